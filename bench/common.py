@@ -1,0 +1,41 @@
+"""What all benchmarks share: where data and reports are, timing, and tables."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+OUT = Path(__file__).parent / "out"
+
+
+def data_folder() -> Path:
+    folder = os.environ.get("FASTCOREF_DATA")
+    if not folder:
+        raise SystemExit("Set FASTCOREF_DATA to the folder of corpora (docs/benchmarks.md gives its layout).")
+    return Path(folder)
+
+
+def best_time(work: Callable[[], object], repeats: int = 3) -> float:
+    """Seconds of the quickest of some runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines) + "\n"
+
+
+def report(name: str, markdown: str, figures: Any) -> None:
+    """Print a report, and keep it with its raw figures under bench/out."""
+    OUT.mkdir(exist_ok=True)
+    (OUT / f"{name}.md").write_text(markdown, encoding="utf-8")
+    (OUT / f"{name}.json").write_text(json.dumps(figures, indent=1), encoding="utf-8")
+    print(markdown)

@@ -1,0 +1,80 @@
+"""Mentions, scored arcs between them, and their partition into entities."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+IntArray = NDArray[np.int32]
+FloatArray = NDArray[np.float32]
+
+NONE = -1  # in an array of token or mention indices: there is none, or it is not known
+
+
+def int_array(values: ArrayLike) -> IntArray:
+    """The contiguous 32-bit array that the kernels take."""
+    return np.ascontiguousarray(values, dtype=np.int32)
+
+
+def mention_order(starts: ArrayLike, ends: ArrayLike) -> NDArray[np.intp]:
+    """The permutation that sorts spans by start, longer first."""
+    return np.lexsort((-int_array(ends), int_array(starts)))
+
+
+def number_by_appearance(labels: ArrayLike) -> IntArray:
+    """The same partition with labels 0, 1, 2, ... in order of first appearance."""
+    _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
+    return int_array(np.argsort(np.argsort(first))[inverse])
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Token spans as parallel arrays, in ``mention_order``. Ends are exclusive; a head is NONE where unknown."""
+
+    starts: IntArray
+    ends: IntArray
+    heads: IntArray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, indices: NDArray[np.integer]) -> "Mentions":
+        return Mentions(self.starts[indices], self.ends[indices], self.heads[indices])
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Mentions with an entity label each. Gold annotation and a system's answer are both this type."""
+
+    mentions: Mentions
+    labels: IntArray  # 0, 1, 2, ... in order of first appearance
+    antecedents: IntArray | None = None  # the earlier mention through which each joined its entity, or NONE
+    probabilities: FloatArray | None = None  # of that link; NaN for an entity's first mention
+    types: list[str] | None = None  # per mention. In gold these belong to the entity: targets, never features
+    notes: tuple[str, ...] = field(default=())  # how decoding fell short: a time limit, windows, no convergence
+
+    def clusters(self) -> list[list[int]]:
+        """The mention indices of each entity."""
+        members: list[list[int]] = [[] for _ in range(int(self.labels.max(initial=-1)) + 1)]
+        for mention, label in enumerate(self.labels.tolist()):
+            members[label].append(mention)
+        return members
+
+    def take(self, indices: NDArray[np.integer]) -> "Clustering":
+        """The clustering of some of the mentions, given in ascending order."""
+        antecedents = None
+        if self.antecedents is not None:
+            new_index = np.full(len(self.labels) + 1, NONE, dtype=np.int32)  # the extra slot maps NONE to NONE
+            new_index[indices] = np.arange(len(indices))
+            antecedents = new_index[self.antecedents[indices]]
+        return Clustering(
+            self.mentions.take(indices),
+            number_by_appearance(self.labels[indices]),
+            antecedents,
+            None if self.probabilities is None else self.probabilities[indices],
+            None if self.types is None else [self.types[i] for i in indices.tolist()],
+            self.notes,
+        )
+
+    def without_singletons(self) -> "Clustering":
+        return self.take(np.flatnonzero(np.bincount(self.labels)[self.labels] > 1))

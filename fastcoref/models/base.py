@@ -1,0 +1,55 @@
+"""What a resolver needs of a model."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.clustering import Clustering, Mentions
+from fastcoref.document import Document
+
+
+@dataclass(frozen=True)
+class Options:
+    """The choices that a user makes at resolving time."""
+
+    mentions: str = "detect"  # or "gold": the document's own
+    decoder: str | None = None  # None: the one that the model was trained for
+    solver: str = "auto"
+    singletons: bool | None = None  # None: in annotated output only
+    link_bias: float = 0.0  # added to every link's score: above 0 for recall, below for precision
+    time_limit: float = 10.0  # seconds of ILP solving a document
+    agreement: bool = False  # forbid links that disagree in number or gender (ilp, affinity)
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """A model as plain data: all that a model file holds."""
+
+    kind: str  # which class reads it
+    settings: dict[str, Any]  # JSON
+    arrays: dict[str, NDArray[np.generic]]
+
+
+class Model(Protocol):
+    """Immutable once built, so threads can share one."""
+
+    system: str
+
+    def check(self, options: Options) -> None:
+        """Raise UsageError, with the reason, if the options have no meaning for this model."""
+
+    def tokenise(self, document: Document) -> Document:
+        """Give a raw document its words, offsets and sentences."""
+
+    def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
+        """Partition the mentions of a tokenised document, singletons included. None: detect them."""
+
+    def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
+        """In words, what spoke for the link that ``cluster`` made from this mention to its antecedent."""
+
+    def describe(self) -> dict[str, Any]:
+        """Facts for ``fastcoref info``."""
+
+    def to_record(self) -> ModelRecord: ...

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora."""
+    folder = os.environ.get("FASTCOREF_DATA")
+    if not folder:
+        pytest.skip("FASTCOREF_DATA is not set")
+    return Path(folder).resolve()
