@@ -1,0 +1,81 @@
+"""The options that ``resolve`` and ``batch`` share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from fastcoref.models.base import Options
+from fastcoref.output import ANNOTATED_FORMATS, OUTPUT_FORMATS
+from fastcoref.resolver import MENTION_SOURCES, SOLVERS
+
+Callback = TypeVar("Callback", bound=Callable[..., Any])
+
+_OPTIONS = (
+    click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`."),
+    click.option(
+        "--from",
+        "input_format",
+        type=click.Choice([*ANNOTATED_FORMATS, "text", "ace"]),
+        help="The input's format. Default: told from the content.",
+    ),
+    click.option(
+        "--to",
+        "output_format",
+        type=click.Choice(OUTPUT_FORMATS),
+        help="The output's format. Default: that of annotated input, and jsonl for text.",
+    ),
+    click.option("--text-field", default="text", metavar="KEY", help="The key of the text in a record. Default: text."),
+    click.option(
+        "--mentions",
+        type=click.Choice(MENTION_SOURCES),
+        default=Options.mentions,
+        help="Detect mentions (the default), or take those marked in the input.",
+    ),
+    click.option("--decoder", metavar="NAME", help="Use another decoder than the one that the model was trained for."),
+    click.option(
+        "--solver",
+        type=click.Choice(SOLVERS),
+        default=Options.solver,
+        help="The ILP solver. Default: auto, which takes Gurobi where its licence allows.",
+    ),
+    click.option(
+        "--singletons/--no-singletons",
+        default=None,
+        help="Keep entities with one mention. Default: in annotated output only.",
+    ),
+    click.option(
+        "--link-bias",
+        type=float,
+        default=Options.link_bias,
+        metavar="X",
+        help="Add X to every link's score: above 0 for recall, below 0 for precision.",
+    ),
+    click.option(
+        "--time-limit",
+        type=float,
+        default=Options.time_limit,
+        metavar="SECONDS",
+        help=f"Time for the ILP on one document. Default: {Options.time_limit:g}.",
+    ),
+    click.option("--agreement", is_flag=True, help="Forbid links that disagree in number or gender (ilp, affinity)."),
+    click.option("--keep-pronouns", is_flag=True, help="With --to resolved: keep each pronoun, and add [the name]."),
+    click.option(
+        "--min-probability",
+        type=click.FloatRange(0, 1),
+        default=0.0,
+        metavar="P",
+        help="With --to resolved: leave pronouns whose link is less likely than P.",
+    ),
+)
+
+
+def resolving_options(callback: Callback) -> Callback:
+    """Add the shared options to a command.
+
+    Its function takes ``model``, ``input_format``, ``output_format``, ``text_field``, then ``keep_pronouns`` and
+    ``min_probability`` (for ``output.render``), and the rest as ``**options`` for ``load(model, **options)``.
+    """
+    for option in reversed(_OPTIONS):
+        callback = option(callback)
+    return callback

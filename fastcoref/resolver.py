@@ -1,0 +1,139 @@
+"""The object that users hold: a model, with the options chosen for it."""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from functools import partial
+from numbers import Real
+from typing import Any
+
+from fastcoref.clustering import Mentions
+from fastcoref.document import Document
+from fastcoref.errors import InputError, LimitError, UsageError
+from fastcoref.files import PathLike
+from fastcoref.limits import MAX_DOCUMENT_CHARACTERS
+from fastcoref.models.base import Model, ModelRecord, Options
+from fastcoref.models.file import write_record
+from fastcoref.models.registry import SHIPPED, from_record, load_model
+from fastcoref.result import Result
+
+MENTION_SOURCES = ("detect", "gold")
+SOLVERS = ("auto", "gurobi", "highs")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+# option -> (test of a value, what passes it)
+_OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "mentions": (lambda value: value in MENTION_SOURCES, " or ".join(map(repr, MENTION_SOURCES))),
+    "decoder": (lambda value: value is None or isinstance(value, str), "a decoder's name or None"),
+    "solver": (lambda value: value in SOLVERS, " or ".join(map(repr, SOLVERS))),
+    "singletons": (lambda value: value is None or isinstance(value, bool), "True, False or None"),
+    "link_bias": (lambda value: _is_number(value) and math.isfinite(value), "a finite number"),
+    "time_limit": (lambda value: _is_number(value) and value > 0, "a number of seconds above 0"),
+    "agreement": (lambda value: isinstance(value, bool), "True or False"),
+}
+
+
+class Resolver:
+    """Finds the clusters of texts and documents. Get one from ``fastcoref.load`` or ``fastcoref.train``.
+
+    It never changes once made, so threads can share one. It pickles: a shipped model as its name, any other in full.
+    """
+
+    def __init__(self, model: Model, options: Options = Options(), *, shipped_as: str | None = None) -> None:  # noqa: B008 (frozen)
+        _check_values(options)
+        model.check(options)
+        self._model = model
+        self._options = options
+        self._shipped_as = shipped_as
+
+    def __repr__(self) -> str:
+        chosen = {field.name: getattr(self._options, field.name) for field in fields(Options)}
+        changed = "".join(f", {name}={value!r}" for name, value in chosen.items() if value != getattr(Options, name))
+        return f"<Resolver {self._model.system!r}{changed}>"
+
+    def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
+        return _restore, (self._shipped_as or self._model.to_record(), self._options)
+
+    def resolve(self, text_or_document: str | Document) -> Result:
+        """The clusters of one text, or of one document from ``fastcoref.read``."""
+        document = _as_document(text_or_document)
+        mentions = _gold_mentions(document) if self._options.mentions == "gold" else None
+        if document.is_raw:
+            document = self._model.tokenise(document)
+        clustering = self._model.cluster(document, mentions, self._options)
+        evidence = partial(self._model.evidence, document, mentions, self._options)
+        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+
+    def pipe(self, iterable: Iterable[str | Document]) -> Iterator[Result]:
+        """A result for each text or document, in order. The input is read only as results are taken."""
+        if isinstance(iterable, str | bytes) or not isinstance(iterable, Iterable):
+            raise InputError(f"pipe takes many texts, not one {type(iterable).__name__}; call resolve for one")
+        return (self.resolve(item) for item in iterable)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as one file for ``fastcoref.load``. The options are not part of it."""
+        write_record(self._model.to_record(), path)
+
+
+def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
+    """A resolver for a shipped model or a model file.
+
+    Options: ``mentions``, ``decoder``, ``solver``, ``singletons``, ``link_bias``, ``time_limit`` and ``agreement``,
+    as on the command line.
+    """
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise UsageError(f"a model is given by its name or path, not by {type(name_or_path).__name__}")
+    if unknown := [name for name in options if name not in _OPTION_RULES]:
+        raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
+    shipped_as = name_or_path if isinstance(name_or_path, str) and name_or_path in SHIPPED else None
+    return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
+
+
+def resolve(text_or_document: str | Document, **options: Any) -> Result:
+    """Resolve with the default model, which is loaded once. Options are those of ``load``."""
+    return load("default", **options).resolve(text_or_document)
+
+
+def _restore(model: str | ModelRecord, options: Options) -> Resolver:
+    if isinstance(model, str):
+        return Resolver(load_model(model), options, shipped_as=model)
+    return Resolver(from_record(model), options)
+
+
+def _check_values(options: Options) -> None:
+    for name, (accepts, wanted) in _OPTION_RULES.items():
+        if not accepts(value := getattr(options, name)):
+            raise UsageError(f"{name} must be {wanted}, not {value!r}")
+
+
+def _as_document(item: object) -> Document:
+    document = Document("text", text=str(item)) if isinstance(item, str) else item
+    if not isinstance(document, Document):
+        raise InputError(
+            f"cannot resolve {type(item).__name__}: give a str or a Document "
+            "(`fastcoref.read` opens files, `Resolver.pipe` takes many texts)"
+        )
+    if document.text is not None and len(document.text) > MAX_DOCUMENT_CHARACTERS:
+        raise LimitError.at(
+            *_place(document),
+            f"{len(document.text):,} characters is past the limit of {MAX_DOCUMENT_CHARACTERS:,} for one document; "
+            "split it into documents",
+        )
+    return document
+
+
+def _gold_mentions(document: Document) -> Mentions:
+    if document.gold is None:
+        raise InputError.at(
+            *_place(document), "gold mentions were asked for, but the document marks none; use `--mentions detect`"
+        )
+    return document.gold.mentions
+
+
+def _place(document: Document) -> tuple[str, int | None]:
+    return (document.name, None) if document.source is None else (document.source.path, document.source.line)
