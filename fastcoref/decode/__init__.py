@@ -1,0 +1,1 @@
+"""Decoders: from scores of pairs to a partition."""
