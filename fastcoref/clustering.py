@@ -42,6 +42,26 @@ class Mentions:
         return Mentions(self.starts[indices], self.ends[indices], self.heads[indices])
 
 
+# A place in a CoNLL-U sentence: (token, 0) for a word, (token, k) for the k-th empty node after it, and
+# (token, SENTENCE_INITIAL + k) for one before a sentence's first word. Nodes sort in the order of the file.
+Node = tuple[int, int]
+SENTENCE_INITIAL = -1_000_000_000
+
+
+@dataclass(frozen=True)
+class IrregularMention:
+    """A mention in a file that ``Mentions`` cannot hold: discontinuous, bounded by an empty node, or a repeated span.
+
+    Models never see these. The scorer and the writers do.
+    """
+
+    parts: tuple[tuple[Node, Node], ...]  # first and last node of each part
+    head: Node | None
+    label: int  # as in Clustering.labels; larger for an entity that has no other kind of mention
+    type: str = ""
+    stand_in: int = NONE  # the ordinary mention that models get in its place
+
+
 @dataclass(frozen=True, eq=False)
 class Clustering:
     """Mentions with an entity label each. Gold annotation and a system's answer are both this type."""
@@ -52,6 +72,7 @@ class Clustering:
     probabilities: FloatArray | None = None  # of that link; NaN for an entity's first mention
     types: list[str] | None = None  # per mention. In gold these belong to the entity: targets, never features
     notes: tuple[str, ...] = field(default=())  # how decoding fell short: a time limit, windows, no convergence
+    irregular: tuple[IrregularMention, ...] = ()  # only as read from a file; ``take`` leaves them out
 
     def clusters(self) -> list[list[int]]:
         """The mention indices of each entity."""

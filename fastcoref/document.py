@@ -44,6 +44,8 @@ class Source:
     line: int = 1
     lines: Sequence[str] = ()
     fields: dict[str, Any] = field(default_factory=dict)  # a JSON record's keys, which pass through
+    text_field: str | None = None  # the key among them that held raw text
+    entity_fields: str | None = None  # CoNLL-U: the ``global.Entity`` in force, which an earlier document may have set
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,4 +1,14 @@
-"""Sizes past which input is refused at once. docs/guide.md lists them for users."""
+"""Sizes past which input is refused at once. docs/formats.md lists them for users."""
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000  # twice Proust's Recherche
 MAX_MODEL_BYTES = 1_000_000_000
+
+# Files are streamed, so these bound what is held at once, however far a compressed file expands.
+MAX_LINE_CHARACTERS = 50_000_000  # a JSON record is one line, with escapes and other fields
+MAX_ANNOTATED_CHARACTERS = 200_000_000  # of one document's lines in a column format
+MAX_DOCUMENT_LINES = 3_000_000
+MAX_EXPANSION = 1_000  # decompressed bytes for each compressed byte; corpora reach about 30
+EXPANSION_GRACE_BYTES = 64_000_000  # a file that stays below this may expand by any factor
+
+MAX_OPEN_BRACKETS = 1_000  # mentions, named entities or constituents that are open at one token
+MAX_JSON_DEPTH = 100

@@ -1,0 +1,38 @@
+"""Cutting a stream of lines into documents, with a bound on what is held."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from fastcoref import limits
+from fastcoref.errors import LimitError
+from fastcoref.io.places import shown
+
+
+def is_row(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
+
+
+def cut_before(
+    marker: re.Pattern[str], lines: Iterable[str], path: str, first_line: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each document's first line number and lines. A document starts at a comment that ``marker`` matches.
+
+    Comments and empty lines at the top of the file belong to the first document.
+    """
+    block: list[str] = []
+    size, marked = 0, False
+    max_size, max_lines = limits.MAX_ANNOTATED_CHARACTERS, limits.MAX_DOCUMENT_LINES
+    for line in lines:
+        if not "0" <= line < ":" and marker.match(line):  # most lines start with a digit, which is quicker to see
+            if marked or any(map(is_row, block)):
+                yield first_line, block
+                first_line += len(block)
+                block, size = [], 0
+            marked = True
+        block.append(line)
+        size += len(line)
+        if size > max_size or len(block) > max_lines:
+            problem = f"the document has more than {max_lines:,} lines or {max_size:,} characters; mark where each starts"
+            raise LimitError.at(shown(path), first_line, problem)
+    if marked or any(map(is_row, block)):
+        yield first_line, block

@@ -1,0 +1,45 @@
+"""Annotation layers that several column formats share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fastcoref._ext import trees
+from fastcoref.clustering import NONE, IntArray, int_array
+from fastcoref.document import Document, Source
+from fastcoref.io.places import error_at
+
+NO_HEAD, BAD_HEAD = -1, -2  # in a HEAD column: an empty cell, and one that is no number
+
+
+def layer(values: list[str]) -> list[str] | None:
+    return values if any(values) else None
+
+
+def read_parents(heads: IntArray, sentence_starts: IntArray, lines: Sequence[int], source: Source) -> IntArray | None:
+    """Parents from a HEAD column, checked to form trees. None if no word has one. ``lines`` locates each word."""
+    lengths = np.diff(sentence_starts)
+    outside = (heads == BAD_HEAD) | (heads > np.repeat(lengths, lengths))
+    if outside.any():
+        raise error_at(source, lines[outside.argmax()], "HEAD must be 0, _ or the ID of a word in the sentence")
+    if not (heads > 0).any():
+        return None
+    parents = int_array(np.where(heads > 0, np.repeat(sentence_starts[:-1], lengths) + heads - 1, NONE))
+    cyclic = trees.depths(parents) < 0
+    if cyclic.any():
+        token, seen = int(cyclic.argmax()), set()
+        while token not in seen:
+            seen.add(token)
+            token = int(parents[token])
+        raise error_at(source, lines[token], "the tree is cyclic: following HEAD from this word leads back to it")
+    return parents
+
+
+def head_column(document: Document) -> list[int] | None:
+    """The HEAD of each word, or None unless the parents form trees: a tagger's guesses need not."""
+    if document.parents is None:
+        return None
+    parents, sentences = int_array(document.parents), document.sentence_of_tokens()
+    if (trees.depths(parents) < 0).any() or ((parents != NONE) & (sentences[parents] != sentences)).any():
+        return None
+    return np.where(parents == NONE, 0, parents - document.sentence_starts[sentences] + 1).tolist()

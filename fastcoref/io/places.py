@@ -1,0 +1,31 @@
+"""Naming a place in a file."""
+
+from pathlib import PurePosixPath
+
+from fastcoref.document import Source
+from fastcoref.errors import InputError
+
+STDIN = "-"
+
+
+def error_at(source: Source, index: int, problem: str, kind: type[InputError] = InputError) -> InputError:
+    """An error about ``source.lines[index]``."""
+    return kind.at(shown(source.path), source.line + index, problem)
+
+
+def shown(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def quoted(value: object) -> str:
+    """A piece of the input for a message: short, on one line, and without control characters."""
+    text = repr(value[:60] if isinstance(value, str) else value)
+    return text if len(text) <= 50 else text[:47] + "..."
+
+
+def file_stem(path: str) -> str:
+    """The name of a document that has none of its own."""
+    if path == STDIN:
+        return "stdin"
+    name = path.replace("\\", "/").removesuffix(".gz").removesuffix(".zst")
+    return PurePosixPath(name).stem.encode(errors="replace").decode()
