@@ -61,6 +61,11 @@ class IrregularMention:
     type: str = ""
     stand_in: int = NONE  # the ordinary mention that models get in its place
 
+    def nodes(self) -> frozenset[Node]:
+        """Its words, and the empty nodes that bound its parts."""
+        inside = ((word, 0) for first, last in self.parts for word in range(first[0], last[0] + 1) if first <= (word, 0) <= last)
+        return frozenset(inside).union(*self.parts)
+
 
 @dataclass(frozen=True, eq=False)
 class Clustering:

@@ -1,0 +1,108 @@
+"""Which mention of a response counts as which mention of the key."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref._ext.matching import heaviest
+from fastcoref.clustering import NONE, Clustering, IntArray, IrregularMention, Node, int_array
+from fastcoref.document import Document
+from fastcoref.heads import fill_heads, has_syntax
+
+Codes = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Side:
+    """The mentions of a key or a response. Equal codes mean equal extents, or equal heads."""
+
+    labels: IntArray
+    extents: Codes
+    heads: Codes
+
+
+class Aligner:
+    """Codes the extents and heads of one document's mentions, and pairs them up.
+
+    A span of words is coded from its two ends, and a word by its index. Anything else gets a negative number.
+    """
+
+    def __init__(self, document: Document, key: Clustering, by_head: bool) -> None:
+        self._document = document
+        self._by_head = by_head
+        # A key that says nothing of heads gets them by rule, and so must the response, or equal spans could differ.
+        self._heads_by_rule = not has_syntax(document) and bool((key.mentions.heads == NONE).all())
+        self._codes: dict[frozenset[Node], int] = {}
+        self._nodes: dict[int, frozenset[Node]] = {}
+
+    def side(self, clustering: Clustering, singletons: bool) -> Side:
+        mentions, labels = clustering.mentions, clustering.labels
+        extents = mentions.starts.astype(np.int64) << 32 | mentions.ends
+        heads = np.zeros(len(labels), dtype=np.int64)
+        if self._by_head:
+            given = np.full_like(mentions.heads, NONE) if self._heads_by_rule else mentions.heads
+            heads[:] = fill_heads(self._document, mentions.starts, mentions.ends, given)
+        if clustering.irregular:
+            real = ~np.isin(np.arange(len(labels)), [mention.stand_in for mention in clustering.irregular])
+            labels = np.append(labels[real], [mention.label for mention in clustering.irregular])
+            extents = np.append(extents[real], [self._extent(mention) for mention in clustering.irregular])
+            heads = np.append(heads[real], [self._head(mention) for mention in clustering.irregular])
+        # Of mentions with one extent the first counts, as in the reference scorer.
+        kept = np.arange(len(labels)) if singletons else np.flatnonzero(np.bincount(labels)[labels] > 1)
+        kept = kept[np.unique(extents[kept], return_index=True)[1]]
+        return Side(int_array(labels[kept]), extents[kept], heads[kept])
+
+    def match(self, key: Side, response: Side) -> tuple[IntArray, IntArray]:
+        """The indices of the matching mentions on each side."""
+        _, in_key, in_response = np.intersect1d(key.extents, response.extents, assume_unique=True, return_indices=True)
+        if not self._by_head:
+            return int_array(in_key), int_array(in_response)
+        same = key.heads[in_key] == response.heads[in_response]
+        in_key, in_response = in_key[same], in_response[same]
+        # The others pair up with a mention of the same head, so as to cover as much of the key's as can be.
+        sharing: dict[int, list[int]] = {}
+        for index in np.delete(np.arange(len(response.labels)), in_response).tolist():
+            sharing.setdefault(int(response.heads[index]), []).append(index)
+        edges = [
+            (row, column)
+            for row in np.delete(np.arange(len(key.labels)), in_key).tolist()
+            for column in sharing.get(int(key.heads[row]), ())
+        ]
+        coverage = [self._coverage(int(key.extents[row]), int(response.extents[column])) for row, column in edges]
+        rows, columns = map(int_array, np.reshape(edges, (-1, 2)).T)
+        chosen = heaviest(rows, columns, np.array(coverage, dtype=np.float64))
+        return int_array(np.append(in_key, rows[chosen])), int_array(np.append(in_response, columns[chosen]))
+
+    def _coverage(self, key: int, response: int) -> float:
+        if key >= 0 and response >= 0:
+            (start, end), (other_start, other_end) = divmod(key, 1 << 32), divmod(response, 1 << 32)
+            return (min(end, other_end) - max(start, other_start)) / (end - start)
+        key_nodes, response_nodes = (
+            self._nodes.get(code) or frozenset((word, 0) for word in range(*divmod(code, 1 << 32)))
+            for code in (key, response)
+        )
+        return max(len(key_nodes & response_nodes), 1) / len(key_nodes)  # they share at least the head
+
+    def _code(self, nodes: frozenset[Node]) -> int:
+        code = self._codes.setdefault(nodes, -1 - len(self._codes))
+        self._nodes[code] = nodes
+        return code
+
+    def _extent(self, mention: IrregularMention) -> int:
+        nodes = mention.nodes()
+        first, last = min(nodes)[0], max(nodes)[0]
+        is_span = len(nodes) == last - first + 1 and not any(empty for _, empty in nodes)
+        return first << 32 | last + 1 if is_span else self._code(nodes)
+
+    def _head(self, mention: IrregularMention) -> int:
+        if not self._by_head:
+            return 0
+        head = mention.head
+        if head is None or (self._heads_by_rule and not head[1]):
+            first, last = mention.parts[0]
+            head = first
+            if not first[1] and not last[1]:
+                span = int_array([first[0]]), int_array([last[0] + 1]), int_array([NONE])
+                return int(fill_heads(self._document, *span)[0])
+        return self._code(frozenset([head])) if head[1] else head[0]
