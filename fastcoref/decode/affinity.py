@@ -129,7 +129,7 @@ def _starting_messages(similarity: Matrix, preference: Vector) -> tuple[FloatArr
     scale = 1 / max(float(sizes[len(sizes) // 4]), 1e-300) if len(sizes) else 1.0
 
     width = -(-size // _ROW_MULTIPLE) * _ROW_MULTIPLE
-    matrices = _aligned_zeros(size * 3 * width).reshape(size, 3, width)
+    matrices = _aligned_zeros(size * 3 * width).reshape(3, size, width)
     kernels.narrow(similarity, shifts, scale, matrices)
 
     # Interchangeable points would send each other equal messages for ever, so no two get quite the same preference.

@@ -18,21 +18,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FLOOR = np.float32(-1e25)  # stands for -inf among the messages, with room left for sums
 ABSENT = np.float32(-1e30)  # the diagonal and the padding: below every real candidate
 ZERO = np.float32(0)
+DEEPEST = np.uint32(2**32 - 1)
 # Damping shrinks an availability towards its ceiling for ever. Towards 0 it would reach the slow subnormal numbers.
 CEILING = np.float32(-1e-30)
 
 
-def _compiled(**options: Any) -> Callable[[Function], Function]:
-    def decorate(function: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
-        except RuntimeError:  # no cache folder is writable: compile in every process
-            return cast(Function, numba.njit(nogil=True, **options)(function))
-
-    return decorate
+def _compiled(function: Function) -> Function:
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # no cache folder is writable: compile in every process
+        return cast(Function, numba.njit(nogil=True)(function))
 
 
-@_compiled()
+@_compiled
+def _depth(value: np.float32) -> np.uint32:
+    """The bits of a value of at most 0. They grow as it falls, and LLVM vectorises a minimum of integers."""
+    return np.float32(value).view(np.uint32)
+
+
+@_compiled
 def row_maxima(similarity: NDArray[np.floating], maxima: NDArray[np.float64]) -> None:
     """Each point's best similarity to another, or 0 if all are -inf."""
     for i in range(len(similarity)):
@@ -43,12 +47,12 @@ def row_maxima(similarity: NDArray[np.floating], maxima: NDArray[np.float64]) ->
         maxima[i] = best if best > -np.inf else 0.0
 
 
-@_compiled()
+@_compiled
 def narrow(similarity: NDArray[np.floating], shifts: NDArray[np.float64], scale: float, matrices: FloatArray) -> None:
     """Shift each row and scale the whole into float32. Neither changes which messages win."""
     size = len(similarity)
     for i in range(size):
-        shift, out = shifts[i], matrices[i, 0]
+        shift, out = shifts[i], matrices[0, i]
         for k in range(size):
             out[k] = max((similarity[i, k] - shift) * scale, FLOOR)
         out[i] = ABSENT
@@ -56,8 +60,7 @@ def narrow(similarity: NDArray[np.floating], shifts: NDArray[np.float64], scale:
             out[k] = ABSENT
 
 
-# These two flags let a maximum vectorise. The full set would also reorder sums.
-@_compiled(fastmath={"nnan", "nsz"})
+@_compiled
 def propagate(
     matrices: FloatArray,
     preference: FloatArray,
@@ -68,11 +71,11 @@ def propagate(
 ) -> tuple[int, bool]:
     """Pass messages until the exemplars are stable. Returns the number of iterations, and whether they are.
 
-    ``matrices[i]`` holds row i of the similarities, availabilities and responsibilities; the last two start at 0.
-    Their diagonals follow other rules and live in vectors, which leaves the inner loops without a special case.
-    ``evidence`` receives a(k, k) + r(k, k), which is positive for an exemplar.
+    ``matrices`` holds the similarities, availabilities and responsibilities; the last two start at 0,
+    and no similarity is above 0. The diagonals follow other rules and live in vectors, which leaves the inner loops
+    without a special case. ``evidence`` receives a(k, k) + r(k, k), which is positive for an exemplar.
     """
-    size, _, width = matrices.shape
+    _, size, width = matrices.shape
     keep, take = np.float32(damping), np.float32(1 - damping)
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)
     support = np.zeros(width, np.float32)  # of k: the sum of positive r(i, k) over i other than k
@@ -82,30 +85,36 @@ def propagate(
 
     for iteration in range(max_iter):
         for i in range(size):
-            s, a, r = matrices[i, 0], matrices[i, 1], matrices[i, 2]
+            s, a, r = matrices[0, i], matrices[1, i], matrices[2, i]
 
-            # A row's best candidate seldom changes. Leaving the last one out finds best and runner-up in one maximum.
+            # A row's best candidate seldom changes. Leaving the last one out finds best and runner-up in one pass.
             favourite = favourites[i]
-            second = ABSENT
+            hidden, s[favourite] = s[favourite], ABSENT
+            depth = DEEPEST
             for k in range(width):
                 a[k] = keep * a[k] + take * min(offer[k] - max(r[k], ZERO), CEILING)
-                second = max(second, ABSENT if np.int32(k) == favourite else a[k] + s[k])
-            first = a[favourite] + s[favourite]
-            if first < second:
-                first, favourite = second, np.int32(0)
-                while favourite < size - 1 and a[favourite] + s[favourite] != first:
-                    favourite = np.int32(favourite + 1)
-                favourites[i] = favourite
-                second = ABSENT
+                depth = min(depth, _depth(a[k] + s[k]))
+            if depth < _depth(a[favourite] + hidden):
+                s[favourite] = hidden
+                favourite = np.int32(size)
                 for k in range(width):
-                    second = max(second, ABSENT if np.int32(k) == favourite else a[k] + s[k])
+                    favourite = min(favourite, np.int32(k if _depth(a[k] + s[k]) == depth else size))
+                favourites[i] = favourite
+                hidden, s[favourite] = s[favourite], ABSENT
+                depth = DEEPEST
+                for k in range(width):
+                    depth = min(depth, _depth(a[k] + s[k]))
+            first, second = a[favourite] + hidden, np.uint32(depth).view(np.float32)
 
             alone = self_availability[i] + preference[i]
             self_responsibility[i] = keep * self_responsibility[i] + take * (preference[i] - first)
             first, second = max(first, alone), max(second, alone)
+            responsibility = keep * r[favourite] + take * (hidden - second)
             for k in range(width):
-                r[k] = keep * r[k] + take * (s[k] - (second if np.int32(k) == favourite else first))
+                r[k] = keep * r[k] + take * (s[k] - first)
                 support[k] += max(r[k], ZERO)
+            s[favourite], r[favourite] = hidden, responsibility
+            support[favourite] += max(responsibility, ZERO)
 
         exemplars, changed = 0, False
         for k in range(size):
@@ -122,7 +131,7 @@ def propagate(
     return max_iter, False
 
 
-@_compiled()
+@_compiled
 def nearest_exemplars(similarity: NDArray[np.floating], exemplars: IntArray, choices: IntArray) -> None:
     """Each point's most similar exemplar, the earliest of equals, or -1 if it can have none."""
     for i in range(len(similarity)):
@@ -135,7 +144,7 @@ def nearest_exemplars(similarity: NDArray[np.floating], exemplars: IntArray, cho
                 best, choices[i] = similarity[i, k], k
 
 
-@_compiled()
+@_compiled
 def exemplar_merits(
     similarity: NDArray[np.floating], labels: IntArray, members: IntArray, merits: NDArray[np.float64]
 ) -> None:
