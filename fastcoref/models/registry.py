@@ -14,6 +14,7 @@ SHIPPED = {"default": Path(__file__).parent.parent / "data" / "english.model"}
 # kind -> (module, class with `from_record`). Imported on use: the default model must not pay for the others.
 _KINDS = {
     "neural": ("fastcoref.models.neural", "NeuralModel"),
+    "linear": ("fastcoref.models.linear", "LinearModel"),
 }
 
 

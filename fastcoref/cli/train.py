@@ -1,0 +1,62 @@
+"""``fastcoref train``"""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastcoref.cli import tell
+from fastcoref.errors import InputError, UsageError
+from fastcoref.features.sets import FEATURE_SETS
+from fastcoref.io.inputs import expand
+from fastcoref.learn import TUNING_METRICS, train
+from fastcoref.learn.systems import SYSTEMS
+from fastcoref.models.linear.dense import PREFERENCES
+from fastcoref.models.linear.design import ANAPHORICITY
+
+
+@click.command("train", epilog=f"\b\nSYSTEM is one of:\n  {', '.join(SYSTEMS[:6])},\n  {', '.join(SYSTEMS[6:])}")
+@click.argument("system", type=click.Choice(SYSTEMS), metavar="SYSTEM")
+@click.option(
+    "--train", "train_paths", multiple=True, required=True, metavar="PATH", help="Annotated data; may repeat."
+)
+@click.option("--dev", "dev_paths", multiple=True, metavar="PATH", help="Held-out data to tune on; may repeat.")
+@click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
+@click.option("--features", type=click.Choice(list(FEATURE_SETS)), help="Default: those of the system's paper.")
+@click.option("--anaphoricity", type=click.Choice(ANAPHORICITY), help="For the two rankers. Default: joint.")
+@click.option("--preference", type=click.Choice(PREFERENCES), help="For affinity. Default: pronoun-floor.")
+@click.option(
+    "--tune",
+    type=click.Choice(TUNING_METRICS),
+    help="Choose link thresholds and gamma for this metric. Default: conll; none gives the method as printed.",
+)
+@click.option("--detector", metavar="MODEL", help="Store the mention detector of this model from `train default`.")
+@click.option("--epochs", type=click.IntRange(1), help="For default: passes over the training data.")
+@click.option("--seed", type=click.IntRange(0), help="For default: the random seed. Default: 0.")
+@click.option("--vectors", metavar="FILE", help="For default: word vectors to start from.")
+@click.option("--language", metavar="FILE", help="For default: word lists, in place of the English ones.")
+def command(
+    system: str, train_paths: tuple[str, ...], dev_paths: tuple[str, ...], output: str, **settings: Any
+) -> None:
+    """Train a system on an annotated corpus, and write it as one model file."""
+    _check_output(Path(output), [*train_paths, *dev_paths])
+    train(system, train_paths, dev_paths or None, progress=True, **settings).save(output)
+    tell(f"wrote {output}")
+
+
+def _check_output(output: Path, inputs: list[str]) -> None:
+    """Before training, which may take half an hour."""
+    if str(output) == "-":
+        raise UsageError("a model is written to a file, not to stdout; give -o a path")
+    if output.is_dir():
+        raise InputError.at(output, None, "is a folder; name a file to write")
+    if output.exists() and not output.is_file():  # a device or a pipe
+        return
+    if output.exists() and any(os.path.exists(path) and output.samefile(path) for path in expand(inputs)):
+        raise UsageError(f"{output} is one of the inputs; name another file for the model")
+    try:
+        tempfile.TemporaryFile(dir=output.resolve().parent).close()
+    except OSError as error:
+        raise InputError.at(output, None, f"cannot be written ({error.strerror}); choose another place") from error
