@@ -85,7 +85,9 @@ def _check_settings(damping: float, max_iter: int, convergence_iter: int) -> Non
 def _preferences(preference: ArrayLike, size: int) -> Vector:
     values = real_array(preference, "preference")
     if values.shape not in ((), (1,), (size,)):
-        raise InputError(f"preference must be one number, or one for each of {size} points; its shape is {values.shape}")
+        raise InputError(
+            f"preference must be one number, or one for each of {size} points; its shape is {values.shape}"
+        )
     check_scores(values, "preference")
     return np.full(size, values, dtype=np.float64)
 
