@@ -1,6 +1,6 @@
 """Mentions, scored arcs between them, and their partition into entities."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -61,10 +61,15 @@ class IrregularMention:
     type: str = ""
     stand_in: int = NONE  # the ordinary mention that models get in its place
 
-    def nodes(self) -> frozenset[Node]:
-        """Its words, and the empty nodes that bound its parts."""
-        inside = ((word, 0) for first, last in self.parts for word in range(first[0], last[0] + 1) if first <= (word, 0) <= last)
-        return frozenset(inside).union(*self.parts)
+    def word_spans(self) -> list[tuple[int, int]]:
+        """The words of each part that has any, as start and exclusive end."""
+        spans = ((first + (before > 0), last + (after >= 0)) for (first, before), (last, after) in self.parts)
+        return [(start, end) for start, end in spans if start < end]
+
+    @property
+    def is_span(self) -> bool:
+        """Whether it is a plain run of words, and so irregular only for its head or as a repeat."""
+        return len(self.parts) == 1 and self.parts[0][0][1] == self.parts[0][1][1] == 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +106,22 @@ class Clustering:
             None if self.types is None else [self.types[i] for i in indices.tolist()],
             self.notes,
         )
+
+    def with_irregular_of(self, gold: "Clustering | None") -> "Clustering":
+        """If this clusters the very mentions of ``gold``: with each stand-in's true extent, and empty nodes alone."""
+        if gold is None or self.irregular or not gold.irregular or self.mentions.starts is not gold.mentions.starts:
+            return self
+        unused = len(self.labels)
+        restored = (
+            replace(
+                mention,
+                type="",
+                label=unused + index if mention.stand_in == NONE else int(self.labels[mention.stand_in]),
+            )
+            for index, mention in enumerate(gold.irregular)
+            if mention.stand_in != NONE or not mention.is_span or (mention.head and mention.head[1])
+        )
+        return replace(self, irregular=tuple(restored))
 
     def without_singletons(self) -> "Clustering":
         return self.take(np.flatnonzero(np.bincount(self.labels)[self.labels] > 1))

@@ -1,12 +1,15 @@
 """A document: its tokens, the annotation layers that its file had, and where it came from."""
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, overload
 
 import numpy as np
 
-from fastcoref.clustering import Clustering, IntArray, int_array
+from fastcoref import limits
+from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array, mention_order
+from fastcoref.errors import InputError, LimitError
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
 
@@ -46,6 +49,7 @@ class Source:
     fields: dict[str, Any] = field(default_factory=dict)  # a JSON record's keys, which pass through
     text_field: str | None = None  # the key among them that held raw text
     entity_fields: str | None = None  # CoNLL-U: the ``global.Entity`` in force, which an earlier document may have set
+    named: bool = True  # False where the file gave the document no name, so that it got the file's
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,6 +80,43 @@ class Document:
     gold: Clustering | None = None
     source: Source | None = None
 
+    @classmethod
+    def from_tokens(
+        cls,
+        sentences: Iterable[Iterable[str]],
+        name: str = "document",
+        mentions: Iterable[tuple[int, int]] | None = None,
+        speakers: Iterable[str] | None = None,
+    ) -> "Document":
+        """A document from your own tokens: a list of words for each sentence.
+
+        ``mentions`` are (start, end) pairs that count tokens over the whole document, end exclusive; resolve with
+        ``mentions="gold"`` to cluster exactly these. ``speakers`` has one name for each sentence, "" where unknown.
+        """
+        rows = [
+            _listed(row, f"sentence {index}", "words")
+            for index, row in enumerate(_listed(sentences, "sentences", "lists of words"))
+        ]
+        for index, row in enumerate(rows):
+            if not row or not all(isinstance(word, str) and word for word in row):
+                raise InputError(
+                    f"sentence {index} must be a list of one or more words, each a string that is not empty"
+                )
+        words = [word for row in rows for word in row]
+        if sum(map(len, words)) > limits.MAX_DOCUMENT_CHARACTERS:
+            raise LimitError(f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+        names = None if speakers is None else _listed(speakers, "speakers", "names")
+        if names is not None and (len(names) != len(rows) or not all(isinstance(one, str) for one in names)):
+            raise InputError(f"speakers must be {len(rows)} strings, one for each sentence")
+        return cls(
+            str(name),
+            words,
+            int_array(np.cumsum([0, *map(len, rows)])),
+            speakers=names,
+            gold=None if mentions is None else _singletons(mentions, len(words)),
+            source=Source("tokens", "<tokens>"),
+        )
+
     def __repr__(self) -> str:
         size = f"{len(self.text or '')} characters" if self.is_raw else f"{len(self.words)} tokens"
         return f"<Document {self.name!r}, {size}>"
@@ -83,6 +124,12 @@ class Document:
     @property
     def is_raw(self) -> bool:
         return self.text is not None and self.offsets is None
+
+    @property
+    def came_as_text(self) -> bool:
+        """Whether its tokens, if it has any yet, are a model's rather than its file's."""
+        source = self.source
+        return self.text is not None and (source is None or source.format == "text" or source.text_field is not None)
 
     def sentence_of_tokens(self) -> IntArray:
         lengths = np.diff(self.sentence_starts)
@@ -95,3 +142,26 @@ class Document:
         lengths = np.fromiter(map(len, self.words), dtype=np.int32, count=len(self.words))
         ends = np.cumsum(lengths + 1) - 1
         return replace(self, text=" ".join(self.words), offsets=int_array(np.stack([ends - lengths, ends], axis=1)))
+
+
+def _listed(values: Any, what: str, items: str) -> list[Any]:
+    if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
+        raise InputError(f"{what} must be a list of {items}, not {type(values).__name__}")
+    return list(values)
+
+
+def _singletons(spans: Iterable[tuple[int, int]], word_count: int) -> Clustering:
+    checked = set()
+    for index, span in enumerate(_listed(spans, "mentions", "(start, end) pairs")):
+        try:
+            start, end = map(operator.index, span)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"mention {index} must be a pair of integers: start and end") from error
+        if not 0 <= start < end <= word_count:
+            raise InputError(
+                f"mention {index} is ({start}, {end}), but needs 0 <= start < end <= {word_count}; ends are exclusive"
+            )
+        checked.add((start, end))
+    starts, ends = int_array(list(checked)).reshape(-1, 2).T
+    mentions = Mentions(starts, ends, np.full_like(starts, NONE)).take(mention_order(starts, ends))
+    return Clustering(mentions, np.arange(len(mentions), dtype=np.int32))

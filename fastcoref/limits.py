@@ -11,4 +11,4 @@ MAX_EXPANSION = 1_000  # decompressed bytes for each compressed byte; corpora re
 EXPANSION_GRACE_BYTES = 64_000_000  # a file that stays below this may expand by any factor
 
 MAX_OPEN_BRACKETS = 1_000  # mentions, named entities or constituents that are open at one token
-MAX_JSON_DEPTH = 100
+MAX_RECORD_DEPTH = 100  # of JSON values and XML elements

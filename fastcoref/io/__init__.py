@@ -1,19 +1,166 @@
-"""Reading and writing documents in every format."""
+"""Reading and writing documents in every format.
 
-from collections.abc import Iterator
-from itertools import chain, islice
+Reading runs bytes (``inputs``) → lines (``decoding``) → a ``Source`` for each document (a format's ``split``) →
+a ``Document`` (its ``parse``). A bad document thus spoils no other.
+"""
 
-from fastcoref.document import Document
-from fastcoref.io import columns, conll2012, conllu, inputs
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import BinaryIO, NamedTuple
+
+from fastcoref.clustering import Clustering
+from fastcoref.document import Document, Source
+from fastcoref.errors import InputError, UsageError
+from fastcoref.files import PathLike
+from fastcoref.io import (
+    ace,
+    columns,
+    conll2012,
+    conllu,
+    conllu_writer,
+    detection,
+    jsonl,
+    parquet,
+    records,
+    semeval,
+    text,
+)
+from fastcoref.io.blocks import is_row
 from fastcoref.io.decoding import decode_lines
+from fastcoref.io.inputs import Inputs, expand, open_binary, peek
+from fastcoref.io.places import shown
+
+__all__ = ["INPUT_FORMATS", "OUTPUT_FORMATS", "detect_format", "place_of", "read", "read_lines", "render"]
+
+ErrorHandler = Callable[[InputError, int], None]
 
 
-def read(paths: inputs.Inputs, format: str | None = None, text_field: str = "text") -> Iterator[Document]:
-    for path in inputs.expand(paths):
-        with inputs.open_binary(path) as stream:
-            lines = decode_lines(stream, path)
-            head = list(islice(lines, 1))
-            if columns.BEGIN.match(head[0]):
-                yield from map(conll2012.parse, columns.split("conll2012", chain(head, lines), path, 1))
-            else:
-                yield from map(conllu.parse, conllu.split(chain(head, lines), path, 1))
+class _Format(NamedTuple):
+    split: Callable[[Iterable[str], str, int], Iterator[Source]]
+    parse: Callable[..., Document]
+    render: Callable[[Document, Clustering | None], str] | None
+
+
+_FORMATS = {
+    "conllu": _Format(conllu.split, conllu.parse, conllu_writer.render),
+    "conll2012": _Format(partial(columns.split, "conll2012"), conll2012.parse, conll2012.render),
+    "semeval": _Format(partial(columns.split, "semeval"), semeval.parse, semeval.render),
+    "jsonl": _Format(jsonl.split, jsonl.parse, jsonl.render),
+    "text": _Format(text.split, text.parse, text.render),
+    "ace": _Format(ace.split, ace.parse, None),
+}
+INPUT_FORMATS = (*_FORMATS, "parquet")
+OUTPUT_FORMATS = tuple(name for name, format in _FORMATS.items() if format.render)
+
+
+def read(inputs: Inputs, format: str | None = None, text_field: str = "text") -> Iterator[Document]:
+    """The documents in files, one at a time.
+
+    ``inputs`` is a file, a folder, a glob, an fsspec URL, "-" for standard input, or a list of these. Each file's
+    format is told from its content unless ``format`` names it. ``text_field`` is the key of the text in a record.
+    """
+    if format is not None:
+        _check_format(format, INPUT_FORMATS)
+    paths = expand(inputs)
+    return (document for path in paths for document in _read_file(path, format, text_field))
+
+
+def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Document]:
+    with _opened(path) as (stream, lines, found):
+        if "parquet" in (format, found):
+            if format not in (None, found):
+                raise InputError.at(shown(path), None, f"is not {format}; leave out --from")
+            documents = (records.parse(source, text_field) for source in parquet.split(stream, path))
+        else:
+            documents = read_lines(lines, path, format or found, text_field=text_field)
+        try:
+            first = next(documents, None)
+        except InputError as error:
+            if format in (None, found):
+                raise
+            raise type(error)(f"{error}. The file looks like {found}, not {format}") from error
+        if first is None:
+            raise InputError.at(shown(path), None, "holds no documents")
+        yield first
+        yield from documents
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
+    """A file's bytes, its lines, and the format that they seem to have."""
+    with open_binary(path) as opened:
+        start, stream = peek(opened, len(parquet.MAGIC) + 1)
+        if start[:-1] == parquet.MAGIC and start[-1] < ord(" "):
+            yield stream, iter(()), "parquet"
+            return
+        lines = decode_lines(stream, path)
+        head = detection.first_lines(lines)
+        if not any(map(str.strip, head)) and len(head) < detection.LINES_TO_SEE:
+            raise InputError.at(shown(path), None, "is empty")
+        yield stream, chain(head, lines), detection.detect(head)
+
+
+def detect_format(path: PathLike) -> str:
+    """One of INPUT_FORMATS, from the start of the file."""
+    with _opened(str(path)) as (_, _, found):
+        return found
+
+
+def read_lines(
+    lines: Iterable[str],
+    path: str,
+    format: str,
+    first_line: int = 1,
+    text_field: str = "text",
+    on_error: ErrorHandler | None = None,
+) -> Iterator[Document]:
+    """The documents in decoded lines, which keep their line ends.
+
+    With ``on_error``, each bad document is passed to it with its first line's number, and reading goes on. An error
+    after which the next document cannot be found, such as a limit on size, is still raised.
+    """
+    _check_format(format, _FORMATS)
+    split, parse, _ = _FORMATS[format]
+    for source in split(lines, path, first_line):
+        try:
+            document = parse(source, text_field) if format == "jsonl" else parse(source)
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error, source.line)
+        else:
+            yield document
+
+
+def render(document: Document, clustering: Clustering | None, format: str) -> str:
+    """One document, ready to be joined to others. In the format that it came in, only the coreference changes.
+
+    Mentions that the format cannot show are reported by a FastcorefWarning.
+    """
+    _check_format(format, OUTPUT_FORMATS)
+    write = _FORMATS[format].render
+    assert write is not None
+    if document.is_raw and format not in ("jsonl", "text"):
+        raise UsageError(f"{document.name!r} is raw text, which must be tokenised to be written as {format}")
+    return write(document, clustering)
+
+
+def place_of(document: Document, word: int | None = None) -> str:
+    """For a message: the file and line of a document, or of one of its words."""
+    source = document.source
+    if source is None:
+        return repr(document.name)
+    index = 0
+    if word is not None and source.format in ("conllu", "conll2012", "semeval"):
+        rows = [index for index, line in enumerate(source.lines) if is_row(line)]
+        if source.format == "conllu":
+            rows = [index for index in rows if source.lines[index].split()[0].isdecimal()]
+        index = rows[min(word, len(rows) - 1)] if rows else 0
+    return f"{shown(source.path)}:{source.line + index}"
+
+
+def _check_format(format: str, known: Iterable[str]) -> None:
+    if format not in known:
+        raise UsageError(f"the format must be one of {', '.join(known)}, not {format!r}")

@@ -1,14 +1,18 @@
-"""From the mentions that a file lists to a ``Clustering``."""
+"""From the mentions that a file lists to a ``Clustering``, and back."""
 
+import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastcoref import limits
 from fastcoref.clustering import NONE, Clustering, IrregularMention, Mentions, int_array, number_by_appearance
-from fastcoref.document import Document
+from fastcoref.document import Document, Source
+from fastcoref.errors import FastcorefWarning, LimitError
 from fastcoref.heads import fill_heads, has_syntax
+from fastcoref.io.places import error_at
 
 
 def entity_numbers(entities: Sequence[Hashable]) -> list[int]:
@@ -59,3 +63,29 @@ def with_gold(
         ),
     )
     return replace(document, gold=gold)
+
+
+def plain_spans(document: Document, clustering: Clustering | None, format: str) -> list[tuple[int, int, int]]:
+    """Start, end and label of the mentions, for a format that knows only runs of words."""
+    if clustering is None:
+        return []
+    mentions = clustering.mentions
+    spans = list(zip(mentions.starts.tolist(), mentions.ends.tolist(), clustering.labels.tolist(), strict=True))
+    spans += [(*mention.word_spans()[0], mention.label) for mention in clustering.irregular if mention.is_span]
+    lost = [mention.stand_in == NONE for mention in clustering.irregular if not mention.is_span]
+    reason = f"have gaps or empty nodes, which {format} cannot show, and are"
+    report_loss(document, lost.count(False), f"{reason} cut to the words around their head")
+    report_loss(document, lost.count(True), f"{reason} left out")
+    return spans
+
+
+def report_loss(document: Document, count: int, what: str) -> None:
+    if count:
+        warnings.warn(f"{count} of the mentions in {document.name!r} {what}", FastcorefWarning, stacklevel=2)
+
+
+def check_nesting(spans: Sequence[tuple[int, int]], source: Source) -> None:
+    """The limit that the bracket parser keeps, for formats that list their spans."""
+    starts, ends = np.sort(int_array(spans).reshape(-1, 2), axis=0).T
+    if (np.arange(len(starts)) - np.searchsorted(ends, starts, "right") >= limits.MAX_OPEN_BRACKETS).any():
+        raise error_at(source, 0, f"more than {limits.MAX_OPEN_BRACKETS:,} mentions overlap at one place", LimitError)

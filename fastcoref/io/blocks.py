@@ -1,5 +1,6 @@
 """Cutting a stream of lines into documents, with a bound on what is held."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 
@@ -23,16 +24,34 @@ def cut_before(
     size, marked = 0, False
     max_size, max_lines = limits.MAX_ANNOTATED_CHARACTERS, limits.MAX_DOCUMENT_LINES
     for line in lines:
-        if not "0" <= line < ":" and marker.match(line):  # most lines start with a digit, which is quicker to see
-            if marked or any(map(is_row, block)):
-                yield first_line, block
-                first_line += len(block)
-                block, size = [], 0
-            marked = True
+        if not "0" <= line < ":":  # most lines start with a digit, which is quick to see
+            line = line.lstrip("\ufeff")  # where files were joined
+            if marker.match(line):
+                if marked or any(map(is_row, block)):
+                    yield first_line, block
+                    first_line += len(block)
+                    block, size = [], 0
+                marked = True
         block.append(line)
         size += len(line)
         if size > max_size or len(block) > max_lines:
-            problem = f"the document has more than {max_lines:,} lines or {max_size:,} characters; mark where each starts"
+            problem = (
+                f"the document has more than {max_lines:,} lines or {max_size:,} characters; mark where each starts"
+            )
             raise LimitError.at(shown(path), first_line, problem)
     if marked or any(map(is_row, block)):
         yield first_line, block
+
+
+def whole_text(lines: Iterable[str], path: str, limit: int) -> str:
+    """All the lines as one string, unless they hold more than ``limit`` characters."""
+    text, size = io.StringIO(newline=""), 0
+    for line in lines:
+        size += text.write(line)
+        if size > limit:
+            raise LimitError.at(
+                shown(path),
+                None,
+                f"has more than {limit:,} characters; split it, or save it as JSON Lines with a document a line",
+            )
+    return text.getvalue()

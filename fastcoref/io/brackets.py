@@ -29,9 +29,11 @@ def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) ->
             brackets.sort(key=lambda bracket: (not bracket[0], not bracket[2]))
         for opens, label, closes in brackets:
             if not label or not (opens or closes):
-                raise error_at(source, line, f"{quoted(cell)} is not made of brackets such as (1, 1) and (1)")
+                raise error_at(source, line, f"{quoted(cell)} is not made of brackets such as '(1', '1)' and '(1)'")
+            key = label
+            if id_field is not None and not (opens and closes):
+                key = label.split("-", id_field + 1)[: id_field + 1][-1]
             if not closes:
-                key = label if id_field is None else label.split("-")[id_field : id_field + 1][0]
                 unclosed.setdefault(key, []).append((len(spans), line))
                 depth += 1
                 if depth > limits.MAX_OPEN_BRACKETS:
@@ -39,8 +41,8 @@ def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) ->
                     raise error_at(source, line, problem, LimitError)
             if opens:
                 spans.append((row, row, label))
-            elif unclosed.get(label):
-                span, _ = unclosed[label].pop()
+            elif unclosed.get(key):
+                span, _ = unclosed[key].pop()
                 spans[span] = (spans[span][0], row, spans[span][2])
                 depth -= 1
             else:
@@ -51,14 +53,17 @@ def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) ->
     return spans
 
 
-def unwritable(spans: Sequence[Bracketed]) -> set[int]:
-    """Spans to leave out so that the rest reads back as written: each crosses an earlier one with the same label."""
+def unwritable(spans: Sequence[Bracketed], may_touch: bool = False) -> set[int]:
+    """Spans to leave out so that the rest reads back as written: each crosses an earlier one with the same label.
+
+    Where cells are read from left to right, one span ``may_touch`` the next: end on the row where that starts.
+    """
     crossing = set()
     enclosing: dict[str, list[int]] = {}
     for index in sorted(range(len(spans)), key=lambda index: (spans[index][0], -spans[index][1])):
         first, last, label = spans[index]
         lasts = enclosing.setdefault(label, [])
-        while lasts and lasts[-1] < first:
+        while lasts and lasts[-1] < first + (may_touch and first < last):
             lasts.pop()
         if lasts and lasts[-1] < last:
             crossing.add(index)

@@ -1,15 +1,22 @@
 """What CoNLL-2012 and SemEval-2010 share: ``#begin document``, a row for each word, and coreference last."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
-from fastcoref.clustering import IntArray, int_array
+import numpy as np
+
+from fastcoref.clustering import Clustering, IntArray, int_array
 from fastcoref.document import Document, Source
+from fastcoref.errors import InputError
 from fastcoref.io import brackets
-from fastcoref.io.annotation import entity_numbers, with_gold
+from fastcoref.io.annotation import entity_numbers, plain_spans, report_loss, with_gold
 from fastcoref.io.blocks import cut_before
-from fastcoref.io.places import error_at, file_stem
+from fastcoref.io.characters import guess_sentences
+from fastcoref.io.places import error_at, fallback_name
 
 BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
@@ -17,6 +24,7 @@ EMPTY = frozenset(["", "_", "-"])
 _TITLE = re.compile(r"\((.*)\)(?:;\s*(?:part\s+([0-9]{1,9}))?)?")
 _TYPED = re.compile(r"(.+)-[0-9]+")
 _SPACES = re.compile(r"[ \t]+")
+_LONGEST_SENTENCE = 200  # a document that is one run of more words has left its sentences unmarked
 
 
 @dataclass(frozen=True)
@@ -39,17 +47,53 @@ class Table:
         return [(word, line, row[index]) for word, (line, row) in located if row[index] not in EMPTY]
 
     def sentence_starts(self, id_column: int | None) -> IntArray:
-        """A sentence starts where the words' numbers start again, and after an empty line.
-
-        Empty lines are passed over in a file that has them inside its sentences as well.
-        """
-        starts = set(self.paragraph_starts)
+        """Where the words' numbers start again, so that empty lines may be missing or extra. Else after those."""
+        starts = self.paragraph_starts
         ids = [] if id_column is None else self.column(id_column)
-        if all(value.isdecimal() and len(value) < 10 for value in ids):
-            restarts = {row for row in range(1, len(ids)) if int(ids[row]) <= int(ids[row - 1])}
-            if restarts and len({ids[row] for row in restarts}) == 1:
-                starts = restarts
+        if len(ids) > 1 and all(value.isdecimal() and len(value) < 10 for value in ids):
+            numbers = np.array(list(map(int, ids)))
+            runs_on, restarts = np.diff(numbers) == 1, numbers[1:] == numbers[0]
+            double_spaced = len(starts) >= len(ids)
+            if runs_on.any() and (runs_on | restarts).all() and (restarts.any() or double_spaced):
+                starts = set((np.flatnonzero(restarts) + 1).tolist())
         return int_array(sorted(starts | {0, len(self.rows)}))
+
+    def width(self, full: int, source: Source) -> int:
+        """The number of columns that most rows have, up to ``full``. No row may have fewer."""
+        widths = Counter(min(len(row), full) for row in self.rows)
+        width = max(widths, key=widths.__getitem__, default=full)
+        if min(widths, default=full) < width:
+            row = next(row for row, cells in enumerate(self.rows) if len(cells) < width)
+            raise self._wrong_width(row, max(width, len(self.rows[row - 1])), source)
+        return width
+
+    def check_widths(self, sentence_starts: IntArray, source: Source) -> None:
+        """The number of argument columns varies between sentences, but not within one."""
+        for start, end in pairwise(sentence_starts.tolist()):
+            widths = Counter(map(len, self.rows[start:end]))
+            if len(widths) > 1:
+                usual = widths.most_common(1)[0][0]
+                raise self._wrong_width(next(r for r in range(start, end) if len(self.rows[r]) != usual), usual, source)
+
+    def _wrong_width(self, row: int, expected: int, source: Source) -> InputError:
+        problem = f"expected {expected} columns, as in the rows around it, found {len(self.rows[row])}"
+        return error_at(source, self.lines[row], problem)
+
+    def document(self, words: list[str], sentence_starts: IntArray, source: Source, **layers: Any) -> Document:
+        """The document with these layers, and with the coreference of the last column."""
+        spans = brackets.parse(self.cells(-1), source)
+        starts, ends = [first for first, _, _ in spans], [last + 1 for _, last, _ in spans]
+        if (
+            len(sentence_starts) == 2
+            and len(words) > _LONGEST_SENTENCE
+            and not any(v is not None for v in layers.values())
+        ):
+            sentence_starts = guess_sentences(words, starts, ends)
+        name = self.name or fallback_name(source.path, source.line)
+        document = Document(name, words, sentence_starts, source=replace(source, named=bool(self.name)), **layers)
+        labels = [label.lstrip("0") if label.isdecimal() else label for _, _, label in spans]
+        types = [typed[1] if typed else "" for typed in map(_TYPED.fullmatch, labels)]
+        return with_gold(document, starts, ends, entity_numbers(labels), types=types)
 
 
 def split(format: str, lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
@@ -88,35 +132,43 @@ def read_table(source: Source) -> Table:
             end = index
     if begin is not None and end is None:
         raise error_at(source, begin, "the document has no `#end document`; is the file cut short?")
-    return Table(_name(title, source), rows, lines, paragraph_starts)
+    return Table(_name(title), rows, lines, paragraph_starts)
 
 
-def _name(title: str, source: Source) -> str:
+def _name(title: str) -> str:
     """``(name); part 002`` is called ``name_2``, as in JSON Lines. Part 0 is just ``name``."""
     if parts := _TITLE.fullmatch(title):
-        title = f"{parts[1]}_{int(parts[2])}" if parts[1] and int(parts[2] or 0) else parts[1]
-    return title or file_stem(source.path) + ("" if source.line == 1 else f":{source.line}")
+        return f"{parts[1]}_{int(parts[2])}" if parts[1] and int(parts[2] or 0) else parts[1]
+    return title
 
 
-def check_widths(table: Table, sentence_starts: IntArray, source: Source, least: int) -> None:
-    """The number of argument columns varies between sentences, but not within one."""
-    bounds = sentence_starts.tolist()
-    for start, end in zip(bounds, bounds[1:], strict=False):
-        widths = [len(row) for row in table.rows[start:end]]
-        usual = max(least, max(dict.fromkeys(widths), key=widths.count))
-        for row, width in enumerate(widths, start):
-            if width != usual:
-                raise error_at(source, table.lines[row], f"expected {usual} columns, as in the rows around, found {width}")
-
-
-def with_coreference(document: Document, table: Table, source: Source) -> Document:
-    spans = brackets.parse(table.cells(-1), source)
-    labels = [label.lstrip("0") if label.isdecimal() else label for _, _, label in spans]
-    typed = map(_TYPED.fullmatch, labels)
-    return with_gold(
-        document,
-        [first for first, _, _ in spans],
-        [last + 1 for _, last, _ in spans],
-        entity_numbers(labels),
-        types=[found[1] if found else "" for found in typed],
+def coreference_column(document: Document, clustering: Clustering | None, format: str, empty: str) -> list[str]:
+    spans = [(start, end - 1, str(label)) for start, end, label in plain_spans(document, clustering, format)]
+    crossing = brackets.unwritable(spans)
+    report_loss(
+        document, len(crossing), f"cross another mention of their entity, which {format} cannot show, and are left out"
     )
+    cells = brackets.write(((*span, span[2]) for index, span in enumerate(spans) if index not in crossing), "|")
+    return [cells.get(word, empty) for word in range(len(document.words))]
+
+
+def write_back(
+    document: Document, clustering: Clustering | None, source: Source, table: Table, frame: tuple[str, str], empty: str
+) -> str:
+    """The source's lines with a new last column, inside ``frame``'s begin and end lines if they have none."""
+    lines = [line.rstrip("\r\n") for line in source.lines]
+    if clustering is not document.gold:
+        empty = next((row[-1] for row in table.rows if row[-1] in EMPTY), empty)
+        column = coreference_column(document, clustering, source.format, empty)
+        for index, row, cell in zip(table.lines, table.rows, column, strict=True):
+            line = lines[index].rstrip(" \t")
+            lines[index] = (line.removesuffix(row[-1]) if row[-1] else line + "\t") + cell
+    if not any(map(BEGIN.match, lines)):
+        lines = [frame[0], *(line for line in lines if not END.match(line)), frame[1]]
+    return "\n".join(lines) + "\n"
+
+
+def write_new(document: Document, columns: Sequence[Iterable[str]], frame: tuple[str, str]) -> str:
+    rows = list(map("\t".join, zip(*columns, strict=True)))
+    sentences = ("\n".join(rows[start:end]) + "\n\n" for start, end in pairwise(document.sentence_starts.tolist()))
+    return f"{frame[0]}\n{''.join(sentences)}{frame[1]}\n"

@@ -1,12 +1,14 @@
 """CoNLL-2012 and its dialects: OntoNotes, LitBank, and the narrow layouts of GUM and of scorers' test files."""
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 
 from fastcoref import limits
+from fastcoref.clustering import Clustering
 from fastcoref.document import Document, LabelledSpan, Source
 from fastcoref.errors import LimitError
-from fastcoref.io import columns
+from fastcoref.io import brackets, columns
+from fastcoref.io.layers import cells, word_numbers
 from fastcoref.io.places import error_at, quoted
 
 WORD, POS, PARSE, LEMMA, SPEAKER, NAMED_ENTITY = 3, 4, 5, 6, 9, 10
@@ -17,36 +19,39 @@ _BITS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
 def read_table(source: Source) -> columns.Table:
     """The table, with a last cell in every row: LitBank leaves it empty where there is no mention."""
     table = columns.read_table(source)
-    for row in table.rows:
-        if len(row) == FULL_WIDTH and row[POS:] == ["_"] * (FULL_WIDTH - POS):
+    short = [(row, line) for row, line in zip(table.rows, table.lines, strict=True) if len(row) == FULL_WIDTH]
+    longer = [row for row in table.rows if len(row) > FULL_WIDTH]
+    no_marker = all(row[-1] == "_" for row, _ in short) and all(row[-1] not in columns.EMPTY for row in longer)
+    if short and no_marker and (longer or source.lines[short[0][1]].rstrip("\r\n").endswith("\t")):
+        for row, _ in short:
             row.append("")
     return table
 
 
 def parse(source: Source) -> Document:
     table = read_table(source)
-    widths = Counter(min(len(row), FULL_WIDTH) for row in table.rows)
-    width = max(widths, key=widths.__getitem__, default=FULL_WIDTH)
-    columns.check_widths(table, table.sentence_starts(None), source, width)
-    # Narrow layouts are [number] word coreference, or end in number word coreference.
-    word = WORD if width > WORD + 1 else width - 2
-    starts = table.sentence_starts(word - 1 if word > 0 else None)
-    words = table.column(word) if word >= 0 else ["_"] * len(table.rows)
+    width = table.width(FULL_WIDTH, source)
+    # The narrow layouts end in word and coreference, and before them may have the word's number.
+    word = min(WORD, width - 2)
+    if word == 0 and all(row[0].isdecimal() for row in table.rows):
+        starts, words = table.sentence_starts(0), ["_"] * len(table.rows)
+    else:
+        starts = table.sentence_starts(word - 1 if word > 0 else None)
+        words = table.column(word) if word >= 0 else ["_"] * len(table.rows)
+    table.check_widths(starts, source)
     if width < FULL_WIDTH:
-        return columns.with_coreference(Document(table.name, words, starts, source=source), table, source)
+        return table.document(words, starts, source)
     speakers = table.layer(SPEAKER)
-    document = Document(
-        table.name,
+    return table.document(
         words,
         starts,
+        source,
         speakers=speakers and [speakers[start] for start in starts[:-1].tolist()],
         lemmas=table.layer(LEMMA),
         xpos=table.layer(POS),
         constituents=_read_bits(table, PARSE, source),
         named_entities=_read_bits(table, NAMED_ENTITY, source),
-        source=source,
     )
-    return columns.with_coreference(document, table, source)
 
 
 def _read_bits(table: columns.Table, column: int, source: Source) -> list[LabelledSpan] | None:
@@ -72,3 +77,44 @@ def _read_bits(table: columns.Table, column: int, source: Source) -> list[Labell
         start, _, label = spans[unclosed[-1]]
         raise error_at(source, table.lines[start], f"the bracket {quoted('(' + label)} is never closed")
     return spans or None
+
+
+def render(document: Document, clustering: Clustering | None) -> str:
+    name = "_".join(document.name.split())
+    frame = (f"#begin document ({name}); part 000", "#end document")
+    source = document.source
+    if source is not None and source.format == "conll2012":
+        return columns.write_back(document, clustering, source, read_table(source), frame, "-")
+    count = len(document.words)
+    speakers = document.speakers and [document.speakers[s] for s in document.sentence_of_tokens().tolist()]
+    tags, lemmas, unknown, speakers = (
+        cells(layer, count, "-") for layer in (document.xpos or document.upos, document.lemmas, None, speakers)
+    )
+    return columns.write_new(
+        document,
+        [
+            [name.lstrip("#\ufeff") or "-"] * count,
+            ["0"] * count,
+            word_numbers(document, 0),
+            cells(document.words, count),
+            tags,
+            _write_bits(document.constituents or (), count),
+            lemmas,
+            unknown,
+            unknown,
+            speakers,
+            _write_bits(document.named_entities or (), count),
+            columns.coreference_column(document, clustering, "conll2012", "-"),
+        ],
+        frame,
+    )
+
+
+def _write_bits(spans: Sequence[LabelledSpan], count: int) -> list[str]:
+    openings, closings = [""] * count, [""] * count
+    crossing = brackets.unwritable([(start, end - 1, "") for start, end, _ in spans])
+    nested = [span for index, span in enumerate(spans) if index not in crossing]
+    for start, end, label in sorted(nested, key=lambda span: (span[0], -span[1])):
+        openings[start] += "(" + re.sub(r"[\s*]", "_", label)
+        closings[end - 1] += ")"
+    return [f"{opening}*{closing}" for opening, closing in zip(openings, closings, strict=True)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from fastcoref.document import Document, Source
 from fastcoref.io import corefud
 from fastcoref.io.blocks import cut_before
 from fastcoref.io.layers import layer, read_parents
-from fastcoref.io.places import error_at, file_stem, quoted
+from fastcoref.io.places import error_at, fallback_name, quoted
 
 COLUMNS = 10
 NEWDOC = re.compile(r"\s*#\s*newdoc\b(?:\s+id\s*=(.*))?")
@@ -64,14 +65,14 @@ def parse(source: Source) -> Document:
     rows = Rows(list(source.lines), lambda index: tidy(source, index))
     sentence_starts = _sentence_starts(rows, source)
     multiwords, empty_nodes, empty_cells = other_rows(rows, source)
-    notes = _sentence_comments(rows)
+    name, notes = _name(rows), _sentence_comments(rows)
     text, offsets = _text(rows, multiwords, notes["newpar"])
     speakers, addressees = (
         layer([notes[key].get(start, "") for start in sentence_starts[:-1].tolist()])
         for key in ("speaker", "addressee")
     )
     document = Document(
-        _name(rows, source),
+        name or fallback_name(source.path, source.line),
         rows.words,
         sentence_starts,
         text,
@@ -84,18 +85,16 @@ def parse(source: Source) -> Document:
         feats=layer(rows.feats),
         deprels=layer(rows.deprels),
         parents=read_parents(rows.heads, sentence_starts, rows.lines.tolist(), source),
-        source=source,
+        source=replace(source, named=bool(name)),
     )
     if not (rows.entities or empty_cells or source.entity_fields):
         return document
     return corefud.with_entities(document, source, rows.entities, empty_nodes, empty_cells)
 
 
-def _name(rows: Rows, source: Source) -> str:
-    named = next(filter(None, (NEWDOC.match(line) for _, line in rows.comments)), None)
-    if named and named[1] and named[1].strip():
-        return named[1].strip()
-    return file_stem(source.path) if source.line == 1 else f"{file_stem(source.path)}:{source.line}"
+def _name(rows: Rows) -> str:
+    newdoc = next(filter(None, (NEWDOC.match(line) for _, line in rows.comments)), None)
+    return (newdoc[1] or "").strip() if newdoc else ""
 
 
 def _sentence_starts(rows: Rows, source: Source) -> IntArray:
@@ -124,7 +123,9 @@ def other_rows(rows: Rows, source: Source) -> tuple[list[Multiword], dict[Node, 
             if not 0 <= node[0] < len(rows.ids) or rows.ids[node[0]] != max(after, 1) or node in empty_nodes:
                 raise error_at(source, index, f"the empty node {row_id} is out of place")
             empty_nodes[node] = index
-            cells.update({node: item[len("Entity=") :] for item in misc.split("|") if item.startswith("Entity=")})
+            for item in misc.split("|"):
+                if item.startswith("Entity="):
+                    cells[node] = item.removeprefix("Entity=")
         else:
             raise error_at(source, index, f"{quoted(row_id)} is not an ID such as 1, 1-2 or 1.1")
     return multiwords, empty_nodes, cells

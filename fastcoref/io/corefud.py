@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from fastcoref.clustering import NONE, IrregularMention, Node
@@ -55,22 +55,23 @@ def with_entities(
     for mention, entity in zip(mentions, entity_numbers([mention.entity for mention in mentions]), strict=True):
         head = nodes[_head_row(mention, source, lines)] if mention.head else None
         first, last = nodes[mention.parts[0][0]], nodes[mention.parts[0][1]]
+        start, end = first[0], last[0] + 1
         if len(mention.parts) > 1 or first[1] or last[1] or (head and head[1]):
-            words = [[word for word, empty in nodes[first : last + 1] if not empty] for first, last in mention.parts]
-            if head is None and document.parents is not None and any(words):
+            parts = tuple((nodes[first], nodes[last]) for first, last in _merged(mention.parts))
+            odd = IrregularMention(parts, head, entity, mention.type)
+            spans = odd.word_spans()
+            if head is None and spans and document.parents is not None:
                 ranks = tree_ranks(document) if ranks is None else ranks
-                head = (min((word for part in words for word in part), key=ranks.__getitem__), 0)
+                head = (min((start + int(ranks[start:end].argmin()) for start, end in spans), key=ranks.__getitem__), 0)
             # Models get the words of the part that holds the head, unless that is an empty node.
-            stand_in = next((part for part in words if part and (head is None or head[0] in part)), None)
-            if head and head[1]:
-                stand_in = None
-            parts = tuple((nodes[first], nodes[last]) for first, last in mention.parts)
-            irregular.append(IrregularMention(parts, head, entity, mention.type, len(starts) if stand_in else NONE))
-            if not stand_in:
+            holding = [span for span in spans if head is None or (not head[1] and span[0] <= head[0] < span[1])]
+            if not (holding and odd.is_span):
+                irregular.append(replace(odd, head=head, stand_in=len(starts) if holding else NONE))
+            if not holding:
                 continue
-            first, last = (stand_in[0], 0), (stand_in[-1], 0)
-        starts.append(first[0])
-        ends.append(last[0] + 1)
+            start, end = holding[0]
+        starts.append(start)
+        ends.append(end)
         heads.append(head[0] if head else NONE)
         entities.append(entity)
         types.append(mention.type)
@@ -103,6 +104,17 @@ def _join_parts(
             problem = f"this mention of {quoted(entity)} lacks its part {number} of {total}"
             raise error_at(source, lines[unfinished[0].parts[0][0]], problem)
     return mentions
+
+
+def _merged(parts: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Parts with no row between them are one."""
+    merged = [parts[0]]
+    for first, last in parts[1:]:
+        if first <= merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(last, merged[-1][1]))
+        else:
+            merged.append((first, last))
+    return merged
 
 
 def _head_row(mention: _Mention, source: Source, lines: dict[int, int]) -> int:

@@ -38,9 +38,10 @@ def expand(inputs: Inputs) -> list[str]:
             raise InputError(f"expected the path of a file or folder, not {quoted(item)}")
         name = os.fspath(item)
         paths += [name] if name == STDIN else _remote_files(name) if is_url(name) else _local_files(name)
-    # An ACE document is read through its annotation, so its .sgm is no input of its own.
-    annotated = {path.removesuffix(".apf.xml") + ".sgm" for path in paths if path.endswith(".apf.xml")}
-    return [path for path in paths if path not in annotated]
+    # An ACE document is read through its annotation, so the files beside that are no inputs of their own.
+    stems = [path.removesuffix(".apf.xml") for path in paths if path.endswith(".apf.xml")]
+    companions = {stem + suffix for stem in stems for suffix in (".sgm", ".ag.xml", ".tab", ".apf.xml.score")}
+    return [path for path in paths if path not in companions]
 
 
 def _local_files(name: str) -> list[str]:
@@ -173,16 +174,21 @@ def open_binary(path: PathLike) -> Iterator[BinaryIO]:
     name = os.fspath(path)
     with ExitStack() as stack:
         stream = sys.stdin.buffer if name == STDIN else _open(name, stack)
-        head = stream.read(4)
-        replay = _Replay(head, stream)
+        head, stream = peek(stream, 4)
         if head.startswith(_GZIP) or head == _ZSTD or head[1:] == _ZSTD_SKIPPABLE:
-            pieces = (_gzip_pieces if head.startswith(_GZIP) else _zstd_pieces)(io.BufferedReader(replay))
-            yield io.BufferedReader(_Decompressed(pieces, replay, name), 1 << 18)
-        elif name != STDIN and stream.seekable():
-            stream.seek(0)
-            yield stream
-        else:
-            yield io.BufferedReader(replay)
+            packed = _Replay(b"", stream)
+            pieces = (_gzip_pieces if head.startswith(_GZIP) else _zstd_pieces)(io.BufferedReader(packed))
+            stream = io.BufferedReader(_Decompressed(pieces, packed, name), 1 << 18)
+        yield stream
+
+
+def peek(stream: BinaryIO, count: int) -> tuple[bytes, BinaryIO]:
+    """The next bytes, and a stream that still starts with them."""
+    head = stream.read(count)
+    if not stream.seekable():
+        return head, io.BufferedReader(_Replay(head, stream))
+    stream.seek(stream.tell() - len(head))
+    return head, stream
 
 
 def _open(name: str, stack: ExitStack) -> BinaryIO:

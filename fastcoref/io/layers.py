@@ -1,5 +1,6 @@
 """Annotation layers that several column formats share."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,22 @@ from fastcoref.document import Document, Source
 from fastcoref.io.places import error_at
 
 NO_HEAD, BAD_HEAD = -1, -2  # in a HEAD column: an empty cell, and one that is no number
+_WHITE_SPACE = re.compile(r"\s")
+
+
+def cells(values: Sequence[str] | None, count: int, empty: str = "_", spaces: bool = False) -> list[str]:
+    """A layer as a column. White space, which would split a cell, becomes "_", or one space where those may stay."""
+    if values is None:
+        return [empty] * count
+    if not _WHITE_SPACE.search("".join(values)):
+        return [value or empty for value in values]
+    return [(" " if spaces else "_").join(value.split()) or empty for value in values]
+
+
+def word_numbers(document: Document, first: int) -> list[str]:
+    """Each word's number in its sentence."""
+    positions = np.arange(len(document.words)) - document.sentence_starts[document.sentence_of_tokens()]
+    return list(map(str, (positions + first).tolist()))
 
 
 def layer(values: list[str]) -> list[str] | None:
@@ -35,11 +52,11 @@ def read_parents(heads: IntArray, sentence_starts: IntArray, lines: Sequence[int
     return parents
 
 
-def head_column(document: Document) -> list[int] | None:
+def head_column(document: Document) -> list[str] | None:
     """The HEAD of each word, or None unless the parents form trees: a tagger's guesses need not."""
     if document.parents is None:
         return None
     parents, sentences = int_array(document.parents), document.sentence_of_tokens()
     if (trees.depths(parents) < 0).any() or ((parents != NONE) & (sentences[parents] != sentences)).any():
         return None
-    return np.where(parents == NONE, 0, parents - document.sentence_starts[sentences] + 1).tolist()
+    return list(map(str, np.where(parents == NONE, 0, parents - document.sentence_starts[sentences] + 1).tolist()))

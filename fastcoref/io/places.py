@@ -23,8 +23,12 @@ def quoted(value: object) -> str:
     return text if len(text) <= 50 else text[:47] + "..."
 
 
-def file_stem(path: str) -> str:
-    """The name of a document that has none of its own."""
+def fallback_name(path: str, line: int = 1) -> str:
+    """The name of a document that has none of its own: its file's, and its line unless that is the first."""
+    return _stem(path) if line == 1 else f"{_stem(path)}:{line}"
+
+
+def _stem(path: str) -> str:
     if path == STDIN:
         return "stdin"
     name = path.replace("\\", "/").removesuffix(".gz").removesuffix(".zst")

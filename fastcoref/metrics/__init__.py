@@ -8,13 +8,14 @@ from fastcoref.clustering import Clustering
 from fastcoref.document import Document
 from fastcoref.errors import UsageError
 from fastcoref.metrics.alignment import Aligner
-from fastcoref.metrics.counts import TALLIES, count
-from fastcoref.metrics.intervals import Interval, bootstrap
-from fastcoref.metrics.scores import METRICS, TITLES, Scores
+from fastcoref.metrics.counts import METRICS, TALLIES, count
+from fastcoref.metrics.intervals import Interval
+from fastcoref.metrics.scores import TITLES, Scores
 
 __all__ = ["MATCHES", "METRICS", "TITLES", "Interval", "Scores", "bootstrap", "score_clusterings"]
 
 MATCHES = ("exact", "head")
+bootstrap = Scores.intervals  # bootstrap(scores, baseline=None, samples=1000, seed=0)
 
 
 def score_clusterings(

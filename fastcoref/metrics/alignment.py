@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.matching import heaviest
-from fastcoref.clustering import NONE, Clustering, IntArray, IrregularMention, Node, int_array
+from fastcoref.clustering import NONE, Clustering, IntArray, IrregularMention, int_array
 from fastcoref.document import Document
-from fastcoref.heads import fill_heads, has_syntax
+from fastcoref.heads import fill_heads, find_heads, has_syntax
 
 Codes = NDArray[np.int64]
 
@@ -33,8 +33,8 @@ class Aligner:
         self._by_head = by_head
         # A key that says nothing of heads gets them by rule, and so must the response, or equal spans could differ.
         self._heads_by_rule = not has_syntax(document) and bool((key.mentions.heads == NONE).all())
-        self._codes: dict[frozenset[Node], int] = {}
-        self._nodes: dict[int, frozenset[Node]] = {}
+        self._codes: dict[object, int] = {}
+        self._word_spans: dict[int, list[tuple[int, int]]] = {}
 
     def side(self, clustering: Clustering, singletons: bool) -> Side:
         mentions, labels = clustering.mentions, clustering.labels
@@ -75,34 +75,32 @@ class Aligner:
         return int_array(np.append(in_key, rows[chosen])), int_array(np.append(in_response, columns[chosen]))
 
     def _coverage(self, key: int, response: int) -> float:
-        if key >= 0 and response >= 0:
-            (start, end), (other_start, other_end) = divmod(key, 1 << 32), divmod(response, 1 << 32)
-            return (min(end, other_end) - max(start, other_start)) / (end - start)
-        key_nodes, response_nodes = (
-            self._nodes.get(code) or frozenset((word, 0) for word in range(*divmod(code, 1 << 32)))
-            for code in (key, response)
+        """The share of the key mention's words that the response's has. They share at least a head."""
+        key_spans, response_spans = (self._word_spans[c] if c < 0 else [divmod(c, 1 << 32)] for c in (key, response))
+        shared = sum(
+            max(0, min(end, other_end) - max(start, other_start))
+            for start, end in key_spans
+            for other_start, other_end in response_spans
         )
-        return max(len(key_nodes & response_nodes), 1) / len(key_nodes)  # they share at least the head
+        return max(shared, 1) / max(sum(end - start for start, end in key_spans), 1)
 
-    def _code(self, nodes: frozenset[Node]) -> int:
-        code = self._codes.setdefault(nodes, -1 - len(self._codes))
-        self._nodes[code] = nodes
-        return code
+    def _code(self, value: object) -> int:
+        return self._codes.setdefault(value, -1 - len(self._codes))
 
     def _extent(self, mention: IrregularMention) -> int:
-        nodes = mention.nodes()
-        first, last = min(nodes)[0], max(nodes)[0]
-        is_span = len(nodes) == last - first + 1 and not any(empty for _, empty in nodes)
-        return first << 32 | last + 1 if is_span else self._code(nodes)
+        spans = mention.word_spans()
+        if mention.is_span:
+            return spans[0][0] << 32 | spans[0][1]
+        code = self._code(mention.parts)
+        self._word_spans[code] = spans
+        return code
 
     def _head(self, mention: IrregularMention) -> int:
         if not self._by_head:
             return 0
-        head = mention.head
-        if head is None or (self._heads_by_rule and not head[1]):
-            first, last = mention.parts[0]
-            head = first
-            if not first[1] and not last[1]:
-                span = int_array([first[0]]), int_array([last[0] + 1]), int_array([NONE])
-                return int(fill_heads(self._document, *span)[0])
-        return self._code(frozenset([head])) if head[1] else head[0]
+        head, spans = mention.head, mention.word_spans()
+        if spans and (head is None or (self._heads_by_rule and not head[1])):
+            starts, ends = int_array(spans).T
+            return int(find_heads(self._document, starts, ends)[0])
+        head = head or mention.parts[0][0]
+        return self._code(head) if head[1] else head[0]

@@ -1,4 +1,4 @@
-"""Every metric's numerators and denominators, from one table of how key and response entities overlap."""
+"""Every metric's counts, from one table of how key and response entities overlap, and the figures from those."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,7 @@ from fastcoref._ext.matching import heaviest
 from fastcoref.clustering import IntArray, int_array
 
 Counts = NDArray[np.float64]  # (..., TALLIES, 4): recall's numerator and denominator, then precision's
+METRICS = ("muc", "b3", "ceafm", "ceafe", "blanc", "lea", "mentions")
 TALLIES = ("muc", "b3", "ceafm", "ceafe", "lea", "mentions", "links", "non-links")
 
 
@@ -18,7 +19,9 @@ def count(key: IntArray, response: IntArray, key_matched: IntArray, response_mat
     """Counts for one document, from each side's labels and the indices of the mentions that match, pair by pair."""
     key_sizes, response_sizes = np.bincount(key), np.bincount(response)
     width = max(len(response_sizes), 1)
-    cells, shared = np.unique(key[key_matched].astype(np.int64) * width + response[response_matched], return_counts=True)
+    cells, shared = np.unique(
+        key[key_matched].astype(np.int64) * width + response[response_matched], return_counts=True
+    )
     rows, columns = int_array(cells // width), int_array(cells % width)
     row_sizes, column_sizes = key_sizes[rows], response_sizes[columns]
 
@@ -49,3 +52,25 @@ def count(key: IntArray, response: IntArray, key_matched: IntArray, response_mat
         ]
 
     return np.hstack([side(key_sizes, row_sizes), side(response_sizes, column_sizes)], dtype=np.float64)
+
+
+def _ratio(numerator: NDArray[np.float64], denominator: NDArray[np.float64]) -> NDArray[np.float64]:
+    return numerator / np.where(denominator == 0, 1, denominator)  # 0/0 is 0, as in the reference scorer
+
+
+def measures(counts: Counts) -> dict[str, NDArray[np.float64]]:
+    """For each tally and for BLANC, an array whose last axis is recall, precision and F1."""
+    recall, precision = _ratio(counts[..., 0], counts[..., 1]), _ratio(counts[..., 2], counts[..., 3])
+    table = np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], axis=-1)
+    figures = {name: table[..., index, :] for index, name in enumerate(TALLIES)}
+    # BLANC averages over the kinds of pair that the key has.
+    kinds = (counts[..., [TALLIES.index("links"), TALLIES.index("non-links")], 1] > 0).sum(axis=-1, keepdims=True)
+    figures["blanc"] = _ratio(figures["links"] + figures["non-links"], kinds)
+    return figures
+
+
+def f1_scores(counts: Counts) -> dict[str, NDArray[np.float64]]:
+    """The F1 of each metric, and the CoNLL mean."""
+    figures = measures(counts)
+    f1 = {name: figures[name][..., 2] for name in METRICS}
+    return f1 | {"conll": (f1["muc"] + f1["b3"] + f1["ceafe"]) / 3}

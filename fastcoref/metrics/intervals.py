@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastcoref.errors import InputError, UsageError
-from fastcoref.metrics.scores import Scores, f1_scores
+from fastcoref.metrics.counts import Counts, f1_scores
 
 _BATCH = 100
 
@@ -18,24 +17,15 @@ class Interval(NamedTuple):
     high: float
 
 
-def bootstrap(scores: Scores, baseline: Scores | None = None, samples: int = 1000, seed: int = 0) -> dict[str, Interval]:
-    """Percentile intervals of each metric's F1 and of "conll".
-
-    With a baseline they are of ``scores`` minus ``baseline``, and paired: both get the same samples of documents.
-    """
-    documents = len(scores.names)
-    if samples < 1:
-        raise UsageError("the bootstrap needs at least one sample")
-    if documents < 2:
-        raise InputError("intervals come from resampling documents, so they need at least two")
-    if baseline is not None and scores.names != baseline.names:
-        raise InputError("a paired interval needs both responses scored on the same documents, in the same order")
+def resample(counts: Counts, baseline: Counts | None, samples: int, seed: int) -> dict[str, Interval]:
+    """Percentile intervals from each document's counts. A baseline gets the same samples, and is subtracted."""
+    documents = len(counts)
 
     def statistics(weights: np.ndarray) -> dict[str, np.ndarray]:
-        f1 = f1_scores(np.tensordot(weights, scores.counts, axes=1))
+        f1 = f1_scores(np.tensordot(weights, counts, axes=1))
         if baseline is None:
             return f1
-        other = f1_scores(np.tensordot(weights, baseline.counts, axes=1))
+        other = f1_scores(np.tensordot(weights, baseline, axes=1))
         return {name: f1[name] - other[name] for name in f1}
 
     random, evenly = np.random.default_rng(seed), np.full(documents, 1 / documents)

@@ -1,38 +1,16 @@
-"""Recall, precision and F1 from counts."""
+"""What scoring gives back."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from fastcoref.errors import InputError, UsageError
+from fastcoref.metrics.counts import METRICS, Counts, f1_scores, measures
+from fastcoref.metrics.intervals import Interval, resample
 
-from fastcoref.metrics.counts import TALLIES, Counts
-
-METRICS = ("muc", "b3", "ceafm", "ceafe", "blanc", "lea", "mentions")
-TITLES = dict(zip((*METRICS, "conll"), ("MUC", "B3", "CEAF-m", "CEAF-e", "BLANC", "LEA", "Mentions", "CoNLL"), strict=True))
+TITLES = dict(
+    zip((*METRICS, "conll"), ("MUC", "B3", "CEAF-m", "CEAF-e", "BLANC", "LEA", "Mentions", "CoNLL"), strict=True)
+)
 _MEASURES = ("recall", "precision", "f1")
-
-
-def _ratio(numerator: NDArray[np.float64], denominator: NDArray[np.float64]) -> NDArray[np.float64]:
-    return numerator / np.where(denominator == 0, 1, denominator)  # 0/0 is 0, as in the reference scorer
-
-
-def measures(counts: Counts) -> dict[str, NDArray[np.float64]]:
-    """For each tally and for BLANC, an array whose last axis is recall, precision and F1."""
-    recall, precision = _ratio(counts[..., 0], counts[..., 1]), _ratio(counts[..., 2], counts[..., 3])
-    table = np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], axis=-1)
-    figures = {name: table[..., index, :] for index, name in enumerate(TALLIES)}
-    # BLANC averages over the kinds of pair that the key has.
-    kinds = (counts[..., [TALLIES.index("links"), TALLIES.index("non-links")], 1] > 0).sum(axis=-1, keepdims=True)
-    figures["blanc"] = _ratio(figures["links"] + figures["non-links"], kinds)
-    return figures
-
-
-def f1_scores(counts: Counts) -> dict[str, NDArray[np.float64]]:
-    """The F1 of each metric, and the CoNLL mean."""
-    figures = measures(counts)
-    f1 = {name: figures[name][..., 2] for name in METRICS}
-    return f1 | {"conll": (f1["muc"] + f1["b3"] + f1["ceafe"]) / 3}
 
 
 class Scores(Mapping[str, Any]):
@@ -69,6 +47,19 @@ class Scores(Mapping[str, Any]):
             (name, Scores([name], self.counts[index : index + 1], self.match, self.singletons))
             for index, name in enumerate(self.names)
         ]
+
+    def intervals(self, baseline: "Scores | None" = None, samples: int = 1000, seed: int = 0) -> dict[str, Interval]:
+        """95% bootstrap intervals of each metric's F1 and of "conll", from resampling the documents.
+
+        With a baseline they are of this F1 minus the baseline's, and paired: both get the same samples.
+        """
+        if samples < 1:
+            raise UsageError("the bootstrap needs at least one sample")
+        if len(self.names) < 2:
+            raise InputError("intervals come from resampling documents, so they need at least two")
+        if baseline is not None and self.names != baseline.names:
+            raise InputError("a paired interval needs both responses scored on the same documents, in the same order")
+        return resample(self.counts, None if baseline is None else baseline.counts, samples, seed)
 
     @property
     def setting(self) -> str:
