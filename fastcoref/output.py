@@ -1,30 +1,48 @@
 """Results as text, in every output format. ``resolve`` and ``batch`` both write through ``render``."""
 
+from dataclasses import replace
+
 from fastcoref import io
 from fastcoref.result import Result
+from fastcoref.view import terminal
 
-ANNOTATED_FORMATS = ("conllu", "conll2012", "semeval", "jsonl")
-OUTPUT_FORMATS = (*ANNOTATED_FORMATS, "text", "resolved", "html")
+OUTPUT_FORMATS = (*io.OUTPUT_FORMATS, "resolved", "html")  # "text" is here the readable view of the clusters
 
 
 def default_format(result: Result) -> str:
-    """Annotated input goes back in its own format; text, and ACE, which has no writer, go to JSON Lines."""
-    source = result.document.source
-    return source.format if source is not None and source.format in ANNOTATED_FORMATS else "jsonl"
+    """Annotated input goes back in its own format; text, and formats that have no writer, go to JSON Lines."""
+    own = result.document.source.format if result.document.source else "text"
+    return own if own in io.OUTPUT_FORMATS and own != "text" else "jsonl"
 
 
 def render(
-    result: Result, format: str | None = None, *, keep_pronouns: bool = False, min_probability: float = 0.0
+    result: Result,
+    format: str | None = None,
+    *,
+    keep_pronouns: bool = False,
+    min_probability: float = 0.0,
+    colour: bool = False,
 ) -> str:
     """One result in one of OUTPUT_FORMATS (None: ``default_format``), ending in a line break.
 
     Renderings can be concatenated, except for "html", which is a whole page. "resolved" gives plain text, but for
-    a JSON Lines record it gives the record with "resolved_text" added; the keyword options apply to it alone.
+    a text record it gives "jsonl" with "resolved_text" added. ``keep_pronouns`` and ``min_probability``
+    apply to "resolved", and ``colour`` to "text".
     Write the string as UTF-8 with ``errors="backslashreplace"``: a text may hold lone surrogates.
     """
     format = format or default_format(result)
+    if format == "html":
+        return result.to_html()
+    if format == "text":
+        return terminal.render(result._sheet(), colour)
+    document, source = result.document, result.document.source
+    if format == "resolved":
+        text = result.resolved_text(keep_pronouns=keep_pronouns, min_probability=min_probability)
+        if source is None or source.text_field is None:
+            return text if text.endswith(("\n", "\r")) else text + "\n"
+        format = "jsonl"
+        document = replace(document, source=replace(source, fields={**source.fields, "resolved_text": text}))
     singletons = result._singletons
     if singletons is None:
-        singletons = format != "jsonl" or result.document.text is None
-    clustering = result._clustering if singletons else result._clustering.without_singletons()
-    return io.render(result.document, clustering, format)
+        singletons = format != "jsonl" or not document.came_as_text
+    return io.render(document, result._clustering if singletons else result._clustering.without_singletons(), format)

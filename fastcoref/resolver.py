@@ -12,6 +12,7 @@ from fastcoref.clustering import Mentions
 from fastcoref.document import Document
 from fastcoref.errors import InputError, LimitError, UsageError
 from fastcoref.files import PathLike
+from fastcoref.io import characters, place_of, records
 from fastcoref.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
@@ -61,8 +62,9 @@ class Resolver:
 
     def resolve(self, text_or_document: str | Document) -> Result:
         """The clusters of one text, or of one document from ``fastcoref.read``."""
-        document = _as_document(text_or_document)
-        mentions = _gold_mentions(document) if self._options.mentions == "gold" else None
+        document, mentions = _as_document(text_or_document), None
+        if self._options.mentions == "gold":
+            document, mentions = _with_given_mentions(document)
         if document.is_raw:
             document = self._model.tokenise(document)
         clustering = self._model.cluster(document, mentions, self._options)
@@ -119,21 +121,19 @@ def _as_document(item: object) -> Document:
             "(`fastcoref.read` opens files, `Resolver.pipe` takes many texts)"
         )
     if document.text is not None and len(document.text) > MAX_DOCUMENT_CHARACTERS:
-        raise LimitError.at(
-            *_place(document),
-            f"{len(document.text):,} characters is past the limit of {MAX_DOCUMENT_CHARACTERS:,} for one document; "
-            "split it into documents",
+        raise LimitError(
+            f"{place_of(document)}: {len(document.text):,} characters is past the limit of "
+            f"{MAX_DOCUMENT_CHARACTERS:,} for one document; split it"
         )
     return document
 
 
-def _gold_mentions(document: Document) -> Mentions:
+def _with_given_mentions(document: Document) -> tuple[Document, Mentions]:
+    """Mentions that a text record gives in characters bring their own tokens: the model's might cut across them."""
+    if document.is_raw and (given := records.character_clusters(document)):
+        document = characters.with_mentions(characters.tokenise(document, given[0]), *given)
     if document.gold is None:
-        raise InputError.at(
-            *_place(document), "gold mentions were asked for, but the document marks none; use `--mentions detect`"
+        raise InputError(
+            f"{place_of(document)}: gold mentions were asked for, but the document marks none; use `--mentions detect`"
         )
-    return document.gold.mentions
-
-
-def _place(document: Document) -> tuple[str, int | None]:
-    return (document.name, None) if document.source is None else (document.source.path, document.source.line)
+    return document, document.gold.mentions

@@ -1,26 +1,25 @@
-"""What resolving returns: a document's clusters, and the mentions in them."""
+"""What resolving returns: a document's clusters, and what can be made of them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
-from fastcoref.clustering import Clustering
+from fastcoref.clustering import NONE, Clustering
 from fastcoref.document import Document
+from fastcoref.entities import Cluster, Mention, MentionTable
+from fastcoref.errors import InputError, UsageError
+from fastcoref.explanation import Evidence, Explanation, explain
+from fastcoref.rewrite.editor import Edit, Editor, apply_edits
+from fastcoref.rewrite.english import PRONOUNS
+from fastcoref.view import html
+from fastcoref.view.key import key_clusters
+from fastcoref.view.marks import Entity, Sheet
 
-
-@dataclass(frozen=True)
-class Mention:
-    start: int
-    end: int
-    text: str
-
-
-class Cluster(tuple[Mention, ...]):
-    pass
+_SHOWN_IN_REPR = 10
 
 
 class Result:
-    """The clusters of one document."""
+    """The clusters of one text or document."""
 
     def __init__(
         self,
@@ -28,23 +27,109 @@ class Result:
         clustering: Clustering,
         *,
         singletons: bool | None = None,
-        evidence: Callable[[int], list[str]] | None = None,
+        evidence: Evidence | None = None,
     ) -> None:
         self.document = document
         self._clustering = clustering  # singletons included
         self._singletons = singletons
         self._evidence = evidence
 
+    def __repr__(self) -> str:
+        count = len(self.clusters)
+        lines = [f"  {cluster!r}" for cluster in self.clusters[:_SHOWN_IN_REPR]]
+        if count > _SHOWN_IN_REPR:
+            lines.append(f"  and {count - _SHOWN_IN_REPR:,} more")
+        lines += [f"  note: {note}" for note in self.notes]
+        return "\n".join([f"<Result with {count:,} cluster{'s' * (count != 1)}", *lines]) + ">"
+
+    def _repr_html_(self) -> str:
+        return html.fragment(self._sheet())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Evidence stays behind: it would take the whole model along with each result."""
+        kept = {name: self.__dict__[name] for name in ("document", "_clustering", "_singletons")}
+        return {**kept, "_evidence": None}
+
+    @cached_property
+    def _table(self) -> MentionTable:
+        return MentionTable(self.document, self._clustering)
+
     @property
-    def notes(self) -> tuple[str, ...]:
-        return self._clustering.notes
+    def text(self) -> str:
+        """What the offsets count in: the text as given or, for tokens, the words with a space or line break between."""
+        return self._table.text
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        document, spans = self.document.with_text(), self._clustering.mentions
-        starts, ends = document.offsets[spans.starts, 0].tolist(), document.offsets[spans.ends - 1, 1].tolist()
-        return [
-            Cluster(Mention(starts[i], ends[i], document.text[starts[i] : ends[i]]) for i in members)
-            for members in self._clustering.clusters()
-            if self._singletons or len(members) > 1
+        """The entities, in order of first mention. Those with one mention are left out unless asked for."""
+        return self._table.clusters(bool(self._singletons))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How decoding fell short, if it did: a time limit, windows, no convergence."""
+        return self._clustering.notes
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for ``json.dumps``."""
+        clusters = [cluster.to_dict() for cluster in self.clusters]
+        return {"id": self.document.name, "text": self.text, "clusters": clusters, "notes": list(self.notes)}
+
+    def to_html(self, key: Document | None = None) -> str:
+        """A self-contained page. Given an annotated document of the same text, it marks missed and wrong links."""
+        return "".join(html.page([self._sheet(key)]))
+
+    def resolved_text(self, *, keep_pronouns: bool = False, min_probability: float = 0.0) -> str:
+        """The text with third-person pronouns replaced by names.
+
+        With ``keep_pronouns``, the name follows the pronoun in brackets. A pronoun stays if its link, or a link on the
+        way from it to a noun phrase, has a probability below ``min_probability``.
+        """
+        return apply_edits(self.text, self.edits(keep_pronouns=keep_pronouns, min_probability=min_probability))
+
+    def edits(self, *, keep_pronouns: bool = False, min_probability: float = 0.0) -> list[Edit]:
+        """The changes that ``resolved_text`` makes, in order, with their offsets in the old text and in the new."""
+        if not isinstance(min_probability, Real) or not 0 <= min_probability <= 1:
+            raise UsageError(f"min_probability must be a number from 0 to 1, not {min_probability!r}")
+        spans = self._table.spans
+        entities = [[spans[index] for index in members] for members in self._clustering.clusters()]
+        doubtful = {spans[index].start for index in self._doubtful(min_probability)} if min_probability else ()
+        return Editor(self._table.passage, entities, doubtful).edits(keep_pronouns)
+
+    def explain(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> Explanation:
+        """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""
+        return explain(self._find(mention_a), self._find(mention_b), self._evidence)
+
+    @cached_property
+    def _by_offsets(self) -> dict[tuple[int, int], Mention]:
+        return {(mention.start, mention.end): mention for cluster in self._table.clusters(True) for mention in cluster}
+
+    def _find(self, wanted: Mention | tuple[int, int]) -> Mention:
+        try:
+            found = self._by_offsets[(wanted.start, wanted.end) if isinstance(wanted, Mention) else (*wanted,)]
+        except (KeyError, TypeError):
+            found = None
+        if found is None or (isinstance(wanted, Mention) and wanted != found):
+            raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")
+        return found
+
+    def _doubtful(self, min_probability: float) -> list[int]:
+        """The pronouns whose own link is weak, or that no chain of strong links ties to a noun phrase."""
+        antecedents, probabilities = self._clustering.antecedents, self._clustering.probabilities
+        if antecedents is None or probabilities is None:
+            raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
+        weak = (probabilities < min_probability).tolist()
+        chain: list[int] = []  # for each mention, the first one that strong links lead back to
+        for index, antecedent in enumerate(antecedents.tolist()):
+            chain.append(index if antecedent == NONE or weak[index] else chain[antecedent])
+        is_pronoun = [self.text[start:end].lower() in PRONOUNS for start, end, _ in self._table.spans]
+        anchored = {first for first, pronoun in zip(chain, is_pronoun, strict=True) if not pronoun}
+        return [i for i, first in enumerate(chain) if is_pronoun[i] and (weak[i] or first not in anchored)]
+
+    def _sheet(self, key: Document | None = None) -> Sheet:
+        entities = [
+            Entity(
+                cluster.name, cluster.type, [(mention.start, mention.end, mention.probability) for mention in cluster]
+            )
+            for cluster in self.clusters
         ]
+        return Sheet(self.document.name, self.text, entities, None if key is None else key_clusters(key, self.text))

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from fastcoref.io import INPUT_FORMATS
 from fastcoref.models.base import Options
-from fastcoref.output import ANNOTATED_FORMATS, OUTPUT_FORMATS
+from fastcoref.output import OUTPUT_FORMATS
 from fastcoref.resolver import MENTION_SOURCES, SOLVERS
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
@@ -16,7 +17,7 @@ _OPTIONS = (
     click.option(
         "--from",
         "input_format",
-        type=click.Choice([*ANNOTATED_FORMATS, "text", "ace"]),
+        type=click.Choice(INPUT_FORMATS),
         help="The input's format. Default: told from the content.",
     ),
     click.option(

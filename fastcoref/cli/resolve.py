@@ -1,0 +1,125 @@
+"""``fastcoref resolve``."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastcoref import io
+from fastcoref.cli import tell
+from fastcoref.cli.options import resolving_options
+from fastcoref.errors import InputError, UsageError
+from fastcoref.files import atomic_write
+from fastcoref.io.inputs import expand
+from fastcoref.output import default_format, render
+from fastcoref.resolver import load
+from fastcoref.result import Result
+from fastcoref.view import html
+from fastcoref.view.key import fingerprint
+from fastcoref.view.marks import Sheet
+from fastcoref.view.safe import one_line, printable
+from fastcoref.view.terminal import wants_colour
+
+_FORMAT_OF_SUFFIX = {".html": "html", ".conllu": "conllu"}
+
+
+@click.command("resolve")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@click.option(
+    "-o", "--output", default="-", metavar="OUT", help="Write this file, whole or not at all. Default: stdout."
+)
+@resolving_options
+@click.option("--key", metavar="PATH", help="With --to html: mark missed and wrong links against this annotation.")
+def command(
+    inputs: tuple[str, ...],
+    output: str,
+    model: str,
+    input_format: str | None,
+    output_format: str | None,
+    text_field: str,
+    keep_pronouns: bool,
+    min_probability: float,
+    key: str | None,
+    **options: Any,
+) -> None:
+    """Find the clusters in texts or annotated files.
+
+    An INPUT is a file, a folder, a glob, or - for standard input. Annotated input is written back in its own format.
+    Text gives readable clusters on a terminal, and JSON Lines otherwise.
+    """
+    output_format = output_format or _FORMAT_OF_SUFFIX.get(Path(output).suffix.lower())
+    if key is not None and output_format != "html":
+        raise UsageError("--key marks links in the web page: add --to html")
+    if (keep_pronouns or min_probability) and output_format != "resolved":
+        raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
+    paths = _input_paths(inputs, output)
+    resolver = load(model, **options)
+    on_terminal = output == "-" and sys.stdout.isatty()
+    results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field)))
+
+    if output_format == "html":
+        pieces = html.page(_sheets(results, key))
+    else:
+        style = {"keep_pronouns": keep_pronouns, "min_probability": min_probability}
+        pieces = _rendered(results, output_format, on_terminal, output == "-" and wants_colour(sys.stdout), style)
+    if output == "-":
+        for piece in pieces:
+            sys.stdout.buffer.write(_encoded(piece))
+            sys.stdout.buffer.flush()  # the next program in a pipe may be waiting for this document
+    else:
+        with atomic_write(output) as stream:
+            stream.writelines(map(_encoded, pieces))
+
+
+def _input_paths(inputs: tuple[str, ...], output: str) -> list[str]:
+    at_keyboard = sys.stdin is not None and sys.stdin.isatty()
+    if not inputs and at_keyboard:
+        raise UsageError("name a file, as in `fastcoref resolve story.txt`, or pipe text in")
+    paths = expand(list(inputs or ["-"]))
+    if "-" in paths and at_keyboard:
+        tell(f"reading what you type; end it with {'Ctrl-Z and Enter' if os.name == 'nt' else 'Ctrl-D'}")
+    if os.path.isfile(output) and any(os.path.isfile(path) and os.path.samefile(path, output) for path in paths):
+        raise UsageError(f"{output} is also an input and would be lost; write to another file")
+    return paths
+
+
+def _with_notes_told(result: Result) -> Result:
+    for note in result.notes:
+        tell(f"note: {result.document.name}: {note}")
+    return result
+
+
+def _rendered(
+    results: Iterator[Result], format: str | None, on_terminal: bool, colour: bool, style: dict[str, Any]
+) -> Iterator[str]:
+    first = next(results, None)
+    if first is None:
+        return
+    # The first document settles the format, since a file in two formats could not be read again.
+    format = format or ("text" if on_terminal and first.document.came_as_text else default_format(first))
+    for result in chain([first], results):
+        rendering = render(result, format, colour=colour, **style)
+        if format == "text":
+            yield "\n" * (result is not first) + f"# {one_line(result.document.name)}\n{rendering}"
+        else:
+            yield printable(rendering) if on_terminal else rendering
+
+
+def _sheets(results: Iterable[Result], key: str | None) -> Iterator[Sheet]:
+    """Documents meet their keys by their text, since names differ from one format to another."""
+    keys = {fingerprint(document): document for document in io.read(key)} if key is not None else None
+    for result in results:
+        if keys is None:
+            yield result._sheet()
+        elif match := keys.get(fingerprint(result.document)):
+            yield result._sheet(match)
+        else:
+            raise InputError.at(key, None, f"no document has the text of {result.document.name!r}; give its own key")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", errors="backslashreplace")

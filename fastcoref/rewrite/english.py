@@ -1,0 +1,158 @@
+"""The English that rewriting knows: closed word classes in full, and the commonest words of some open ones."""
+
+
+def _words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+# Pronouns
+PERSON_PRONOUNS = _words("he him his she her hers")
+THING_PRONOUNS = _words("it its")
+PLURAL_PRONOUNS = _words("they them their theirs")
+REPLACEABLE = PERSON_PRONOUNS | THING_PRONOUNS | PLURAL_PRONOUNS
+POSSESSIVES = _words("his hers its their theirs")  # "her" may be either
+SUBJECTS = _words("i you he she it we they")
+SPEAKER_PRONOUNS = _words("i me my mine we us our ours you your yours thou thee thy thine ye")
+RELATIVES = _words("who whom whose which that where when whereby wherein why")
+INDEFINITE_PRONOUNS = _words("""
+    anybody anyone anything everybody everyone everything nobody none nothing somebody someone something
+""")
+PRONOUNS = REPLACEABLE | SPEAKER_PRONOUNS | RELATIVES | INDEFINITE_PRONOUNS | _words("""
+    myself yourself himself herself itself oneself ourselves yourselves themselves themself em
+    this these those what whatever whoever here there
+""")  # fmt: skip
+
+# Other closed classes
+ARTICLES = _words("a an the")
+QUANTIFIERS = _words("any each either every neither no")  # "every child ... their" speaks of no one child
+DETERMINERS = ARTICLES | QUANTIFIERS | _words("""
+    this that these those my your his her its our their some another all both such
+""")  # fmt: skip
+NUMBERS = _words("""
+    two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand
+    few many several most more
+""")
+AMOUNTS = _words("lot couple number bunch few little dozen hundred thousand million")  # "a lot of" is no indefinite
+PREPOSITIONS = _words("""
+    aboard about above across after against along alongside amid among amongst around as at atop before behind below
+    beneath beside besides between beyond by despite down during except for from in including inside into like near of
+    off on onto opposite out outside over per since than through throughout till to toward towards under unlike until
+    up upon versus via with within without
+""")
+CONJUNCTIONS = _words("""
+    and or but nor so yet if because although though while whilst whether unless whereas how whenever wherever lest
+""")
+MODALS = _words("can cannot could may might must shall should will would ought can't won't couldn't wouldn't shouldn't")
+COPULAS = _words("am is are was were be been being isn't aren't wasn't weren't 's 're 'm became become becomes")
+AUXILIARIES = MODALS | COPULAS | _words("""
+    do does did don't doesn't didn't have has had haven't hasn't hadn't 'd 'll 've
+""")  # fmt: skip
+ADVERBS = _words("""
+    not n't never always often sometimes seldom ever just already still also even now then soon once twice again too
+    away aside apart ahead along abroad alone together here there today tonight tomorrow yesterday anyway anymore
+    anywhere everywhere somewhere nowhere forever afterwards afterward later earlier instead indeed perhaps maybe
+    almost somewhat quite rather enough well upstairs downstairs indoors outdoors forward onward forth hither thither
+    thus however therefore
+""")
+FUNCTION_WORDS = PRONOUNS | DETERMINERS | PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | ADVERBS
+
+# Names
+ABBREVIATIONS = _words("mr mrs ms mme mlle dr prof st mt gen col capt lt sgt rev sen gov jr sr inc ltd co corp")
+NAME_SUFFIXES = _words("jr sr inc ltd llc plc")  # after a comma, yet part of the name
+NAME_LINKS = _words("of the for on upon in and de la le du da di del van von der den bin al el y")
+QUOTES = frozenset("\"'“”‘’«»_*")
+
+# Verbs
+PAST_ONLY = _words("""
+    arose ate awoke became began bit blew broke came chose drank drew drove fell flew forbade forgave forgot froze gave
+    grew hid knew ran rang rode rose sang sank saw shook shrank spoke sprang stole strode swam swore threw took tore
+    went woke wore wrote withdrew
+""")
+BASE_OR_PARTICIPLE = _words("become bet burst cast come cost cut hit hurt let put quit read run set shut split spread")
+PARTICIPLES = _words("""
+    arisen beaten been begun bitten blown born borne broken chosen done drawn driven drunk eaten fallen flown
+    forbidden forgiven forgotten frozen given gone gotten grown hidden known ridden risen seen shaken shown spoken
+    stolen sung sunk sworn taken thrown torn woken worn written withdrawn bent bought bound brought built burnt caught
+    crept dealt dug fed felt fled fought found got had heard held hung kept laid learnt led left lent lost made meant
+    met paid said sat sent shot slept slid sold sought spent stood struck stuck swept taught thought told understood
+    wept won
+""")
+NOT_PAST = _words("bed bleed breed creed deed exceed feed greed hatred hundred indeed need proceed red reed seed shed "
+                  "sled speed steed succeed weed")  # fmt: skip
+# Seldom nouns, so that "her" before one is an object.
+BASE_VERBS = _words("""
+    accept add agree allow appear arrive ask begin believe bring build buy carry choose come continue decide die eat
+    enjoy enter explain feel find finish follow forget get give go grow happen hear keep know learn leave listen live
+    lose make marry meet pay prefer put read realise realize receive remember say see seem sell send sing sit speak
+    spend stand stay take teach tell think try understand want wear win write
+""")
+GIVING_VERBS = _words("""
+    give gives gave given giving offer offers offered offering hand hands handed lend lends lent owe owes owed send
+    sends sent bring brings brought wish wishes wished teach teaches taught grant granted deny denied cost
+""")
+CAUSING_VERBS = _words("let lets letting make makes made making bid bade keep keeps kept render rendered")
+WATCHING_VERBS = _words("see sees saw seen seeing hear hears heard watch watches watched help helps helped find found")
+MOVING_VERBS = _words("""
+    take takes took taken bring brings brought send sends sent drive drives drove walk walks walked call calls called
+    follow followed carry carried get got want wants wanted hold held pull pulled push pushed kiss kissed pay paid lead
+    led give gave given win won welcome welcomed love loved
+""")
+# Verb or noun: "saw her cry", but "loved her smile".
+ACTS = _words("""
+    cry dance drive fall jump laugh look move pass play run scream show sleep smile start stop swim talk turn wait
+    walk work
+""")
+
+# Nouns and adjectives
+NOT_ADVERBS = _words("""
+    ally assembly belly bully daily early elderly family fly friendly holy jelly lily lively lonely lovely monthly only
+    rally reply silly supply ugly weekly
+""")
+NOT_GERUNDS = _words("""
+    building ceiling clothing evening feeling king meeting morning painting ring sibling spring string thing wedding
+    wing
+""")
+IRREGULAR_PLURALS = _words("cattle children feet geese men mice people police teeth women fish sheep deer data media")
+MASS_NOUNS = _words("""
+    access advice air attention beer blood bread butter cash cheese coal coffee comfort confidence courage credit
+    education electricity energy evidence fire food fruit gas glass gold grass health help history hope ice information
+    iron joy knowledge land life light love luck meat milk money music nature oil pain paper peace permission plastic
+    pleasure power rain research rice salt sand science smoke snow software soup steel strength sugar support tea
+    technology time traffic trouble war water weather wheat wine wood work
+""")
+STATES = _words("""
+    able afraid alive angry anxious asleep awake aware beautiful better busy calm close closer comfortable crazy dead
+    famous free glad guilty happy hard ill mad nervous pretty proud quiet ready rich sad safe sick sorry strong tight
+    uneasy unhappy warm
+""")
+ADJECTIVES = STATES | _words("""
+    bad big black blue clean cold dark dry early fresh good great green heavy high hot human large last late little
+    local long low modern new next old one other poor private public real recent red short small social tall white
+    wild young
+""")  # fmt: skip
+TIMES = _words("night day week month year morning evening time summer winter spring autumn")
+
+
+def is_past(word: str) -> bool:
+    return word in PAST_ONLY or is_participle(word)
+
+
+def is_participle(word: str) -> bool:
+    return word in PARTICIPLES or (word.endswith("ed") and word not in NOT_PAST and "-" not in word)
+
+
+def is_gerund(word: str) -> bool:
+    return word.endswith("ing") and word not in NOT_GERUNDS and word not in PRONOUNS
+
+
+def is_adverb(word: str) -> bool:
+    return word in ADVERBS or (word.endswith("ly") and word not in NOT_ADVERBS)
+
+
+def is_plural(word: str) -> bool:
+    return word in IRREGULAR_PLURALS or (word.endswith("s") and not word.endswith(("ss", "us", "is", "'s")))
+
+
+def is_content(word: str) -> bool:
+    """A noun, verb or adjective, as far as a list can tell."""
+    return word[:1].isalnum() and word not in FUNCTION_WORDS and not is_adverb(word)
