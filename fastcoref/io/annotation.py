@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from fastcoref import limits
 from fastcoref.clustering import NONE, Clustering, IrregularMention, Mentions, int_array, number_by_appearance
 from fastcoref.document import Document, Source
-from fastcoref.errors import FastcorefWarning, LimitError
+from fastcoref.errors import FastcorefWarning
 from fastcoref.heads import fill_heads, has_syntax
-from fastcoref.io.places import error_at
+from fastcoref.io.brackets import too_deep
 
 
 def entity_numbers(entities: Sequence[Hashable]) -> list[int]:
@@ -88,4 +88,4 @@ def check_nesting(spans: Sequence[tuple[int, int]], source: Source) -> None:
     """The limit that the bracket parser keeps, for formats that list their spans."""
     starts, ends = np.sort(int_array(spans).reshape(-1, 2), axis=0).T
     if (np.arange(len(starts)) - np.searchsorted(ends, starts, "right") >= limits.MAX_OPEN_BRACKETS).any():
-        raise error_at(source, 0, f"more than {limits.MAX_OPEN_BRACKETS:,} mentions overlap at one place", LimitError)
+        raise too_deep(source, 0)

@@ -14,24 +14,23 @@ def is_row(line: str) -> bool:
 
 
 def cut_before(
-    marker: re.Pattern[str], lines: Iterable[str], path: str, first_line: int
+    marker: re.Pattern[str], keyword: str, lines: Iterable[str], path: str, first_line: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Each document's first line number and lines. A document starts at a comment that ``marker`` matches.
 
-    Comments and empty lines at the top of the file belong to the first document.
+    Every such comment holds ``keyword``, which is quicker to look for. Comments and empty lines at the top
+    of the file belong to the first document.
     """
     block: list[str] = []
     size, marked = 0, False
     max_size, max_lines = limits.MAX_ANNOTATED_CHARACTERS, limits.MAX_DOCUMENT_LINES
     for line in lines:
-        if not "0" <= line < ":":  # most lines start with a digit, which is quick to see
-            line = line.lstrip("\ufeff")  # where files were joined
-            if marker.match(line):
-                if marked or any(map(is_row, block)):
-                    yield first_line, block
-                    first_line += len(block)
-                    block, size = [], 0
-                marked = True
+        if keyword in line and marker.match(line):
+            if marked or any(map(is_row, block)):
+                yield first_line, block
+                first_line += len(block)
+                block, size = [], 0
+            line, marked = line.lstrip("\ufeff"), True  # files that were joined keep their byte order marks
         block.append(line)
         size += len(line)
         if size > max_size or len(block) > max_lines:

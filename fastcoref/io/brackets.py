@@ -1,56 +1,40 @@
 """The bracket notation of all CoNLL layouts: ``(1`` opens a span, ``1)`` closes it and ``(1)`` does both."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from fastcoref import limits
+from fastcoref._ext import brackets as kernel
 from fastcoref.document import Source
-from fastcoref.errors import LimitError
+from fastcoref.errors import InputError, LimitError
 from fastcoref.io.places import error_at, quoted
 
 Cell = tuple[int, int, str]  # row, index of its line in the source, text
 Bracketed = tuple[int, int, str]  # first row, last row, label
 
-_BRACKET = re.compile(r"(\(?)([^()|]*)(\)?)\|?")
 
-
-def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) -> list[Bracketed]:
-    """The spans of a column, in the order in which they open.
+def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) -> tuple[list[int], list[int], list[str]]:
+    """The first rows, last rows and labels of a column's spans, in the order in which they open.
 
     With ``id_field``, cells are CorefUD's: read from left to right, and closed by that field of the label alone.
     Without it they are read as the reference scorer reads them: single words, then openings, then closings.
     """
-    spans: list[Bracketed] = []
-    unclosed: dict[str, list[tuple[int, int]]] = {}
-    depth = 0
-    for row, line, cell in cells:
-        brackets = _BRACKET.findall(cell)[:-1]
-        if id_field is None and len(brackets) > 1:
-            brackets.sort(key=lambda bracket: (not bracket[0], not bracket[2]))
-        for opens, label, closes in brackets:
-            if not label or not (opens or closes):
-                raise error_at(source, line, f"{quoted(cell)} is not made of brackets such as '(1', '1)' and '(1)'")
-            key = label
-            if id_field is not None and not (opens and closes):
-                key = label.split("-", id_field + 1)[: id_field + 1][-1]
-            if not closes:
-                unclosed.setdefault(key, []).append((len(spans), line))
-                depth += 1
-                if depth > limits.MAX_OPEN_BRACKETS:
-                    problem = f"more than {limits.MAX_OPEN_BRACKETS:,} brackets are open; look for unclosed ones"
-                    raise error_at(source, line, problem, LimitError)
-            if opens:
-                spans.append((row, row, label))
-            elif unclosed.get(key):
-                span, _ = unclosed[key].pop()
-                spans[span] = (spans[span][0], row, spans[span][2])
-                depth -= 1
-            else:
-                raise error_at(source, line, f"{quoted(label + ')')} closes a bracket that was never opened")
-    if depth:
-        line, key = min((stack[0][1], key) for key, stack in unclosed.items() if stack)
-        raise error_at(source, line, f"the bracket {quoted('(' + key)} is never closed; add {quoted(key + ')')}")
-    return spans
+    try:
+        return kernel.match(cells, id_field, limits.MAX_OPEN_BRACKETS)
+    except kernel.BracketError as error:
+        fault, line, text = error.args
+    if fault == "deep":
+        raise too_deep(source, line)
+    problems = {
+        "malformed": f"{quoted(text)} is not made of brackets such as '(1', '1)' and '(1)'",
+        "unopened": f"{quoted(text + ')')} closes a bracket that was never opened",
+        "unclosed": f"the bracket {quoted('(' + text)} is never closed; add {quoted(text + ')')} where it ends",
+    }
+    raise error_at(source, line, problems[fault])
+
+
+def too_deep(source: Source, line: int) -> InputError:
+    problem = f"more than {limits.MAX_OPEN_BRACKETS:,} spans are open at one word; look for unclosed ones"
+    return error_at(source, line, problem, LimitError)
 
 
 def unwritable(spans: Sequence[Bracketed], may_touch: bool = False) -> set[int]:

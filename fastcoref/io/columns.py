@@ -18,8 +18,8 @@ from fastcoref.io.blocks import cut_before
 from fastcoref.io.characters import guess_sentences
 from fastcoref.io.places import error_at, fallback_name
 
-BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
-END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
+BEGIN = re.compile(r"[\s\ufeff]*#\s*[bB]egin\s+document\b(.*)")
+END = re.compile(r"\s*#\s*[eE]nd\s+document\b")
 EMPTY = frozenset(["", "_", "-"])
 _TITLE = re.compile(r"\((.*)\)(?:;\s*(?:part\s+([0-9]{1,9}))?)?")
 _TYPED = re.compile(r"(.+)-[0-9]+")
@@ -81,8 +81,8 @@ class Table:
 
     def document(self, words: list[str], sentence_starts: IntArray, source: Source, **layers: Any) -> Document:
         """The document with these layers, and with the coreference of the last column."""
-        spans = brackets.parse(self.cells(-1), source)
-        starts, ends = [first for first, _, _ in spans], [last + 1 for _, last, _ in spans]
+        starts, lasts, labels = brackets.parse(self.cells(-1), source)
+        ends = [last + 1 for last in lasts]
         if (
             len(sentence_starts) == 2
             and len(words) > _LONGEST_SENTENCE
@@ -91,13 +91,13 @@ class Table:
             sentence_starts = guess_sentences(words, starts, ends)
         name = self.name or fallback_name(source.path, source.line)
         document = Document(name, words, sentence_starts, source=replace(source, named=bool(self.name)), **layers)
-        labels = [label.lstrip("0") if label.isdecimal() else label for _, _, label in spans]
+        labels = [label.lstrip("0") if label.isdecimal() else label for label in labels]
         types = [typed[1] if typed else "" for typed in map(_TYPED.fullmatch, labels)]
         return with_gold(document, starts, ends, entity_numbers(labels), types=types)
 
 
 def split(format: str, lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
-    for line, block in cut_before(BEGIN, lines, path, first_line):
+    for line, block in cut_before(BEGIN, "document", lines, path, first_line):
         yield Source(format, path, line, block)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from fastcoref import limits
 from fastcoref.clustering import Clustering
 from fastcoref.document import Document, LabelledSpan, Source
-from fastcoref.errors import LimitError
 from fastcoref.io import brackets, columns
 from fastcoref.io.layers import cells, word_numbers
 from fastcoref.io.places import error_at, quoted
@@ -66,8 +65,7 @@ def _read_bits(table: columns.Table, column: int, source: Source) -> list[Labell
             unclosed.append(len(spans))
             spans.append((word, word + 1, label))
         if len(unclosed) > limits.MAX_OPEN_BRACKETS:
-            problem = f"more than {limits.MAX_OPEN_BRACKETS:,} brackets are open; look for unclosed ones"
-            raise error_at(source, line, problem, LimitError)
+            raise brackets.too_deep(source, line)
         if len(bits[2]) > len(unclosed):
             raise error_at(source, line, f"column {column + 1} closes a bracket that was never opened")
         for _ in bits[2]:

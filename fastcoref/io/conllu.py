@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +11,17 @@ from fastcoref._ext.conllu_rows import Rows
 from fastcoref.clustering import SENTENCE_INITIAL, IntArray, Node, int_array
 from fastcoref.document import Document, Source
 from fastcoref.io import corefud
-from fastcoref.io.blocks import cut_before
+from fastcoref.io.blocks import cut_before, is_row
 from fastcoref.io.layers import layer, read_parents
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 COLUMNS = 10
-NEWDOC = re.compile(r"\s*#\s*newdoc\b(?:\s+id\s*=(.*))?")
+NEWDOC = re.compile(r"[\s\ufeff]*#\s*newdoc\b(?:\s+id\s*=(.*))?")
 GLOBAL_ENTITY = re.compile(r"\s*#\s*global\.Entity\s*=\s*(\S+)")
 _SENTENCE_COMMENT = re.compile(r"#\s*(?:(speaker|addressee)\s*=(.*)|newpar\b)")
 _RANGE = re.compile(r"([0-9]{1,8})-([0-9]{1,8})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,8})\.(0*[1-9][0-9]{0,7})")
-_SEPARATORS = ("", " ", "\n\n")
+_GAPS = np.array(["", " ", "\n\n"], dtype=object)  # by length
 
 
 class Multiword(NamedTuple):
@@ -34,18 +33,18 @@ class Multiword(NamedTuple):
 
 def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
     entity_fields = None
-    for line, block in cut_before(NEWDOC, lines, path, first_line):
+    for line, block in cut_before(NEWDOC, "newdoc", lines, path, first_line):
         for text in block:
             if declared := GLOBAL_ENTITY.match(text):
                 entity_fields = declared[1]
-            elif text.lstrip()[:1].isdigit():
+            elif is_row(text):
                 break
         yield Source("conllu", path, line, block, entity_fields=entity_fields)
 
 
 def tidy(source: Source, index: int) -> str:
     """A line as it should have been saved: no blanks around it, and a row's ten columns between tabs."""
-    line = source.lines[index].strip()
+    line = source.lines[index].lstrip("\ufeff").strip()
     if not line or line.startswith("#"):
         return line
     cells = line.split("\t")
@@ -150,5 +149,6 @@ def _text(rows: Rows, multiwords: Sequence[Multiword], paragraph_starts: Iterabl
     gaps[-1:] = 0
     lengths = np.fromiter(map(len, rows.words), dtype=np.int32, count=len(gaps))
     ends = np.cumsum(lengths + gaps) - gaps
-    text = "".join(chain.from_iterable(zip(rows.words, map(_SEPARATORS.__getitem__, gaps.tolist()), strict=True)))
-    return text, int_array(np.stack([ends - lengths, ends], axis=1))
+    pieces = [""] * (2 * len(gaps))
+    pieces[::2], pieces[1::2] = rows.words, _GAPS[gaps].tolist()
+    return "".join(pieces), int_array(np.stack([ends - lengths, ends], axis=1))

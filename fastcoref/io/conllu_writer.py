@@ -13,7 +13,7 @@ from fastcoref.io.annotation import report_loss
 from fastcoref.io.layers import cells, head_column, word_numbers
 
 # Bridge and SplitAnte name entities by the ids that are being replaced.
-_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_COREFERENCE = re.compile("(Entity|Bridge|SplitAnte|Split)=")
 _RESERVED = re.compile(r"[-%()|=\s]")
 
 
@@ -37,13 +37,12 @@ def _write_back(document: Document, clustering: Clustering | None, source: Sourc
             lines = [f"# global.Entity = {fields}" if conllu.GLOBAL_ENTITY.match(line) else line for line in lines]
         rows = Rows(list(source.lines), lines.__getitem__)
         empty_nodes = conllu.other_rows(rows, source)[1]
-        nodes = corefud.all_nodes(len(document.words), empty_nodes)
-        entities = _entity_cells(document, clustering, nodes, fields.split("-"))
-        word_lines = rows.lines.tolist()
-        for row, node in enumerate(nodes):
-            index = empty_nodes[node] if node[1] else word_lines[node[0]]
-            if row in entities or any(name in lines[index] for name in _COREFERENCE):
-                lines[index] = _with_entity(lines[index], entities.get(row))
+        numbering = corefud.RowNumbering(empty_nodes)
+        entities = _entity_cells(document, clustering, numbering, fields.split("-"))
+        for row, index in enumerate(sorted([*rows.lines.tolist(), *empty_nodes.values()])):
+            before, _, misc = lines[index].rpartition("\t")
+            if row in entities or _COREFERENCE.search(misc):
+                lines[index] = f"{before}\t{_with_entity(misc, entities.get(row))}"
     elif document.gold is not None:
         fields = fields or corefud.STANDARD_FIELDS
     lines = [line for line in lines if line]
@@ -57,13 +56,12 @@ def _write_back(document: Document, clustering: Clustering | None, source: Sourc
     return _with_empty_lines(lines)
 
 
-def _with_entity(line: str, entity: str | None) -> str:
-    row, _, misc = line.rpartition("\t")
-    items = [item for item in misc.split("|") if item != "_" and not item.startswith(_COREFERENCE)]
+def _with_entity(misc: str, entity: str | None) -> str:
+    items = [item for item in misc.split("|") if item != "_" and not _COREFERENCE.match(item)]
     if entity:
         place = next((index for index, item in enumerate(items) if item.lower() > "entity="), len(items))
         items.insert(place, f"Entity={entity}")
-    return f"{row}\t{'|'.join(items) or '_'}"
+    return "|".join(items) or "_"
 
 
 def _with_empty_lines(lines: Sequence[str]) -> str:
@@ -95,11 +93,10 @@ def _write_new(document: Document, clustering: Clustering | None) -> str:
     gaps = [" "] * count
     if document.text is not None and document.offsets is not None:
         gaps[:-1] = [document.text[end:start] for (_, end), (start, _) in pairwise(document.offsets.tolist())]
-    entities = _entity_cells(document, clustering, corefud.all_nodes(count, ()), corefud.STANDARD_FIELDS.split("-"))
-    misc = [
-        "|".join([f"Entity={entities[word]}"] * (word in entities) + ["SpaceAfter=No"] * (not gap)) or "_"
-        for word, gap in enumerate(gaps)
-    ]
+    entities = _entity_cells(document, clustering, corefud.RowNumbering(()), corefud.STANDARD_FIELDS.split("-"))
+    misc = ["_" if gap else "SpaceAfter=No" for gap in gaps]
+    for word, entity in entities.items():
+        misc[word] = _with_entity(misc[word], entity)
     heads = head_column(document)
     columns = [
         word_numbers(document, 1),
@@ -141,21 +138,20 @@ def _all_mentions(clustering: Clustering) -> Iterable[IrregularMention]:
 
 
 def _entity_cells(
-    document: Document, clustering: Clustering | None, nodes: Sequence[Node], names: Sequence[str]
+    document: Document, clustering: Clustering | None, numbering: corefud.RowNumbering, names: Sequence[str]
 ) -> dict[int, str]:
     """The value of Entity for each row that has one."""
     if clustering is None:
         return {}
-    row_of = {node: row for row, node in enumerate(nodes)}
-    mentions = _writable(document, list(_all_mentions(clustering.with_irregular_of(document.gold))), row_of)
+    mentions = _writable(document, list(_all_mentions(clustering.with_irregular_of(document.gold))), numbering)
     types = {mention.label: mention.type for mention in reversed(mentions) if mention.type}
     prefix = "" if "GRP" in names else _id_prefix(document)
     spans = []
     for mention in mentions:
-        parts = [(row_of[first], row_of[last]) for first, last in mention.parts]
+        parts = [(numbering.row(first), numbering.row(last)) for first, last in mention.parts]
         values = dict.fromkeys(("etype", "entity"), _RESERVED.sub(_escaped, types.get(mention.label, "")))
         if mention.head is not None:
-            head = row_of[mention.head]
+            head = numbering.row(mention.head)
             values["head"] = str(sum(min(head, last) - first + 1 for first, last in parts if first <= head))
         for number, (first, last) in enumerate(parts, 1):
             entity = f"{prefix}{mention.label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
@@ -165,14 +161,16 @@ def _entity_cells(
     return brackets.write(spans, "")
 
 
-def _writable(document: Document, mentions: list[IrregularMention], row_of: dict[Node, int]) -> list[IrregularMention]:
+def _writable(
+    document: Document, mentions: list[IrregularMention], numbering: corefud.RowNumbering
+) -> list[IrregularMention]:
     sentence_of = document.sentence_of_tokens().tolist()
     within = [m for m in mentions if sentence_of[m.parts[0][0][0]] == sentence_of[m.parts[-1][1][0]]]
     report_loss(
         document, len(mentions) - len(within), "cross a sentence break, which CorefUD forbids, and are left out"
     )
     owners = [index for index, mention in enumerate(within) for _ in mention.parts]
-    parts = [(row_of[first], row_of[last], str(m.label)) for m in within for first, last in m.parts]
+    parts = [(numbering.row(first), numbering.row(last), str(m.label)) for m in within for first, last in m.parts]
     crossing = {owners[part] for part in brackets.unwritable(parts, may_touch=True)}
     # Parts are told apart by their entity alone, so its discontinuous mentions must not interleave.
     reach: dict[int, Node] = {}

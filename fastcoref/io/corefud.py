@@ -1,12 +1,17 @@
 """CorefUD's ``Entity`` attribute: bracket labels with fields, empty nodes and discontinuous mentions."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import unquote
 
-from fastcoref.clustering import NONE, IrregularMention, Node
+import numpy as np
+
+from fastcoref._ext.brackets import field
+from fastcoref.clustering import NONE, IntArray, IrregularMention, Node, int_array
 from fastcoref.document import Document, Source
+from fastcoref.errors import InputError
 from fastcoref.heads import tree_ranks
 from fastcoref.io import brackets
 from fastcoref.io.annotation import entity_numbers, with_gold
@@ -16,21 +21,106 @@ STANDARD_FIELDS = "eid-etype-head-other"
 _PART = re.compile(r"(.+)\[([0-9]{1,6})/([0-9]{1,6})\]")
 
 
-@dataclass
-class _Mention:
-    parts: list[tuple[int, int]]  # first and last row
-    entity: str
-    type: str
-    head: str  # counted from 1 over the rows of all parts; "" where the file gives none
-
-
 def id_field(names: Sequence[str]) -> int:
     return next((index for index, name in enumerate(names) if name in ("eid", "GRP")), 0)
 
 
-def all_nodes(word_count: int, empty_nodes: Iterable[Node]) -> list[Node]:
+def _field(labels: Sequence[str], place: int | None) -> list[str]:
+    """One field of each label; "" where the label stops short of it, or the file has no such field."""
+    return [""] * len(labels) if place is None else [field(label, place) for label in labels]
+
+
+class RowNumbering:
     """Brackets and heads count rows: the words and the empty nodes, in the order of the file."""
-    return sorted([*((word, 0) for word in range(word_count)), *empty_nodes])
+
+    def __init__(self, empty_nodes: Iterable[Node]) -> None:
+        self._empty = sorted(empty_nodes)
+        self.empty_rows = list(map(self.row, self._empty))
+
+    def row(self, node: Node) -> int:
+        return node[0] + (node[1] > 0) + bisect_left(self._empty, node)
+
+    def node(self, row: int) -> Node:
+        before = bisect_left(self.empty_rows, row)
+        is_empty = before < len(self._empty) and self.empty_rows[before] == row
+        return self._empty[before] if is_empty else (row - before, 0)
+
+    def words(self, rows: IntArray) -> IntArray:
+        """The index of the word on each of these rows, or NONE on an empty node's."""
+        before = np.searchsorted(self.empty_rows, rows)
+        return int_array(np.where(before == np.searchsorted(self.empty_rows, rows, "right"), rows - before, NONE))
+
+
+class _Brackets:
+    """A document's brackets as columns. A discontinuous mention has several: ``e7[1/2]`` and ``e7[2/2]``."""
+
+    def __init__(self, cells: list[brackets.Cell], source: Source) -> None:
+        self._cells, self._source = cells, source
+        names = (source.entity_fields or STANDARD_FIELDS).split("-")
+        firsts, lasts, labels = brackets.parse(cells, source, id_field(names))
+        self.firsts, self.lasts = int_array(firsts), int_array(lasts)
+        places = {name: index for index, name in enumerate(names)}
+        self.entities = _field(labels, id_field(names))
+        types = _field(labels, places.get("etype", places.get("entity")))  # GUM's older name for it
+        self.types = [unquote(kind) if "%" in kind else kind for kind in types]
+        self.heads = _field(labels, places.get("head"))
+        self.parts: dict[int, list[int]] = {}  # by a discontinuous mention's first bracket, all of them
+        if source.entity_fields is None and (vague := next(filter(str.isalpha, self.entities), None)):
+            problem = f"is {quoted(vague)} an entity's id? Declare the fields, as in `# global.Entity = etype-GRP`"
+            raise self.error(self.entities.index(vague), problem)
+        self._join_parts()
+
+    def error(self, bracket: int, problem: str) -> InputError:
+        return error_at(
+            self._source, next(line for row, line, _ in self._cells if row == self.firsts[bracket]), problem
+        )
+
+    def rows_of(self, bracket: int) -> list[tuple[int, int]]:
+        """The first and last row of each part of a mention. Parts with no row between them are one."""
+        merged: list[tuple[int, int]] = []
+        for part in self.parts.get(bracket, [bracket]):
+            first, last = int(self.firsts[part]), int(self.lasts[part])
+            if merged and first <= merged[-1][1] + 1:
+                first, last = merged[-1][0], max(last, merged.pop()[1])
+            merged.append((first, last))
+        return merged
+
+    def head_rows(self, mentions: Iterable[int]) -> IntArray:
+        """For each bracket that starts a mention, the row of its head, or NONE where the file gives none."""
+        rows = [NONE] * len(self.heads)
+        firsts, lasts = self.firsts.tolist(), self.lasts.tolist()
+        for bracket in mentions if any(self.heads) else ():
+            if not (head := self.heads[bracket]):
+                continue
+            position = int(head) if head.isdecimal() and len(head) < 9 else 0  # from 1, over all parts
+            for part in self.parts.get(bracket, (bracket,)):
+                if 0 < position <= lasts[part] - firsts[part] + 1:
+                    rows[bracket] = firsts[part] + position - 1
+                    break
+                position -= lasts[part] - firsts[part] + 1
+            else:
+                problem = (
+                    f"the head {quoted(head)} of {quoted(self.entities[bracket])} is not the number of a word in it"
+                )
+                raise self.error(bracket, f"{problem}; check the order of fields in `# global.Entity`")
+        return int_array(rows)
+
+    def _join_parts(self) -> None:
+        waiting: dict[tuple[str, int, int], list[int]] = {}  # by entity, next part and number of parts
+        for bracket, label in enumerate(self.entities):
+            if not (label.endswith("]") and (part := _PART.fullmatch(label))):
+                continue
+            entity, number, total = part[1], int(part[2]), int(part[3])
+            if number != 1 and not waiting.get((entity, number, total)):
+                raise self.error(bracket, f"{quoted(label)} does not follow the part before it")
+            first = bracket if number == 1 else waiting[entity, number, total].pop()
+            self.entities[bracket] = entity
+            self.parts.setdefault(first, []).append(bracket)
+            if number < total:
+                waiting.setdefault((entity, number + 1, total), []).append(first)
+        for (entity, number, total), unfinished in waiting.items():
+            if unfinished:
+                raise self.error(unfinished[0], f"this mention of {quoted(entity)} lacks its part {number} of {total}")
 
 
 def with_entities(
@@ -40,88 +130,57 @@ def with_entities(
     empty_nodes: dict[Node, int],
     empty_cells: dict[Node, str],
 ) -> Document:
-    names = (source.entity_fields or STANDARD_FIELDS).split("-")
-    nodes = all_nodes(len(document.words), empty_nodes)
-    cells = word_cells
+    """The document with the mentions in its Entity cells. Those of words come by word, those of empty nodes by node."""
+    numbering, cells = RowNumbering(empty_nodes), word_cells
     if empty_nodes:
-        row_of = {node: row for row, node in enumerate(nodes)}
-        cells = [(row_of[word, 0], line, cell) for word, line, cell in word_cells]
-        cells = sorted(cells + [(row_of[node], empty_nodes[node], cell) for node, cell in empty_cells.items()])
-    lines = {row: line for row, line, _ in cells}
-    mentions = _join_parts(brackets.parse(cells, source, id_field(names)), names, source, lines)
+        rows = np.delete(np.arange(len(document.words) + len(empty_nodes)), numbering.empty_rows).tolist()
+        cells = [(rows[word], line, cell) for word, line, cell in word_cells]
+        cells = sorted(cells + [(numbering.row(node), empty_nodes[node], cell) for node, cell in empty_cells.items()])
+    found = _Brackets(cells, source)
+    entities = entity_numbers(found.entities)
+    kept = np.ones(len(entities), dtype=bool)
+    kept[[part for parts in found.parts.values() for part in parts[1:]]] = False
+    head_rows = found.head_rows(np.flatnonzero(kept).tolist())
+    starts, lasts, heads = map(numbering.words, (found.firsts, found.lasts, head_rows))
+    ends = lasts + 1
 
-    starts, ends, heads, entities, types, irregular = [], [], [], [], [], []
-    ranks = None
-    for mention, entity in zip(mentions, entity_numbers([mention.entity for mention in mentions]), strict=True):
-        head = nodes[_head_row(mention, source, lines)] if mention.head else None
-        first, last = nodes[mention.parts[0][0]], nodes[mention.parts[0][1]]
-        start, end = first[0], last[0] + 1
-        if len(mention.parts) > 1 or first[1] or last[1] or (head and head[1]):
-            parts = tuple((nodes[first], nodes[last]) for first, last in _merged(mention.parts))
-            odd = IrregularMention(parts, head, entity, mention.type)
-            spans = odd.word_spans()
-            if head is None and spans and document.parents is not None:
-                ranks = tree_ranks(document) if ranks is None else ranks
-                head = (min((start + int(ranks[start:end].argmin()) for start, end in spans), key=ranks.__getitem__), 0)
-            # Models get the words of the part that holds the head, unless that is an empty node.
-            holding = [span for span in spans if head is None or (not head[1] and span[0] <= head[0] < span[1])]
-            if not (holding and odd.is_span):
-                irregular.append(replace(odd, head=head, stand_in=len(starts) if holding else NONE))
-            if not holding:
-                continue
-            start, end = holding[0]
-        starts.append(start)
-        ends.append(end)
-        heads.append(head[0] if head else NONE)
-        entities.append(entity)
-        types.append(mention.type)
-    return with_gold(document, starts, ends, entities, heads, types, irregular)
-
-
-def _join_parts(
-    spans: Sequence[brackets.Bracketed], names: Sequence[str], source: Source, lines: dict[int, int]
-) -> list[_Mention]:
-    """Mentions from brackets, of which a discontinuous mention has several: ``e7[1/2]`` and ``e7[2/2]``."""
-    mentions = []
-    waiting: dict[tuple[str, int, int], list[_Mention]] = {}  # by entity, next part and number of parts
-    id_name = names[id_field(names)]
-    for first, last, label in spans:
-        fields = dict(zip(names, label.split("-"), strict=False))
-        mention = _Mention([], fields.get(id_name, ""), unquote(fields.get("etype", "")), fields.get("head", ""))
-        if part := _PART.fullmatch(mention.entity):
-            mention.entity, number, total = part[1], int(part[2]), int(part[3])
-            if number != 1:
-                if not waiting.get((part[1], number, total)):
-                    raise error_at(source, lines[first], f"{quoted(part[0])} does not follow the part before it")
-                mention = waiting[part[1], number, total].pop()
-            if number < total:
-                waiting.setdefault((part[1], number + 1, total), []).append(mention)
-        if not mention.parts:
-            mentions.append(mention)
-        mention.parts.append((first, last))
-    for (entity, number, total), unfinished in waiting.items():
-        if unfinished:
-            problem = f"this mention of {quoted(entity)} lacks its part {number} of {total}"
-            raise error_at(source, lines[unfinished[0].parts[0][0]], problem)
-    return mentions
+    is_odd = (starts == NONE) | (lasts == NONE) | ((heads == NONE) & (head_rows != NONE))
+    is_odd[list(found.parts)] = True
+    odd_brackets = np.flatnonzero(is_odd & kept).tolist()
+    ranks = tree_ranks(document) if odd_brackets and document.parents is not None else None
+    irregular = []
+    for bracket in odd_brackets:
+        parts = tuple((numbering.node(first), numbering.node(last)) for first, last in found.rows_of(bracket))
+        head = None if head_rows[bracket] == NONE else numbering.node(int(head_rows[bracket]))
+        mention, stand_in = _with_stand_in(
+            IrregularMention(parts, head, entities[bracket], found.types[bracket]), ranks
+        )
+        kept[bracket] = stand_in is not None
+        if stand_in:
+            starts[bracket], ends[bracket] = stand_in
+            heads[bracket] = mention.head[0] if mention.head else NONE
+        if not (stand_in and mention.is_span):
+            irregular.append((mention, bracket))
+    new_index = np.where(kept, np.cumsum(kept) - 1, NONE)
+    return with_gold(
+        document,
+        starts[kept],
+        ends[kept],
+        int_array(entities)[kept],
+        heads[kept],
+        [kind for kind, keep in zip(found.types, kept.tolist(), strict=True) if keep],
+        [replace(mention, stand_in=int(new_index[bracket])) for mention, bracket in irregular],
+    )
 
 
-def _merged(parts: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Parts with no row between them are one."""
-    merged = [parts[0]]
-    for first, last in parts[1:]:
-        if first <= merged[-1][1] + 1:
-            merged[-1] = (merged[-1][0], max(last, merged[-1][1]))
-        else:
-            merged.append((first, last))
-    return merged
-
-
-def _head_row(mention: _Mention, source: Source, lines: dict[int, int]) -> int:
-    position = int(mention.head) if mention.head.isdecimal() and len(mention.head) < 9 else 0
-    for first, last in mention.parts:
-        if 0 < position <= last - first + 1:
-            return first + position - 1
-        position -= last - first + 1
-    problem = f"the head {quoted(mention.head)} of {quoted(mention.entity)} is not the number of one of its words"
-    raise error_at(source, lines[mention.parts[0][0]], problem + "; check the order of fields in `# global.Entity`")
+def _with_stand_in(
+    mention: IrregularMention, ranks: IntArray | None
+) -> tuple[IrregularMention, tuple[int, int] | None]:
+    """The mention with a head, if the tree must give it, and the span that models get: the part that holds the head."""
+    spans = mention.word_spans()
+    if mention.head is None and spans and ranks is not None:
+        word = min((start + int(ranks[start:end].argmin()) for start, end in spans), key=ranks.__getitem__)
+        mention = replace(mention, head=(word, 0))
+    head = mention.head
+    holding = (span for span in spans if head is None or (not head[1] and span[0] <= head[0] < span[1]))
+    return mention, next(holding, None)

@@ -33,7 +33,7 @@ def parse(source: Source) -> Document:
         NO_HEAD if cell in columns.EMPTY else int(cell) if cell.isdecimal() and len(cell) < 9 else BAD_HEAD
         for cell in table.column(best(HEAD))
     ]
-    names = brackets.parse(table.cells(best(NAMED_ENTITY)), source)
+    names = zip(*brackets.parse(table.cells(best(NAMED_ENTITY)), source), strict=True)
     return table.document(
         words,
         starts,
