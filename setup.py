@@ -14,7 +14,7 @@ CHECKED = os.environ.get("FASTCOREF_CHECKED_BUILD") == "1"
 
 def extension(source: Path) -> Extension:
     # No contraction into FMA: sums then round alike whichever vector instructions are chosen at run time.
-    optimise = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+    optimise = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
     sanitize = ["-fsanitize=address", "-fno-omit-frame-pointer", "-g", "-O1"] if CHECKED else []
     return Extension(
         f"fastcoref._ext.{source.stem}",

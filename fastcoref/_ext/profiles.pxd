@@ -1,0 +1,44 @@
+from libc.stdint cimport int8_t, int32_t, uint64_t
+
+
+cpdef enum:  # what kind of expression a mention is; pronouns are numbered as in the language's lists
+    COMMON, SPEAKER, SPEAKERS, ADDRESSEE, MASCULINE, FEMININE, NEUTER, PLURAL, DEMONSTRATIVE, NAME, GROUPS
+
+cdef enum:
+    KEYS = 6
+    CONNECTORS = 16
+
+ctypedef struct Profile:
+    int32_t start, end, anchor, parent, sentence, turn
+    int32_t name_start, name_end  # the capitalised words around a name's anchor
+    int group, gender  # gender, by title: 0, MASCULINE or FEMININE
+    int follower  # the connector that follows the mention
+    int leader  # and the one before it
+    bint speaks  # its parent is a verb of speech
+    const int8_t* vector
+    float inverse_norm
+    # Hashes, 0 where there is none:
+    uint64_t head, beginning, string, acronym, speaker, addressee
+    uint64_t referent  # the speaker for "I", the addressee for "you", the anchor for a name
+    uint64_t keys[KEYS]  # mentions that share a key are candidates at any distance
+    # Sets of words, a bit each:
+    uint64_t words, core, numbers, names
+
+
+cdef class Profiles:
+    cdef Profile* rows
+    cdef readonly Py_ssize_t count
+    cdef int vector_width
+    cdef object vectors
+    cdef readonly object traits, names
+
+
+cdef inline uint64_t bit_of(uint64_t word) noexcept nogil:
+    return (<uint64_t>1) << (word >> 58)
+
+
+cdef inline int coarse(Py_ssize_t value) noexcept nogil:
+    """0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63 and the rest, as 0 to 9."""
+    if value < 5:
+        return <int>value if value > 0 else 0
+    return 5 + (value > 7) + (value > 15) + (value > 31) + (value > 63)

@@ -1,0 +1,34 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.clustering import FloatArray, IntArray
+
+COMMON: int
+MASCULINE: int
+FEMININE: int
+NAME: int
+
+START: int
+END: int
+ANCHOR: int
+GOVERNOR: int
+IS_NAME: int
+SPAN_COLUMNS: int
+TRAITS: int
+
+class Profiles:
+    count: int
+    traits: FloatArray
+    names: NDArray[np.uint64]
+    def __init__(
+        self,
+        spans: IntArray,
+        index: IntArray,
+        words: NDArray[np.uint64],
+        lists: NDArray[np.uint8],
+        sentences: IntArray,
+        turns: IntArray,
+        voices: NDArray[np.uint64],
+        vectors: NDArray[np.int8],
+    ) -> None: ...
+    def groups(self) -> IntArray: ...

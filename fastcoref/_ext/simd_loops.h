@@ -1,0 +1,169 @@
+/* The body of one instruction set: simd.h includes this with NAME, LABEL and TARGET defined, and with VECTOR, FLOATS
+ * and OP where there are intrinsics. Two loops need those to stay in registers; compilers vectorise the rest. */
+
+/* Rounds x to integers within INPUT_RANGE, adds INPUT_ZERO, and returns the size of one step. */
+TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t *__restrict out) {
+    int32_t largest = 0x33000000; /* 3e-8. Magnitudes order as their bits do, and integer maxima vectorise. */
+    for (int i = 0; i < width; i++) {
+        int32_t bits;
+        memcpy(&bits, x + i, 4);
+        bits &= 0x7fffffff;
+        largest = bits > largest ? bits : largest;
+    }
+    float range;
+    memcpy(&range, &largest, 4);
+    const float steps = INPUT_RANGE / range;
+    for (int i = 0; i < width; i++) {
+        /* Adding 1.5 * 2^23 leaves the rounded value in the low bits. */
+        const float shifted = x[i] * steps + (12582912.0f + INPUT_ZERO);
+        int32_t bits;
+        memcpy(&bits, &shifted, 4);
+        out[i] = (uint8_t)bits;
+    }
+    return range * (1.0f / INPUT_RANGE);
+}
+
+/* One panel of outputs for up to four rows, which share each load of the weights. */
+TARGET INLINE void NAME(tile)(const Matrix *matrix, int first, const uint8_t *x, const float *scales, const int rows,
+                              float floor, float *__restrict out) {
+    const ptrdiff_t inputs = matrix->inputs;
+    const int8_t *weights = matrix->weights + first * inputs;
+    int32_t sums[4][PANEL];
+#ifdef VECTOR
+    enum { PARTS = PANEL * 4 / sizeof(VECTOR) };
+    const VECTOR *zeros = (const VECTOR *)(matrix->zeros + 2 * first * ((inputs + CHUNK - 1) / CHUNK));
+    const VECTOR *columns = (const VECTOR *)weights;
+    VECTOR totals[4][PARTS], halves[4][PARTS];
+    for (int row = 0; row < rows; row++)
+        for (int part = 0; part < PARTS; part++) totals[row][part] = OP(set1_epi32)(0);
+    for (const uint8_t *last = x + inputs; x < last; zeros += PARTS) {
+        for (int row = 0; row < rows; row++)
+            for (int part = 0; part < PARTS; part++) halves[row][part] = zeros[part];
+        for (const uint8_t *end = last - x > CHUNK ? x + CHUNK : last; x < end; x += 4, columns += PARTS)
+            for (int row = 0; row < rows; row++) {
+                int32_t four;
+                memcpy(&four, x + row * inputs, 4);
+                const VECTOR spread = OP(set1_epi32)(four);
+                for (int part = 0; part < PARTS; part++) {
+                    halves[row][part] = OP(add_epi16)(halves[row][part], OP(maddubs_epi16)(spread, columns[part]));
+                    KEEP_IN_REGISTER(halves[row][part]);
+                }
+            }
+        for (int row = 0; row < rows; row++)
+            for (int part = 0; part < PARTS; part++)
+                totals[row][part] = OP(add_epi32)(totals[row][part], OP(madd_epi16)(halves[row][part], OP(set1_epi16)(1)));
+    }
+    for (int row = 0; row < rows; row++)
+        for (int part = 0; part < PARTS; part++) {
+            const VECTOR total = totals[row][part];
+            memcpy(sums[row] + part * (PANEL / PARTS), &total, sizeof total);
+        }
+#else
+    memset(sums, 0, sizeof sums);
+    for (int row = 0; row < rows; row++)
+        for (ptrdiff_t chunk = 0; chunk < inputs; chunk += CHUNK) {
+            int16_t quarters[4 * PANEL] = {0};
+            for (ptrdiff_t i = chunk; i < chunk + CHUNK && i < inputs; i += 4) {
+                uint32_t four, copies[PANEL];
+                memcpy(&four, x + row * inputs + i, 4);
+                for (int lane = 0; lane < PANEL; lane++) copies[lane] = four;
+                const uint8_t *spread = (const uint8_t *)copies;
+                ROLLED for (int k = 0; k < 4 * PANEL; k++)
+                    quarters[k] += (int16_t)((spread[k] - INPUT_ZERO) * weights[i * PANEL + k]);
+            }
+            for (int lane = 0; lane < PANEL; lane++)
+                for (int k = 0; k < 4; k++) sums[row][lane] += quarters[4 * lane + k];
+        }
+#endif
+    const float *__restrict steps = matrix->scales + first, *__restrict bias = matrix->bias + first;
+    for (int row = 0; row < rows; row++) {
+        float *__restrict target = out + (size_t)row * matrix->outputs + first;
+        const float scale = scales[row];
+        ROLLED for (int lane = 0; lane < PANEL; lane++) {
+            const float value = (float)sums[row][lane] * scale * steps[lane] + bias[lane];
+            target[lane] = value > floor ? value : floor;
+        }
+    }
+}
+
+/* out = max(floor, x W + bias) for quantised rows. */
+TARGET static void NAME(multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor,
+                                  float *out) {
+    for (int first = 0; first < matrix->outputs; first += PANEL)
+        for (int row = 0; row < rows; row += 4) {
+            const uint8_t *from = x + (size_t)row * matrix->inputs;
+            float *to = out + (size_t)row * matrix->outputs;
+            switch (rows - row) { /* a constant count keeps the sums in registers */
+                case 1: NAME(tile)(matrix, first, from, scales + row, 1, floor, to); break;
+                case 2: NAME(tile)(matrix, first, from, scales + row, 2, floor, to); break;
+                case 3: NAME(tile)(matrix, first, from, scales + row, 3, floor, to); break;
+                default: NAME(tile)(matrix, first, from, scales + row, 4, floor, to);
+            }
+        }
+}
+
+/* Lambert's continued fraction, cut after five terms: within 0.0014 of tanh. */
+TARGET INLINE float NAME(squash)(float x) {
+    x = x < 3.64f ? x : 3.64f;
+    x = x > -3.64f ? x : -3.64f;
+    const float square = x * x;
+    return x * (945.0f + square * (105.0f + square)) / (945.0f + square * (420.0f + 15.0f * square));
+}
+
+TARGET INLINE float NAME(sigmoid)(float x) { return 0.5f + 0.5f * NAME(squash)(0.5f * x); }
+
+/* gates holds the input, forget, candidate and output gates, in that order. */
+TARGET static void NAME(lstm_cell)(const float *__restrict gates, int width, float *__restrict cell,
+                                   float *__restrict hidden) {
+    for (int i = 0; i < width; i++)
+        cell[i] = NAME(sigmoid)(gates[width + i]) * cell[i] + NAME(sigmoid)(gates[i]) * NAME(squash)(gates[2 * width + i]);
+    for (int i = 0; i < width; i++) hidden[i] = NAME(sigmoid)(gates[3 * width + i]) * NAME(squash)(cell[i]);
+}
+
+TARGET static float NAME(dot)(const float *a, const float *b, int width) {
+    float sums[8] = {0};
+    for (const float *end = a + width; a < end; a += 8, b += 8)
+        ROLLED for (int lane = 0; lane < 8; lane++) sums[lane] += a[lane] * b[lane];
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+}
+
+TARGET static int32_t NAME(dot_bytes)(const int8_t *a, const int8_t *b, int width) {
+    int32_t sum = 0;
+    for (int i = 0; i < width; i++) sum += (int16_t)a[i] * (int16_t)b[i];
+    return sum;
+}
+
+/* out = max(0, a * b + the sum of the terms), for a width that is a multiple of four panels. */
+TARGET static void NAME(gated_sum)(const float *a, const float *b, const float *const *terms, int count, int width,
+                                   float *__restrict out) {
+    for (int first = 0; first < width; first += 4 * PANEL) {
+#ifdef VECTOR
+        enum { LANES = sizeof(FLOATS) / 4, PARTS = 4 * PANEL / LANES };
+        FLOATS sums[PARTS];
+        for (int part = 0, at = first; part < PARTS; part++, at += LANES)
+            sums[part] = OP(mul_ps)(OP(loadu_ps)(a + at), OP(loadu_ps)(b + at));
+        for (int term = 0; term < count; term++)
+            for (int part = 0; part < PARTS; part++)
+                sums[part] = OP(add_ps)(sums[part], OP(loadu_ps)(terms[term] + first + part * LANES));
+        for (int part = 0; part < PARTS; part++)
+            OP(storeu_ps)(out + first + part * LANES, OP(max_ps)(sums[part], OP(set1_ps)(0)));
+#else
+        float sums[4 * PANEL];
+        for (int lane = 0; lane < 4 * PANEL; lane++) sums[lane] = a[first + lane] * b[first + lane];
+        for (int term = 0; term < count; term++)
+            for (int lane = 0; lane < 4 * PANEL; lane++) sums[lane] += terms[term][first + lane];
+        for (int lane = 0; lane < 4 * PANEL; lane++) out[first + lane] = sums[lane] > 0 ? sums[lane] : 0;
+#endif
+    }
+}
+
+static const Kernels NAME(kernels) = {
+    LABEL, NAME(quantise), NAME(multiply), NAME(lstm_cell), NAME(dot), NAME(dot_bytes), NAME(gated_sum),
+};
+
+#undef NAME
+#undef LABEL
+#undef TARGET
+#undef VECTOR
+#undef FLOATS
+#undef OP

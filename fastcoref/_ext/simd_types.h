@@ -1,0 +1,33 @@
+/* What callers of the vector kernels (simd.h) need to know. */
+#ifndef FASTCOREF_SIMD_TYPES_H
+#define FASTCOREF_SIMD_TYPES_H
+
+#include <stdint.h>
+
+/* Inputs and weights are bytes. Within a chunk of inputs, each output gathers two sums of 16 bits: one over the first
+ * two inputs of every four, one over the other two. layers.pyx scales the weights so that neither can overflow. */
+#define PANEL 16       /* outputs that are computed together; every width is a multiple of it */
+#define CHUNK 64
+#define INPUT_RANGE 63
+#define INPUT_ZERO 64  /* the processor multiplies unsigned by signed bytes, so inputs are shifted up by this */
+#define MAX_INPUTS 1024
+
+typedef struct {
+    const int8_t *weights;  /* [outputs / PANEL][inputs / 4][PANEL][4], aligned to 64 bytes */
+    const int16_t *zeros;   /* [outputs / PANEL][chunks][PANEL][2], aligned: what cancels INPUT_ZERO, modulo 2^16 */
+    const float *scales;    /* [outputs] */
+    const float *bias;      /* [outputs] */
+    int inputs, outputs;
+} Matrix;
+
+typedef struct {
+    const char *name;
+    float (*quantise)(const float *x, int width, uint8_t *out);
+    void (*multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor, float *out);
+    void (*lstm_cell)(const float *gates, int width, float *cell, float *hidden);
+    float (*dot)(const float *a, const float *b, int width);
+    int32_t (*dot_bytes)(const int8_t *a, const int8_t *b, int width);
+    void (*gated_sum)(const float *a, const float *b, const float *const *terms, int count, int width, float *out);
+} Kernels;
+
+#endif

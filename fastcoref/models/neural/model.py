@@ -1,0 +1,112 @@
+"""The default system as a Model: tagger, memory of names and ranker, in that order."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array
+from fastcoref.document import Document
+from fastcoref.errors import UsageError
+from fastcoref.models.base import ModelRecord, Options
+from fastcoref.models.neural import inputs
+from fastcoref.models.neural.names import recurring_persons
+from fastcoref.models.neural.ranker import Problem, Ranker
+from fastcoref.models.neural.tagger import Found, Tagger, detected_mentions
+
+_CERTAIN = 14.0  # the log-odds of a link that the memory of names demands; the ranker's own stop just short of it
+
+
+class NeuralModel:
+    system = "default"
+
+    def __init__(self, record: ModelRecord) -> None:
+        self._record = record
+        self.tagger = Tagger.from_record(record)
+        self._ranker = Ranker(record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
+        settings = record.settings
+        self._biases = {source: float(settings["link_bias"][source]) for source in ("detected", "given")}
+        self._slope, self._intercept, self._named = (float(settings["calibration"][key]) for key in ("slope", "intercept", "named"))
+        self._about = dict(settings["about"])
+        types = self.tagger.labels.types
+        self._is_person = np.array([label.lower() in ("person", "per") for label in types] or [True])
+
+    @classmethod
+    def from_record(cls, record: ModelRecord) -> "NeuralModel":
+        return cls(record)
+
+    def to_record(self) -> ModelRecord:
+        return self._record
+
+    def describe(self) -> dict[str, Any]:
+        lexicon = self.tagger.lexicon
+        return {
+            "language": lexicon.language.lists.get("name", "unnamed"),
+            "word vectors": len(lexicon.hashes),
+            "entity types": ", ".join(self.tagger.labels.types) or "none",
+            **self._about,
+        }
+
+    def check(self, options: Options) -> None:
+        if options.decoder is not None:
+            raise UsageError(
+                "the default system scores entities while it builds them, so it has no pair scores for another decoder; "
+                "leave the decoder out, or train a pairwise system such as `ilp`"
+            )
+        if options.agreement:
+            raise UsageError("agreement constraints belong to `ilp` and `affinity`; the default system learns agreement")
+
+    def tokenise(self, document: Document) -> Document:
+        return self.tagger.tokenise(document)
+
+    def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
+        return self.decide(*self.prepare(document, mentions), self._bias(mentions, options))
+
+    def prepare(self, document: Document, given: Mentions | None) -> tuple[Mentions, Found, Problem]:
+        """All the work that does not depend on the link bias."""
+        tokens = self.tagger.lexicon.read(document)
+        relations = inputs.known_relations(document, self.tagger.labels)
+        if given is not None:
+            given = self.tagger.with_heads(tokens, given)
+        parts, contexts = [], [np.zeros((0, self._ranker.read_context.outputs), dtype=np.float32)]
+        for part, states in self.tagger.find(tokens, relations, given):
+            parts.append(part)
+            contexts.append(self._ranker.read_context(states))
+        found = Found.join(parts)
+        profiles, traits = inputs.profile(found.spans, found.sureness, tokens, self.tagger.lexicon)
+        projections = self._ranker.project(np.concatenate(contexts), traits)
+        persons = recurring_persons(profiles.names, self._is_person[found.types], tokens)
+        mentions = detected_mentions(found.spans, tokens) if given is None else given
+        return mentions, found, Problem(profiles, projections, persons, relations is not None)
+
+    def decide(self, mentions: Mentions, found: Found, problem: Problem, bias: float) -> Clustering:
+        firsts, antecedents, log_odds = self._ranker.link(problem, bias)
+        labels = int_array(np.cumsum(firsts == np.arange(len(firsts))) - 1)[firsts]
+        calibrated = 0.5 + 0.5 * np.tanh((self._slope * np.minimum(log_odds, _CERTAIN) + self._intercept) / 2)
+        probabilities = np.where(log_odds > _CERTAIN, self._named, calibrated).astype(np.float32)
+        names = self.tagger.labels.types
+        types = [names[number] for number in found.types.tolist()] if names else None
+        clustering = Clustering(mentions, labels, antecedents, probabilities, types)
+        return clustering.take(_kept(found, firsts))
+
+    def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
+        _, found, problem = self.prepare(document, mentions)
+        bias = self._bias(mentions, options)
+        firsts, antecedents, log_odds = self._ranker.link(problem, bias)
+        mention = int(_kept(found, firsts)[mention])
+        if antecedents[mention] == NONE:
+            return []
+        if log_odds[mention] > _CERTAIN:
+            return ["a name that recurs in this text, and always for the same person"]
+        support = self._ranker.support(problem, bias, mention)
+        strongest = sorted(support, key=support.__getitem__, reverse=True)[:4]
+        reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]
+        return reasons or ["the two mentions' words and contexts"]
+
+    def _bias(self, mentions: Mentions | None, options: Options) -> float:
+        return self._biases["detected" if mentions is None else "given"] + options.link_bias
+
+
+def _kept(found: Found, firsts: IntArray) -> NDArray[np.intp]:
+    """The ranker is offered doubtful mentions too. One stays only if it was linked."""
+    return np.flatnonzero((found.sureness > 0) | (np.bincount(firsts)[firsts] > 1))

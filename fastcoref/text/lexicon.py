@@ -1,0 +1,77 @@
+"""Word lists and word vectors together, and a document's tokens as read through them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref._ext.tokens import quotations
+from fastcoref._ext.words import LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
+from fastcoref.clustering import FloatArray, IntArray
+from fastcoref.document import Document
+from fastcoref.text.language import Language
+
+VECTOR_STEP = 1 / 48  # of one unit in a stored vector; the network sees components of about this many units as 1
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """A tokenised document in integers. What belongs to a word is held once for each distinct word."""
+
+    document: Document
+    index: IntArray  # per token: its row in the next two
+    words: NDArray[np.uint64]  # the columns of words.Word
+    lists: NDArray[np.uint8]  # the columns of words.Listed
+    sentences: IntArray  # per token
+    turns: IntArray  # per token: quotation marks so far, odd inside a quotation
+    voices: NDArray[np.uint64]  # per sentence: hashes of speaker and addressee, 0 where unknown
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def listed(self, column: int) -> NDArray[np.uint8]:
+        return self.lists[self.index, column]
+
+
+class Lexicon:
+    def __init__(self, language: Language, hashes: NDArray[np.uint64], vectors: NDArray[np.int8]) -> None:
+        """``vectors`` has a row of zeros for unknown words, and then one for each hash."""
+        if vectors.dtype != np.int8 or vectors.ndim != 2 or len(vectors) != len(hashes) + 1:
+            raise ValueError("the word vectors do not fit their words")
+        self.language = language
+        self.hashes = hashes
+        self.vectors = vectors
+        self._table = WordTable(hashes)
+
+    def read(self, document: Document) -> Tokens:
+        document = document.with_text()
+        assert document.text is not None and document.offsets is not None
+        index, words = distinct_words(document.text, document.offsets, self._table, self.language.table)
+        return Tokens(
+            document,
+            index,
+            words,
+            self.language.rows[words[:, LISTED_ROW]],
+            document.sentence_of_tokens(),
+            quotations(document.text, document.offsets),
+            _voices(document),
+        )
+
+    def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
+        return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)
+
+
+def _voices(document: Document) -> NDArray[np.uint64]:
+    voices = np.zeros((len(document.sentence_starts) - 1, 2), dtype=np.uint64)
+    if document.speakers is None:
+        return voices
+    addressees = document.addressees or [""] * len(voices)
+    current = previous = ""
+    for sentence, (speaker, addressee) in enumerate(zip(document.speakers, addressees, strict=True)):
+        if speaker != current:
+            current, previous = speaker, current
+        if speaker:
+            addressee = addressee or previous  # people mostly answer whoever spoke last
+            voices[sentence] = hash_words([speaker, addressee])
+            voices[sentence, 1] *= bool(addressee)
+    return voices
