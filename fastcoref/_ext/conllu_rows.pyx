@@ -103,12 +103,15 @@ cdef inline bint holds(Row* row, Py_ssize_t start, Py_ssize_t end, const char* p
 
 
 cdef class Rows:
-    """The word rows of some lines. ``repair(index)`` turns any line without ten columns into one, or into ""."""
+    """The word rows of some lines. ``repair(index)`` turns any line without ten columns into one, or into "".
+
+    Of the comments, only those whose text starts with one of the ``keywords`` are kept.
+    """
 
     cdef readonly list words, lemmas, upos, xpos, feats, deprels, entities, comments, others
     cdef readonly object ids, heads, lines, spaces
 
-    def __init__(self, list lines not None, repair):
+    def __init__(self, list lines not None, repair, tuple keywords=()):
         cdef Row row
         cdef Py_ssize_t index, start, end, stop, count = 0
         cdef str line
@@ -122,12 +125,12 @@ cdef class Rows:
             if len(line) == 1 and line[0] == "\n":
                 continue
             if len(line) and line[0] == "#":
-                self.comments.append((count, line))
+                self.add_comment(count, line, keywords)
                 continue
             if not cut(line, &row):
                 line = repair(index)
                 if line.startswith("#"):
-                    self.comments.append((count, line))
+                    self.add_comment(count, line, keywords)
                     continue
                 if not cut(line, &row):
                     continue
@@ -155,3 +158,10 @@ cdef class Rows:
                 start = end + 1
             count += 1
         self.ids, self.heads, self.lines, self.spaces = table[:, :count]
+
+    cdef add_comment(self, Py_ssize_t word, str line, tuple keywords):
+        cdef Py_ssize_t start = 1
+        while start < len(line) and line[start] in " \t":
+            start += 1
+        if line.startswith(keywords, start):
+            self.comments.append((word, line))

@@ -61,7 +61,7 @@ def tidy(source: Source, index: int) -> str:
 
 
 def parse(source: Source) -> Document:
-    rows = Rows(list(source.lines), lambda index: tidy(source, index))
+    rows = Rows(list(source.lines), lambda index: tidy(source, index), ("newdoc", "newpar", "speaker", "addressee"))
     sentence_starts = _sentence_starts(rows, source)
     multiwords, empty_nodes, empty_cells = other_rows(rows, source)
     name, notes = _name(rows), _sentence_comments(rows)
@@ -83,7 +83,7 @@ def parse(source: Source) -> Document:
         xpos=layer(rows.xpos),
         feats=layer(rows.feats),
         deprels=layer(rows.deprels),
-        parents=read_parents(rows.heads, sentence_starts, rows.lines.tolist(), source),
+        parents=read_parents(rows.heads, sentence_starts, rows.lines, source),
         source=replace(source, named=bool(name)),
     )
     if not (rows.entities or empty_cells or source.entity_fields):

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from urllib.parse import unquote
 
 import numpy as np
@@ -107,8 +108,8 @@ class _Brackets:
 
     def _join_parts(self) -> None:
         waiting: dict[tuple[str, int, int], list[int]] = {}  # by entity, next part and number of parts
-        for bracket, label in enumerate(self.entities):
-            if not (label.endswith("]") and (part := _PART.fullmatch(label))):
+        for bracket, label in enumerate(self.entities if "]" in "".join(self.entities) else ()):
+            if not (part := _PART.fullmatch(label)):
                 continue
             entity, number, total = part[1], int(part[2]), int(part[3])
             if number != 1 and not waiting.get((entity, number, total)):
@@ -168,7 +169,7 @@ def with_entities(
         ends[kept],
         int_array(entities)[kept],
         heads[kept],
-        [kind for kind, keep in zip(found.types, kept.tolist(), strict=True) if keep],
+        list(compress(found.types, kept.tolist())),
         [replace(mention, stand_in=int(new_index[bracket])) for mention, bracket in irregular],
     )
 

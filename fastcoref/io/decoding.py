@@ -10,7 +10,7 @@ from fastcoref import limits
 from fastcoref.errors import InputError, LimitError
 from fastcoref.io.places import shown
 
-_CHUNK = 1 << 18
+_CHUNK = 1 << 16
 _BOMS = {  # UTF-32's starts with UTF-16's
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -25,6 +25,10 @@ _BINARY = {
     b"BZh91AY": "is compressed with bzip2; decompress it, or use gzip or zstd",
     b"{\\rtf": "is Rich Text; save it as plain text",
 }
+
+
+class _ZeroByteError(Exception):
+    """Raised where the line is not known."""
 
 
 def declared_encoding(head: bytes) -> str | None:
@@ -49,9 +53,6 @@ def _line_batches(stream: BinaryIO, path: str) -> Iterator[list[str]]:
     size = 0
     try:
         for text in _decode(stream, path):
-            if "\0" in text:
-                line = number + text.count("\n", 0, text.index("\0"))
-                raise InputError.at(path, line, "holds a zero byte, so it is no text file; save it as UTF-8")
             lines = io.StringIO(text, newline="").readlines()
             if not lines:
                 continue
@@ -66,6 +67,8 @@ def _line_batches(stream: BinaryIO, path: str) -> Iterator[list[str]]:
                 yield lines
             pending.append(unfinished)
             size += len(unfinished)
+    except _ZeroByteError as error:
+        raise InputError.at(path, number, "holds a zero byte, so it is no text file; save it as UTF-8") from error
     except UnicodeError as error:
         problem = "is not valid in the encoding of the lines before it; save the whole file as UTF-8"
         raise InputError.at(path, number, f"the line {problem}") from error
@@ -94,6 +97,9 @@ def _decode(stream: BinaryIO, path: str) -> Iterator[str]:
                 raise
             decoder = codecs.getincrementaldecoder("cp1252")()
             text = decoder.decode(error.object)
+        if b"\0" in data and "\0" in text:  # the bytes are quicker to search
+            yield held + text.partition("\0")[0]
+            raise _ZeroByteError
         undecided = undecided and text.isascii()
         text = held + text
         held = "\r" if data and text.endswith("\r") else ""

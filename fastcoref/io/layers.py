@@ -33,7 +33,7 @@ def layer(values: list[str]) -> list[str] | None:
     return values if any(values) else None
 
 
-def read_parents(heads: IntArray, sentence_starts: IntArray, lines: Sequence[int], source: Source) -> IntArray | None:
+def read_parents(heads: IntArray, sentence_starts: IntArray, lines: IntArray, source: Source) -> IntArray | None:
     """Parents from a HEAD column, checked to form trees. None if no word has one. ``lines`` locates each word."""
     lengths = np.diff(sentence_starts)
     outside = (heads == BAD_HEAD) | (heads > np.repeat(lengths, lengths))

@@ -10,7 +10,7 @@ STDIN = "-"
 
 def error_at(source: Source, index: int, problem: str, kind: type[InputError] = InputError) -> InputError:
     """An error about ``source.lines[index]``."""
-    return kind.at(shown(source.path), source.line + index, problem)
+    return kind.at(shown(source.path), source.line + int(index), problem)
 
 
 def shown(path: str) -> str:

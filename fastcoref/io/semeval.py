@@ -42,7 +42,7 @@ def parse(source: Source) -> Document:
         xpos=table.layer(best(POS)),
         feats=table.layer(best(FEAT)),
         deprels=table.layer(best(DEPREL)),
-        parents=read_parents(int_array(heads), starts, table.lines, source),
+        parents=read_parents(int_array(heads), starts, int_array(table.lines), source),
         named_entities=[(first, last + 1, label) for first, last, label in names] or None,
     )
 
