@@ -99,6 +99,10 @@ def test_the_head_ends_a_name_where_no_rule_could():
     assert result.resolved_text().endswith(". The man sat.")
 
 
+def test_a_verb_taken_for_the_head_is_dropped():
+    assert result_of("{1 The old man sat} down. {1 He} ate.").resolved_text().endswith(". The old man ate.")
+
+
 def test_a_weak_link_spares_the_pronouns_that_hang_on_it():
     result = result_of(
         "{1 Ann} said {1 she} won. {1 She} sat. {1 She} ate. {1 Ann} said {1 she} left.", [0, 0.9, 0.3, 0.9, 0.3, 0.9]

@@ -118,6 +118,10 @@ REWRITTEN = [
     ("She likes {1 jazz}. {1 It} calms her.", ". Jazz calms her."),
     ("{1 My aunt} came. {1 The baker} sat. {1 She} ate.", ". The baker ate."),
     ("{1 She} is {1 Anna}. {1 She} bakes.", "She is Anna. Anna bakes."),
+    ("{1 Mr.} Hart came. {1 The guest} sat. {1 He} ate.", ". The guest ate."),
+    ("{1 Poor Ann} came. {1 Ann} sat. {1 She} ate.", ". Ann ate."),
+    ("{1 Janet} came." + " {1 My aunt} sat." * 11 + " {1 She} ate.", ". My aunt ate."),
+    ("{1 Arsenal} won. {1 The Gunners} cheer. {1 They} are glad.", ". The Gunners are glad."),
     # Coordination
     ("{1 Ida, Ravi and Tom} came. {1 They} sat.", ". Ida, Ravi and Tom sat."),
     ("{1 Ida, Ravi, and Tom, who cook,} came. {1 They} sat.", ". Ida, Ravi, and Tom sat."),

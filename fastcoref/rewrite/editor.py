@@ -34,7 +34,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 class _CircularName(Exception):
-    """ "Her husband" is named after "his wife", who is named after "her husband"."""
+    """As when "her husband" is named after "his wife", who is named after him."""
 
 
 class Editor:
@@ -89,7 +89,7 @@ class Editor:
         return name.text
 
     def _is_introduction(self, pronoun: Pronoun, entity: int) -> bool:
-        """ "She is Anna" must not become "Anna is Anna"."""
+        """True in "She is Anna", which must not become "Anna is Anna"."""
         if pronoun.word.key not in english.SUBJECTS:
             return False
         name = self._phrases_of(entity)[0].keys
@@ -124,7 +124,7 @@ class Editor:
         raise _CircularName
 
     def _without_own_pronoun(self, phrase: Phrase, entity: int) -> Phrase:
-        """ "The master of his fate" is "the master"."""
+        """Make "the master" of "the master of his fate": a name cannot hold itself."""
         for index, word in enumerate(phrase.words):
             if (
                 word.start in self._pronouns

@@ -58,6 +58,7 @@ FUNCTION_WORDS = PRONOUNS | DETERMINERS | PREPOSITIONS | CONJUNCTIONS | AUXILIAR
 
 # Names
 ABBREVIATIONS = _words("mr mrs ms mme mlle dr prof st mt gen col capt lt sgt rev sen gov jr sr inc ltd co corp")
+TITLES = ABBREVIATIONS | _words("miss sir madam ma'am dear")  # no name on their own
 NAME_SUFFIXES = _words("jr sr inc ltd llc plc")  # after a comma, yet part of the name
 NAME_LINKS = _words("of the for on upon in and de la le du da di del van von der den bin al el y")
 QUOTES = frozenset("\"'“”‘’«»_*")
@@ -77,6 +78,8 @@ PARTICIPLES = _words("""
     met paid said sat sent shot slept slid sold sought spent stood struck stuck swept taught thought told understood
     wept won
 """)
+IRREGULAR_PASTS = PAST_ONLY | PARTICIPLES
+PAST_OR_NOUN = _words("beloved bit drunk felt left rose saw shot spoke stole thought")
 NOT_PAST = _words("bed bleed breed creed deed exceed feed greed hatred hundred indeed need proceed red reed seed shed "
                   "sled speed steed succeed weed")  # fmt: skip
 # Seldom nouns, so that "her" before one is an object.

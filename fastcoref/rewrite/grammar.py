@@ -1,11 +1,13 @@
 """Fitting a name into the place of a pronoun: case, contractions and agreement."""
 
+import re
 from typing import NamedTuple
 
 from fastcoref.rewrite import english
 from fastcoref.rewrite.passage import Passage, Word
 
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve")
+_MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(english.REPLACEABLE)})\b", re.IGNORECASE)  # a quick first sieve
 
 
 class Pronoun(NamedTuple):
@@ -26,7 +28,7 @@ class Name(NamedTuple):
 
 def find_pronoun(passage: Passage, start: int, end: int) -> Pronoun | None:
     """The third-person pronoun that a mention consists of, whether or not the mention takes in a contraction."""
-    words = passage.words(start, end, 3)
+    words = passage.words(start, end, 3) if _MAY_BE_PRONOUN.match(passage.text, start, end) else []
     if not words or words[0].key not in english.REPLACEABLE or any(word.key not in _CLITICS for word in words[1:]):
         return None
     word = words[0]
@@ -94,7 +96,7 @@ def _opens_noun_phrase(previous: str, first: str, second: str, third: str) -> bo
 def _follows_object(previous: str, first: str, second: str) -> bool:
     """Whether ``first`` begins something else than what "her" owns, in "PREVIOUS her FIRST SECOND"."""
     ends_phrase = not english.is_content(second)
-    if first in english.BASE_VERBS or (first in english.PAST_ONLY and first not in ("rose", "saw", "bit")):
+    if first in english.BASE_VERBS or (first in english.PAST_ONLY and first not in english.PAST_OR_NOUN):
         return previous not in english.PREPOSITIONS or first in english.PAST_ONLY
     if first in ("back", "home"):
         return previous in english.MOVING_VERBS and ends_phrase
@@ -111,7 +113,7 @@ def _follows_object(previous: str, first: str, second: str) -> bool:
     if previous in english.CAUSING_VERBS and first.endswith(("ent", "ant", "ble", "ous", "ful", "less", "ive")):
         return ends_phrase and not first.endswith(("ment", "parent", "servant", "table"))  # "kept her silent"
     if english.is_participle(first):
-        return ends_phrase and second not in (",", "and", "-") and first not in ("beloved", "left", "thought")
+        return ends_phrase and second not in (",", "and", "-") and first not in english.PAST_OR_NOUN
     if english.is_gerund(first):
         return previous in english.WATCHING_VERBS and ends_phrase
     if previous in english.GIVING_VERBS:  # "gave her flowers", but "gave her keys to Tom"

@@ -11,6 +11,7 @@ _LETTERS = r"(?:[^\W_]|[\u0300-\u036f])+"  # accents may be characters of their 
 _CLITIC = r"['’](?:s|d|ll|re|ve|m)\b"
 _WORD = re.compile(rf"{_LETTERS}(?:(?:[-.&/]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE)
 _INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
 _EMPHASIS = frozenset("_*")
@@ -35,22 +36,20 @@ class Passage:
 
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
         matches = _WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
-        return [Word(*match.span(), match[0], match[0].lower().replace("’", "'")) for match in islice(matches, limit)]
+        return [Word(*match.span(), match[0], _key(match[0])) for match in islice(matches, limit)]
 
     def after(self, position: int, count: int) -> list[str]:
         """The keys of the next words, padded with "". A paragraph break ends them."""
-        end = position + _NEIGHBOURHOOD
-        if gap := re.search(r"\n\s*\n", self.text[position:end]):
-            end = position + gap.start()
-        return _padded(self.words(position, end, count + 2), count)
+        stretch = _PARAGRAPH_BREAK.split(self.text[position : position + _NEIGHBOURHOOD], 1)[0]
+        return _padded(_keys(stretch), count)
 
     def before(self, position: int, count: int) -> list[str]:
         """The keys of the previous words, nearest first, padded with ""."""
-        return _padded(self.words(max(position - _NEIGHBOURHOOD, 0), position)[::-1], count)
+        return _padded(_keys(self.text[max(position - _NEIGHBOURHOOD, 0) : position])[::-1], count)
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
-        return any((word.start, word.end) == (start, end) for word in self.words(max(start - 2, 0), end + 4))
+        return any(word.span() == (start, end) for word in _WORD.finditer(self.text, max(start - 2, 0), end + 4))
 
     def may_open_sentence(self, position: int) -> bool:
         """Whether a capital here could be due to the place alone."""
@@ -75,5 +74,13 @@ class Passage:
         return "’" if curly > straight else "'"
 
 
-def _padded(words: list[Word], count: int) -> list[str]:
-    return ([word.key for word in words if word.key not in _EMPHASIS] + [""] * count)[:count]
+def _key(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _keys(text: str) -> list[str]:
+    return [key for key in _WORD.findall(_key(text)) if key not in _EMPHASIS]
+
+
+def _padded(keys: list[str], count: int) -> list[str]:
+    return (keys + [""] * count)[:count]

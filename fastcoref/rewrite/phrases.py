@@ -80,7 +80,7 @@ def _is_object(head: Word, following: Word) -> bool:
 def _has_content(passage: Passage, word: Word, kind: Kind) -> bool:
     """True also of Will, May and the US, and of "and", which makes a name of "he and she"."""
     if word.key not in english.FUNCTION_WORDS:
-        return word.key[0].isalnum()
+        return word.key[0].isalnum() and word.key not in english.TITLES
     if word.text.isupper():
         return len(word.text) > 1 and not passage.is_shouted(word.start, word.end)
     return word.key == "and" or (word.is_capitalised and word.key in english.MODALS and kind is not Kind.PLURAL)
@@ -224,6 +224,8 @@ def _starts_modifier(words: list[Word], index: int, head_end: int | None) -> boo
     previous, word, rest = words[index - 1], words[index], words[index + 1 :]
     following = rest[0].key if rest else ""
     if head_end is not None and word.start < head_end:
+        if word.text in english.IRREGULAR_PASTS and word.text not in english.PAST_OR_NOUN:
+            return word.end == head_end  # a model took the verb for the head
         return word.key in ("(", "[") and not any(later.key in (")", "]") and later.end < head_end for later in rest)
     if word.key == ",":
         is_date = previous.key.isdigit() and following.isdigit()
@@ -263,7 +265,7 @@ def _continues_name(before: list[Word], rest: list[Word]) -> bool:
 
 
 def _coordination(words: list[Word], span: Span) -> list[Word] | None:
-    """ "Ida, Ravi and Tom", with the modifiers of each member dropped. None if the mention is no such list."""
+    """A list like "Ida, Ravi and Tom", less the modifiers of each member. None if the mention is no list."""
     members: list[list[Word]] = [[]]
     separators: list[list[Word]] = [[]]
     depth = 0
@@ -331,7 +333,7 @@ def _is_name(words: list[Word], keeps_capital: bool) -> bool:
     """Whether the noun is a proper one: "Edda Marsh" and "the baker Edda", but not "the mayor of Leeds"."""
     end = next((index for index, word in enumerate(words) if word.key == "of"), len(words))
     nouns = [word for word in words[:end] if word.key[0].isalpha()]
-    if not nouns or words[0].key in ("a", "an"):
+    if not nouns or words[0].key in ("a", "an", "my", "our", "your", *english.POSSESSIVES, "her"):
         return False
     return not nouns[-1].text.islower() and (keeps_capital or nouns[-1] is not words[0])
 

@@ -12,8 +12,11 @@ from string import Template
 from fastcoref.view.key import unmatched_links
 from fastcoref.view.marks import Mark, Offsets, Sheet, Step, marks_of, walk
 
+Faults = dict[str, dict[Offsets, Offsets]]  # "wrong" or "missed" -> a mention -> the one before it
+
 _HUES = (210, 25, 140, 320, 50, 265, 175, 0, 90, 235, 295)
 _BLOCK_CHARACTERS = 3_000  # the browser lays out only the blocks in sight, which keeps a novel quick
+_BLOCK_BUTTONS = 100
 _FRAGMENT_CHARACTERS = 10_000  # a notebook stores its outputs
 _FRAGMENT_ENTITIES = 30
 _LONGEST_QUOTE = 60
@@ -74,33 +77,39 @@ def _hue(entity: int) -> int:
 
 
 def _section(sheet: Sheet) -> str:
+    # Largest first, in the list and in the choice of colours.
+    sheet = sheet._replace(entities=sorted(sheet.entities, key=lambda entity: -len(entity.mentions)))
     marks = marks_of(sheet)
-    faults: dict[str, dict[Offsets, Offsets]] = {}
+    faults: Faults = {}
     if sheet.key is not None:
         clusters = [[mention[:2] for mention in entity.mentions] for entity in sheet.entities]
         faults = {"wrong": unmatched_links(clusters, sheet.key), "missed": unmatched_links(sheet.key, clusters)}
         marks += [Mark(*span, None) for span in faults["missed"].keys() - {mark[:2] for mark in marks}]
-    fault_buttons = "".join(
-        f'<button data-follow=".{kind}">'
-        f'<span class="name"><span class="sample-{kind}">{kind.title()} links</span></span>'
-        f'<span class="count">{len(links):,}</span></button>'
-        for kind, links in faults.items()
-    )
-    largest_first = sorted(enumerate(sheet.entities), key=lambda item: -len(item[1].mentions))
-    entity_buttons = "".join(
-        f'<button data-entity="{number}" style="--hue:{_hue(number)}"><span class="name">{_as_text(entity.name)}</span>'
-        f'<span class="type">{_as_text(entity.type or "")}</span><span class="count">{len(entity.mentions):,}</span>'
-        "</button>"
-        for number, entity in largest_first
-    )
     return (
         f"<section><h2>{_as_text(sheet.title)}</h2>"
-        f'<nav aria-label="Entities">{fault_buttons}{entity_buttons or "<p>No clusters.</p>"}</nav>'
+        f'<nav aria-label="Entities">{_buttons(sheet, faults) or "<p>No clusters.</p>"}</nav>'
         f'<article><div dir="auto">{"".join(_marked_text(sheet.text, marks, faults))}</div></article></section>\n'
     )
 
 
-def _marked_text(text: str, marks: list[Mark], faults: dict[str, dict[Offsets, Offsets]]) -> Iterator[str]:
+def _buttons(sheet: Sheet, faults: Faults) -> str:
+    buttons = [
+        f'<button data-follow=".{kind}">'
+        f'<span class="name"><span class="sample-{kind}">{kind.title()} links</span></span>'
+        f'<span class="count">{len(links):,}</span></button>'
+        for kind, links in faults.items()
+    ]
+    buttons += [
+        f'<button data-entity="{number}" style="--hue:{_hue(number)}"><span class="name">{_as_text(entity.name)}</span>'
+        f'<span class="type">{_as_text(entity.type or "")}</span><span class="count">{len(entity.mentions):,}</span>'
+        "</button>"
+        for number, entity in enumerate(sheet.entities)
+    ]
+    blocks = (buttons[start : start + _BLOCK_BUTTONS] for start in range(0, len(buttons), _BLOCK_BUTTONS))
+    return "".join(f"<div>{''.join(block)}</div>" for block in blocks)
+
+
+def _marked_text(text: str, marks: list[Mark], faults: Faults) -> Iterator[str]:
     depth = block_length = 0
     for piece in walk(text, marks):
         if isinstance(piece, str):
@@ -127,7 +136,7 @@ def _block_end(piece: str, block_length: int) -> int:
     )
 
 
-def _opening_tag(text: str, mark: Mark, faults: dict[str, dict[Offsets, Offsets]] | None) -> str:
+def _opening_tag(text: str, mark: Mark, faults: Faults | None) -> str:
     """``faults`` is None for the rest of an interrupted mention."""
     attributes = "" if mark.entity is None else f' data-entity="{mark.entity}" style="--hue:{_hue(mark.entity)}"'
     if faults is None:

@@ -1,8 +1,8 @@
 "use strict";
-const [filter, status, previous, next, clear] = ["filter", "status", "previous", "next", "clear"].map(
+const [filter, statusLine, previous, next, clear] = ["filter", "status", "previous", "next", "clear"].map(
   (id) => document.getElementById(id),
 );
-const invitation = status.textContent;
+const invitation = statusLine.textContent;
 let followed = null; // {button, section, pieces, mentions, position}
 
 function stopFollowing() {
@@ -11,7 +11,7 @@ function stopFollowing() {
   followed.button.removeAttribute("aria-pressed");
   followed.section.classList.remove("following");
   followed = null;
-  status.textContent = invitation;
+  statusLine.textContent = invitation;
   previous.disabled = next.disabled = clear.disabled = true;
 }
 
@@ -29,7 +29,7 @@ function follow(button, clicked) {
   button.setAttribute("aria-pressed", "true");
   section.classList.add("following");
   previous.disabled = next.disabled = clear.disabled = false;
-  makeTabStop(button);
+  if (!button.hidden) makeTabStop(button);
   show(start ? mentions.indexOf(start) : 0, !clicked);
 }
 
@@ -40,7 +40,7 @@ function show(position, scroll = true) {
   const mention = mentions[followed.position];
   mention.classList.add("current");
   const place = `${button.querySelector(".name").textContent}: ${followed.position + 1} of ${mentions.length}`;
-  status.textContent = [place, `“${mention.textContent.slice(0, 60)}”`, mention.title].filter(Boolean).join(" · ");
+  statusLine.textContent = [place, `“${mention.textContent.slice(0, 60)}”`, mention.title].filter(Boolean).join(" · ");
   if (scroll) mention.scrollIntoView({ block: "center" });
 }
 
@@ -50,12 +50,12 @@ function step(by) {
 
 // A novel has thousands of entities, so each list is one stop for Tab, and arrows move within it.
 function makeTabStop(button) {
-  button.parentElement.querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
+  button.closest("nav").querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
   button.tabIndex = 0;
 }
 
 function moveInList(button, key) {
-  const shown = [...button.parentElement.querySelectorAll("button:not([hidden])")];
+  const shown = [...button.closest("nav").querySelectorAll("button:not([hidden])")];
   const here = shown.indexOf(button);
   const target = shown[{ ArrowDown: here + 1, ArrowUp: here - 1, Home: 0, End: shown.length - 1 }[key]];
   if (target) {
@@ -68,9 +68,11 @@ function filterEntities() {
   const wanted = filter.value.trim().toLowerCase();
   for (const list of document.querySelectorAll("nav")) {
     for (const button of list.querySelectorAll("button")) {
-      button.hidden = !button.textContent.toLowerCase().includes(wanted);
+      const words = `${button.children[0].textContent} ${button.children[1].textContent}`; // its name and type
+      button.hidden = !words.toLowerCase().includes(wanted);
       button.tabIndex = -1;
     }
+    for (const block of list.querySelectorAll("div")) block.hidden = !block.querySelector("button:not([hidden])");
     list.querySelector("button:not([hidden])")?.setAttribute("tabindex", "0");
   }
 }
