@@ -1,0 +1,95 @@
+"""The same tasks on a dask.distributed cluster. Each Dask worker keeps a crew, so the model is loaded once."""
+
+import hashlib
+import pickle
+import socket
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from fastcoref.batch.crew import Crew, DisbandedError
+from fastcoref.batch.job import Failed, Outcome
+from fastcoref.document import Source
+from fastcoref.errors import FastcorefError
+
+_RECOUNT_SECONDS = 2.0
+
+
+class _CrewPlugin(distributed.WorkerPlugin):
+    """The scheduler hands this to every worker, also to those that join later."""
+
+    def __init__(self, packed_job: bytes, timeout: float) -> None:
+        self._packed_job, self._timeout = packed_job, timeout
+
+    def setup(self, worker: Any) -> None:
+        # Machines come and go here, so the first death of a process says nothing about its document.
+        self.crew = Crew(self._packed_job, self._timeout, second_try=True)
+
+    def teardown(self, worker: Any) -> None:
+        self.crew.close()
+
+
+def _resolve(plugin: str, pickled_sources: bytes) -> list[Outcome]:
+    plugins: dict[str, Any] = distributed.get_worker().plugins
+    try:
+        return plugins[plugin].crew.resolve(pickle.loads(pickled_sources))
+    except DisbandedError:  # this worker is shutting down
+        raise distributed.Reschedule from None
+
+
+class ClusterPool:
+    def __init__(self, packed_job: bytes, timeout: float, address: str, folder: Path) -> None:
+        self._address = address
+        # Named after the folder, so that a rerun clears away the plugin that a killed run left.
+        owner = f"{socket.gethostname()}:{folder.resolve()}".encode(errors="replace")
+        self._plugin = f"fastcoref-{hashlib.sha256(owner).hexdigest()[:16]}"
+        self._size, self._counted_at = 0, -_RECOUNT_SECONDS
+        with self._errors("cannot be reached; start it with `dask scheduler`"):
+            self._client = distributed.Client(address, set_as_default=False)
+        self._executor = self._client.get_executor(pure=False)
+        try:
+            with self._errors("has a worker that cannot take the job; install fastcoref on every machine"):
+                self._client.register_plugin(_CrewPlugin(packed_job, timeout), name=self._plugin)
+        except BaseException:
+            self.close()
+            raise
+
+    def size(self) -> int:
+        """The threads that the cluster has by now."""
+        if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
+            with self._errors():
+                self._size, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
+        return self._size
+
+    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
+        with self._errors():  # Dask would search a list, and all that is in it, for futures
+            return self._executor.submit(_resolve, self._plugin, pickle.dumps(sources))
+
+    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
+        with self._errors():
+            try:
+                return future.result()
+            except distributed.KilledWorker:
+                return [Failed("crash", "each Dask worker that was given this document died")] * count
+
+    def close(self) -> None:
+        with suppress(Exception):  # the scheduler may be gone, and the run's own error says more
+            if self._client.status == "running":
+                self._client.unregister_worker_plugin(self._plugin)
+        self._client.close()
+
+    @contextmanager
+    def _errors(self, problem: str = "failed; once it is back, the same command carries on") -> Iterator[None]:
+        """Dask's errors have no common base."""
+        try:
+            yield
+        except FastcorefError:
+            raise
+        except Exception as error:
+            cause = " ".join(str(error).split()) or type(error).__name__
+            raise FastcorefError(f"the Dask cluster at {self._address} {problem} ({cause})") from error

@@ -1,0 +1,200 @@
+"""Worker processes under supervision: one that dies or sticks costs one document, and is replaced.
+
+The standard pools cannot do this: they neither tell which item a dead process held nor stop one that is busy, and
+a Dask worker may not start them. Plain subprocesses also spare users' scripts the ``__main__`` guard.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from fastcoref.batch.job import Failed, Outcome
+from fastcoref.document import Source
+from fastcoref.errors import FastcorefError
+
+# Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are.
+_PROGRAM = (
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]; "
+    "from fastcoref.batch.worker import serve; serve()"
+)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_STARTS = 3
+_TICKS = 20  # to a time budget
+_PIPE_BROKE = (EOFError, OSError, pickle.UnpicklingError)
+
+
+class DisbandedError(FastcorefError):
+    """The crew was closed in the middle of a task."""
+
+
+class _Process:
+    def __init__(self) -> None:
+        command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
+        self.popen: Any = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_ONE_THREAD | dict(os.environ)
+        )
+        self._answers = 0
+        self.timed_out = False
+
+    def send(self, message: bytes) -> None:
+        self.popen.stdin.write(message)
+        self.popen.stdin.flush()
+
+    def receive(self) -> Any:
+        answer = pickle.load(self.popen.stdout)
+        self._answers += 1
+        return answer
+
+    @contextmanager
+    def watched(self, timeout: float) -> Iterator[None]:
+        """Kill the process if an answer takes longer than ``timeout``."""
+        finished = threading.Event()
+        watch = threading.Thread(target=self._watch, args=(timeout, finished), daemon=True)
+        watch.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watch.join()
+
+    def _watch(self, timeout: float, finished: threading.Event) -> None:
+        """Counts ticks rather than reading a clock, so that a run suspended with Ctrl-Z loses no document."""
+        answers, ticks = self._answers, 0
+        while not finished.wait(min(timeout / _TICKS, threading.TIMEOUT_MAX)):
+            answers, ticks = self._answers, ticks + 1 if answers == self._answers else 0
+            if ticks == _TICKS:
+                self.timed_out = True
+                self.popen.kill()
+
+    def end(self) -> str:
+        """Make sure that it is over, and say how it ended."""
+        with suppress(subprocess.TimeoutExpired):
+            self.popen.wait(1)  # its pipes close just before its exit status is there
+        self.popen.kill()
+        status = self.popen.wait()
+        for pipe in (self.popen.stdin, self.popen.stdout):
+            with suppress(OSError):
+                pipe.close()
+        if status >= 0:
+            return f"exit status {status}"
+        hint = "; was memory short?" if -status == signal.SIGKILL else ""
+        return f"signal {-status}, {signal.strsignal(-status)}{hint}"
+
+
+class Crew:
+    """As many workers as there are threads that call ``resolve`` at once. Each loads the job when first needed."""
+
+    def __init__(self, packed_job: bytes, timeout: float, second_try: bool = False) -> None:
+        self._packed_job, self._timeout, self._second_try = packed_job, timeout, second_try
+        self._lock = threading.Lock()
+        self._all: set[_Process] = set()
+        self._idle: list[_Process] = []
+        self._closed = False
+
+    def resolve(self, sources: Sequence[Source]) -> list[Outcome]:
+        """An outcome for each document. With ``second_try``, only a document that costs two workers fails."""
+        outcomes: list[Outcome] = []
+        last_crash = None
+        while len(outcomes) < len(sources):
+            process = self._take()
+            try:
+                with process.watched(self._timeout):
+                    process.send(pickle.dumps(sources[len(outcomes) :]))
+                    while len(outcomes) < len(sources):
+                        outcomes.append(process.receive())
+            except _PIPE_BROKE:
+                ending = self._bury(process)
+                if process.timed_out:
+                    reason = f"not done within its time budget of {self._timeout:g} s; --timeout gives it more"
+                    outcomes.append(Failed("timeout", reason))
+                elif self._second_try and last_crash != len(outcomes):
+                    last_crash = len(outcomes)
+                else:
+                    outcomes.append(Failed("crash", f"the worker died on this document ({ending})"))
+            else:
+                self._put_back(process)
+        return outcomes
+
+    def close(self) -> None:
+        """Kill all workers. A busy one is buried by the thread that waits for it."""
+        with self._lock:
+            self._closed = True
+            for process in self._all:
+                process.popen.kill()
+            idle, self._idle = self._idle, []
+        for process in idle:
+            process.end()
+
+    def _take(self) -> _Process:
+        with self._lock:
+            process = self._idle.pop() if self._idle else None
+        if process is None:
+            return self._start()
+        if process.timed_out or process.popen.poll() is not None:  # it ended between tasks, with no document to blame
+            self._bury(process)
+            return self._start()
+        return process
+
+    def _put_back(self, process: _Process) -> None:
+        with self._lock:
+            if not self._closed:
+                self._idle.append(process)
+                return
+        process.end()
+
+    def _start(self) -> _Process:
+        for _ in range(_STARTS):
+            with self._lock:
+                if self._closed:
+                    raise DisbandedError
+                process = _Process()
+                self._all.add(process)
+            try:
+                process.send(self._packed_job)
+                problem = process.receive()
+            except _PIPE_BROKE:
+                problem = self._bury(process)
+                continue
+            if problem is None:
+                return process
+            self._bury(process)
+            break
+        raise FastcorefError(f"a worker cannot start: {problem}")
+
+    def _bury(self, process: _Process) -> str:
+        ending = process.end()
+        with self._lock:
+            self._all.discard(process)
+            if self._closed:
+                raise DisbandedError
+        return ending
+
+
+class LocalPool:
+    """A crew on this machine, with a thread to wait for each worker."""
+
+    def __init__(self, packed_job: bytes, timeout: float, workers: int | None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._workers = workers or cores
+        self._crew = Crew(packed_job, timeout)
+        self._threads = ThreadPoolExecutor(self._workers)
+
+    def size(self) -> int:
+        return self._workers
+
+    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
+        return self._threads.submit(self._crew.resolve, sources)
+
+    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
+        return future.result()
+
+    def close(self) -> None:
+        self._crew.close()
+        self._threads.shutdown(cancel_futures=True)

@@ -1,0 +1,110 @@
+"""What is done to each document, and what can come of it."""
+
+import hashlib
+import json
+import warnings
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from fastcoref import io, output
+from fastcoref.document import Document, Source
+from fastcoref.errors import FastcorefError, FastcorefWarning, InputError
+from fastcoref.io import records
+from fastcoref.models.base import Options
+from fastcoref.resolver import Resolver
+from fastcoref.result import Result
+from fastcoref.view.safe import one_line
+
+SUFFIXES = {
+    "jsonl": ".jsonl",
+    "resolved": ".jsonl",
+    "conllu": ".conllu",
+    "conll2012": ".conll",
+    "semeval": ".semeval",
+    "text": ".txt",
+    "html": ".html",
+}
+
+
+class Resolved(NamedTuple):
+    output: bytes
+    tokens: int
+    notes: tuple[str, ...]
+
+
+class Failed(NamedTuple):
+    kind: Literal["input", "error", "crash", "timeout"]
+    reason: str
+
+
+Outcome = Resolved | Failed
+
+
+@dataclass(frozen=True)
+class Style:
+    """How documents are read and written."""
+
+    input_format: str | None = None
+    output_format: str | None = None
+    text_field: str = "text"
+    keep_pronouns: bool = False
+    min_probability: float = 0.0
+
+    def format_of(self, source: Source) -> str:
+        """As ``output.default_format``, but known before the document is resolved."""
+        return self.output_format or ("jsonl" if source.format in ("text", "ace") else source.format)
+
+
+@dataclass(frozen=True)
+class Job:
+    resolver: Resolver
+    style: Style
+
+    def settings(self) -> dict[str, Any]:
+        """All that shapes the results, as JSON. Defaults are left out, so a later release's new option changes none."""
+        defaults = asdict(Options()) | asdict(Style())
+        chosen = asdict(self.resolver._options) | asdict(self.style)
+        changed = {name: value for name, value in chosen.items() if value != defaults[name]}
+        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=float))
+
+    def do(self, source: Source) -> Outcome:
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", FastcorefWarning)
+                result = self.resolver.resolve(self._parse(source))
+                rendering = self._render(result, source)
+        except FastcorefError as error:
+            return Failed("input" if isinstance(error, InputError) else "error", str(error))
+        except Exception as error:  # even a fault of ours must not end the night's run
+            return Failed("error", f"{type(error).__name__}: {error}")
+        notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
+        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes)
+
+    def _parse(self, source: Source) -> Document:
+        if source.format == "text" and source.fields:  # ``reading`` has given it a better id than its file's name
+            return replace(io.text.parse(replace(source, fields={})), name=source.fields["id"])
+        if source.format != "jsonl":
+            return io._FORMATS[source.format].parse(source)
+        parse = io.jsonl.parse if source.lines else records.parse  # a row of Parquet comes decoded
+        return parse(source, self.style.text_field)
+
+    def _render(self, result: Result, source: Source) -> str:
+        """A shard joins many documents, so each must show where it starts and whose it is."""
+        style, name = self.style, result.document.name
+        format = style.format_of(source)
+        text = output.render(result, format, keep_pronouns=style.keep_pronouns, min_probability=style.min_probability)
+        if format == "text":
+            return f"# {one_line(name)}\n{text}\n"
+        if format == "resolved" and not (result.document.source or source).text_field:
+            return json.dumps({"id": name, "resolved_text": text}) + "\n"
+        return text
+
+
+def _model_digest(resolver: Resolver) -> str:
+    """Part of the run records: equal models must give the same digest in every release."""
+    record = resolver._model.to_record()
+    layout = {name: [array.dtype.name, array.shape] for name, array in record.arrays.items()}
+    digest = hashlib.sha256(json.dumps([record.kind, record.settings, layout], sort_keys=True).encode())
+    for _, array in sorted(record.arrays.items()):
+        digest.update(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,62 @@
+"""The worker process. Over its standard input and output it gets a job, then lists of documents, and answers each.
+
+The messages are pickles, between a process and its own child.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from queue import SimpleQueue
+from typing import Any, BinaryIO
+
+from fastcoref._version import __version__
+from fastcoref.batch.job import Job
+from fastcoref.errors import FastcorefError, ModelError
+
+
+def pack(job: Job, settings: dict[str, Any]) -> bytes:
+    """The first message. The job is pickled apart, so that the version is checked before it is opened."""
+    return pickle.dumps((__version__, settings, pickle.dumps(job)))
+
+
+def _unpack(version: str, settings: dict[str, Any], pickled: bytes) -> Job:
+    if version != __version__:
+        raise ModelError(f"it has fastcoref {__version__}, not {version}; install the same release on every machine")
+    job: Job = pickle.loads(pickled)
+    if job.settings() != settings:  # a shipped model travels by name
+        raise ModelError("its model differs from the run's; install the same release on every machine")
+    return job
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not mix with the answers
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, inbox), daemon=True).start()
+    try:
+        job = _unpack(*inbox.get())
+    except FastcorefError as error:
+        _answer(answers, str(error))
+        os._exit(1)
+    _answer(answers, None)
+    while True:
+        for source in inbox.get():
+            _answer(answers, job.do(source))
+
+
+def _listen(messages: BinaryIO, inbox: SimpleQueue[Any]) -> None:
+    """In a thread of its own, so that the worker ends with its parent even in the middle of a document."""
+    try:
+        while True:
+            inbox.put(pickle.load(messages))
+    finally:
+        os._exit(1)
+
+
+def _answer(answers: BinaryIO, message: object) -> None:
+    try:
+        answers.write(pickle.dumps(message))
+        answers.flush()
+    except OSError:  # the parent is gone
+        os._exit(1)

@@ -1,0 +1,65 @@
+"""``fastcoref batch``."""
+
+import sys
+from typing import Any
+
+import click
+
+from fastcoref.batch.driver import DEFAULT_TIMEOUT, run_batch
+from fastcoref.cli import tell
+from fastcoref.cli.options import resolving_options
+from fastcoref.resolver import load
+
+_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "keep_pronouns", "min_probability")
+
+
+@click.command("batch")
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the results and the run's records.")
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Worker processes. Default: one a core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=DEFAULT_TIMEOUT,
+    metavar="SECONDS",
+    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}.",
+)
+@click.option("--restart", is_flag=True, help="Start afresh: delete the results of the run that is in DIR.")
+@resolving_options
+def command(
+    inputs: tuple[str, ...],
+    output: str,
+    workers: int | None,
+    scheduler: str | None,
+    timeout: float,
+    restart: bool,
+    model: str,
+    **options: Any,
+) -> None:
+    """Resolve a large corpus on many cores or machines.
+
+    An INPUT is a file, a folder, a glob, a URL or -. Results appear in DIR shard by shard. If the run is stopped in any
+    way, the same command carries on. Documents that fail are listed in DIR/_run/failures.jsonl, and the exit status is
+    then 1.
+    """
+    style = {name: options.pop(name) for name in _BATCH_OPTIONS}
+    resolver = load(model, **options)
+    try:
+        summary = run_batch(
+            inputs,
+            output,
+            resolver,
+            workers=workers,
+            scheduler=scheduler,
+            timeout=timeout,
+            restart=restart,
+            progress=True,
+            **style,
+        )
+    except KeyboardInterrupt:
+        tell(f"the finished shards are kept, and the same command{' without --restart' * restart} carries on")
+        raise
+    tell(str(summary))
+    if summary.failed:
+        sys.exit(1)
