@@ -5,6 +5,7 @@
 
 cdef Py_ssize_t TINY = 10  # nodes, which have 115,975 partitions before pruning
 cdef Py_ssize_t ROUNDS_A_SEARCH = 5, ROUNDS_A_REVIEW = 20
+cdef double MOST_ANNEALING = 4000  # passes
 cdef double STALLED = 0.9  # of the gap is still there at the next review
 
 
@@ -61,7 +62,7 @@ cdef bint tighten(
     """Improve packing and partition in turn, until the gap lets nodes merge or stops closing."""
     cdef Packing* packing = new_packing(graph, cost)
     cdef double gap = gap_of(packing, graph, residual), least_gap = gap, earlier_gap = INFINITY, earlier_cost
-    cdef Py_ssize_t rounds = 0, kicks
+    cdef Py_ssize_t rounds = 0
     cdef bint stalled = False
     try:
         while graph.gap > 0 and not stalled and not expired(deadline):
@@ -70,11 +71,10 @@ cdef bint tighten(
             if rounds % ROUNDS_A_REVIEW == 0:
                 stalled, earlier_gap = least_gap > STALLED * earlier_gap, least_gap
             if rounds % ROUNDS_A_SEARCH == 0 and not expired(deadline):
-                # Once the bound stalls, the partition may be at fault: the wider the gap, the longer the search.
-                kicks = 2 + <Py_ssize_t>min(2 * gap / packing.unit, 10.0 * graph.size) if stalled else 2
                 earlier_cost = cost
                 cost = round_links(search, packing.links, cost, deadline)
-                cost = kick(search, kicks, cost, deadline)
+                if stalled:  # the partition may be at fault: the wider the gap, the longer the search
+                    cost = anneal(search, 10 + <Py_ssize_t>min(6 * gap / packing.unit, MOST_ANNEALING), cost, deadline)
                 graph.gap -= earlier_cost - cost
             gap = gap_of(packing, graph, residual)
             least_gap = min(least_gap, gap)

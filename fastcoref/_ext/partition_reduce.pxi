@@ -65,10 +65,16 @@ cdef bint contract(Graph* graph, Ledger* ledger, Rule rule, double deadline) noe
 cdef bint fix(Graph* graph, Ledger* ledger, const double* residual, double gap) noexcept nogil:
     """Decide each pair whose residual is larger than the gap: deciding it otherwise loses more than can be won.
 
-    Reads the residual below the diagonal. Returns whether any nodes were merged.
+    Reads the residual below the diagonal. Returns whether any nodes were merged, and changes nothing otherwise:
+    forbidding a positive pair would shift every cost, under the feet of a stage that goes on.
     """
     cdef Py_ssize_t size = graph.size, u, v
-    cdef bint merged = False
+    cdef bint mergeable = False
+    for u in range(size):
+        for v in range(u):
+            mergeable |= residual[u * size + v] > gap
+    if not mergeable:
+        return False
     for u in range(size):
         for v in range(u):
             if residual[u * size + v] < -gap:
@@ -77,6 +83,5 @@ cdef bint fix(Graph* graph, Ledger* ledger, const double* residual, double gap) 
         for u in range(v):
             if residual[v * size + u] > gap:
                 merge(graph, ledger, u, v)
-                merged = True
                 break
-    return merged
+    return True

@@ -1,6 +1,7 @@
-# Finding partitions: a greedy start, local search, random kicks out of its optima, and for tiny graphs trying all.
+# Finding partitions: a greedy start, local search, annealing out of its optima, and for tiny graphs trying all.
 
 cdef int MOST_PASSES = 100  # of one descent; few need more than five
+cdef double FIRST_HEAT = 0.6
 
 cdef struct Search:
     const Graph* graph
@@ -8,6 +9,7 @@ cdef struct Search:
     int* counts  # of each label
     int* group  # the nodes being moved
     double* pull  # of each cluster on the group
+    double heat  # the largest share of its cluster's pull that a node may give up by moving
     uint64_t random
 
 
@@ -22,10 +24,10 @@ cdef Search* new_search(const Graph* graph) except NULL nogil:
     return search
 
 
-cdef inline Py_ssize_t draw(Search* search, Py_ssize_t limit) noexcept nogil:
-    """Knuth's linear congruential generator. Its seed is fixed, so results repeat."""
+cdef inline double draw(Search* search) noexcept nogil:
+    """From 0 to 1, by Knuth's linear congruential generator. Its seed is fixed, so results repeat."""
     search.random = search.random * 6364136223846793005ULL + 1442695040888963407ULL
-    return <Py_ssize_t>(search.random >> 33) % limit
+    return (search.random >> 32) / 4294967296.0
 
 
 cdef inline void relabel(Search* search, Py_ssize_t node, int label) noexcept nogil:
@@ -60,7 +62,8 @@ cdef bint move_group(Search* search, Py_ssize_t count) noexcept nogil:
         for node in range(size):
             pull[search.labels[node]] += row[node]
     to_beat = pull[home] if count == 1 else 0
-    to_beat *= 1 + TOLERANCE if to_beat > 0 else 1 - TOLERANCE  # or rounding alone could move a node to and fro
+    if to_beat > 0:
+        to_beat *= 1 + TOLERANCE - search.heat * draw(search)  # the tolerance keeps rounding from moving a node
     for label in range(<int>size):  # an unused label pulls with 0, and so offers a new cluster
         if pull[label] > to_beat and label != home:
             best, to_beat = label, pull[label]
@@ -132,28 +135,17 @@ cdef double round_links(Search* search, const double* links, double best_cost, d
     return descend(search, best_cost, deadline)
 
 
-cdef double kick(Search* search, Py_ssize_t kicks, double best_cost, double deadline) noexcept nogil:
-    """Again and again, found a cluster of a random node and those it attracts most, and search from there."""
-    cdef Py_ssize_t size = search.graph.size, node, _
-    cdef int label
-    cdef const double* row
-    cdef double least
-    for _ in range(kicks):
+cdef double anneal(Search* search, Py_ssize_t passes, double best_cost, double deadline) noexcept nogil:
+    """Leave a local optimum: let nodes move at a loss, less and less so, and then descend."""
+    cdef Py_ssize_t left
+    restart(search)
+    for left in range(passes, 0, -1):
         if expired(deadline):
             break
-        restart(search)
-        label = 0
-        while label < size - 1 and search.counts[label]:
-            label += 1
-        node = draw(search, size)
-        row = row_of(search.graph, node)
-        least = positive(row[draw(search, size)])
-        relabel(search, node, label)
-        for node in range(size):
-            if row[node] > 0 and row[node] >= least:
-                relabel(search, node, label)
-        best_cost = descend(search, best_cost, deadline)
-    return best_cost
+        search.heat = FIRST_HEAT * left / passes
+        move_nodes(search)
+    search.heat = 0
+    return descend(search, best_cost, deadline)
 
 
 cdef double try_all(Search* search, Py_ssize_t node, int clusters, double cost, double best_cost) noexcept nogil:

@@ -14,8 +14,11 @@ from fastcoref.errors import InputError, UsageError
 Matrix = NDArray[np.floating]
 Vector = NDArray[np.float64]
 
-_ROW_MULTIPLE = 32  # rows are padded to whole turns of the vector loop
-_TIE_BREAK = 2e-6  # the most by which a preference is lowered, relative to its distance from the best similarity
+_ROW_MULTIPLE = 16  # rows are padded to whole cache lines
+# The most by which a tied point is handicapped as an exemplar, as a share of its preference's distance from its best
+# similarity. Two that tie are just each other's nearest in a symmetric matrix, and a few bits of float32 part them.
+# More than two swing together between all and none being exemplars, unless the handicap is large enough to feel.
+_PAIR_NUDGE, _TIE_NUDGE = 2e-6, 3e-2
 _GOLDEN_RATIO = 0.6180339887498949  # its multiples, modulo 1, stay as far from each other as any can
 
 
@@ -67,9 +70,9 @@ def affinity_propagation(
     if groups is None:
         choices, n_iter, converged = _cluster(matrix, preferences, constraints.apart, settings)
     else:
-        joint_matrix, joint_preferences = _join_groups(matrix, preferences, groups)
+        joint_matrix, joint_preferences, centres = _join_groups(matrix, preferences, groups)
         choices, n_iter, converged = _cluster(joint_matrix, joint_preferences, groups[constraints.apart], settings)
-        choices = _best_exemplars(matrix, preferences, choices[groups])
+        choices = centres[choices[groups]]
     exemplars = np.flatnonzero(choices == np.arange(len(choices)))
     return AffinityResult(int_array(np.searchsorted(exemplars, choices)), int_array(exemplars), n_iter, converged)
 
@@ -94,7 +97,7 @@ def _preferences(preference: ArrayLike, size: int) -> Vector:
 
 def _kernel_input(matrix: Matrix) -> Matrix:
     """Contiguous, read-only, float32 or float64: numba compiles anew for every other kind of array."""
-    view = np.require(matrix, np.float32 if matrix.dtype == np.float32 else np.float64, "CA").view()
+    view = np.require(matrix, np.float32 if matrix.dtype == np.float32 else np.float64, ["C", "A"]).view()
     view.flags.writeable = False
     return view
 
@@ -113,7 +116,8 @@ def _cluster(
         similarity = _kernel_input(np.where(enemies, -np.inf, similarity))
 
     evidence = np.zeros(size, dtype=np.float32)
-    n_iter, converged = kernels.propagate(*_starting_messages(similarity, preference), *settings, evidence)
+    matrices, margins = _starting_messages(similarity, preference)
+    n_iter, converged = kernels.propagate(matrices, margins, *settings, evidence)
 
     # As Frey and Dueck's own program ends: assign, move each exemplar to its cluster's centre, and assign again.
     choices = _assign(similarity, preference, evidence > 0, evidence, enemies)
@@ -128,17 +132,29 @@ def _starting_messages(similarity: Matrix, preference: Vector) -> tuple[FloatArr
     kernels.row_maxima(similarity, shifts)
     margins = preference - shifts
     sizes = np.sort(np.abs(margins[np.isfinite(margins) & (margins != 0)]))
-    scale = 1 / max(float(sizes[len(sizes) // 4]), 1e-300) if len(sizes) else 1.0
+    scale = 1 / max(float(sizes[len(sizes) // 16]), 1e-300) if len(sizes) else 1.0  # a low one: many may be floors
+
+    with np.errstate(over="ignore"):
+        margins = np.clip(margins * scale, kernels.FLOOR / 2, -kernels.FLOOR / 2)
+    handicaps = np.abs(margins) * _nudges(shifts, preference)
 
     width = -(-size // _ROW_MULTIPLE) * _ROW_MULTIPLE
     matrices = _aligned_zeros(size * 3 * width).reshape(3, size, width)
-    kernels.narrow(similarity, shifts, scale, matrices)
+    kernels.narrow(similarity, shifts, scale, handicaps, matrices)
+    return matrices, (margins - handicaps).astype(np.float32)
 
-    # Interchangeable points would send each other equal messages for ever, so no two get quite the same preference.
-    with np.errstate(over="ignore"):
-        margins = np.clip(margins * scale, kernels.FLOOR / 2, -kernels.FLOOR / 2)
-    margins -= _TIE_BREAK * np.abs(margins) * (np.arange(size) * _GOLDEN_RATIO % 1)
-    return matrices, margins.astype(np.float32)
+
+def _nudges(best_similarity: Vector, preference: Vector) -> Vector:
+    """Interchangeable points would send each other equal messages for ever, so all but the first lose a little."""
+    order = np.lexsort((best_similarity, preference))
+    best_similarity, preference = best_similarity[order], preference[order]
+    is_first = np.ones(len(order), dtype=bool)
+    is_first[1:] = (best_similarity[1:] != best_similarity[:-1]) | (preference[1:] != preference[:-1])
+    ties = is_first.cumsum() - 1
+    ranks = np.arange(len(order)) - np.flatnonzero(is_first)[ties]
+    nudges = np.empty(len(order))
+    nudges[order] = np.where(np.bincount(ties)[ties] > 2, _TIE_NUDGE, _PAIR_NUDGE) * (ranks * _GOLDEN_RATIO % 1)
+    return nudges
 
 
 def _aligned_zeros(count: int) -> FloatArray:
@@ -195,11 +211,14 @@ def _best_exemplars(similarity: Matrix, preference: Vector, labels: IntArray) ->
     return int_array(ranking[np.searchsorted(labels[ranking], labels)])
 
 
-def _join_groups(similarity: Matrix, preference: Vector, groups: IntArray) -> tuple[Matrix, Vector]:
-    """The problem in which each group is one point: it pays for all its members, and offers its best one."""
+def _join_groups(similarity: Matrix, preference: Vector, groups: IntArray) -> tuple[Matrix, Vector, IntArray]:
+    """The problem in which each group is one point, and the member that stands for each as an exemplar.
+
+    A group pays the similarities of all its members.
+    """
     order = np.argsort(groups, kind="stable")
     starts = np.flatnonzero(np.diff(groups[order], prepend=NONE))
+    centres = _best_exemplars(similarity, preference, groups)[order[starts]]
     with np.errstate(over="ignore", invalid="ignore"):  # only the diagonal can become NaN
-        paid = np.add.reduceat(similarity[order], starts, axis=0, dtype=np.float64)
-        joint = np.maximum.reduceat(paid[:, order], starts, axis=1)
-    return _kernel_input(joint), np.maximum.reduceat(_merits(similarity, preference, groups)[order], starts)
+        joint = np.add.reduceat(similarity[np.ix_(order, centres)], starts, axis=0, dtype=np.float64)
+    return _kernel_input(joint), _merits(similarity, preference, groups)[centres], centres

@@ -48,13 +48,19 @@ def row_maxima(similarity: NDArray[np.floating], maxima: NDArray[np.float64]) ->
 
 
 @_compiled
-def narrow(similarity: NDArray[np.floating], shifts: NDArray[np.float64], scale: float, matrices: FloatArray) -> None:
-    """Shift each row and scale the whole into float32. Neither changes which messages win."""
+def narrow(
+    similarity: NDArray[np.floating],
+    shifts: NDArray[np.float64],
+    scale: float,
+    handicaps: NDArray[np.float64],
+    matrices: FloatArray,
+) -> None:
+    """Into float32, less each column's handicap. A row's shift and the scale do not change which messages win."""
     size = len(similarity)
     for i in range(size):
         shift, out = shifts[i], matrices[0, i]
         for k in range(size):
-            out[k] = max((similarity[i, k] - shift) * scale, FLOOR)
+            out[k] = max((similarity[i, k] - shift) * scale - handicaps[k], FLOOR)
         out[i] = ABSENT
         for k in range(size, len(out)):
             out[k] = ABSENT
@@ -75,6 +81,7 @@ def propagate(
     and no similarity is above 0. The diagonals follow other rules and live in vectors, which leaves the inner loops
     without a special case. ``evidence`` receives a(k, k) + r(k, k), which is positive for an exemplar.
     """
+    # With the three interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken.
     _, size, width = matrices.shape
     keep, take = np.float32(damping), np.float32(1 - damping)
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)

@@ -72,11 +72,9 @@ def partition(
     del working
 
     gaps, constraints_added = 0.0, 0
-    for position, (items, core_weights, core_labels, gap) in enumerate(cores, 1):
-        now = time.perf_counter()
-        if now < deadline:
-            # The cores come smallest first, and each leaves half of the time to those after it.
-            core = Core(core_weights, core_labels, gap, deadline if position == len(cores) else (now + deadline) / 2)
+    for items, core_weights, core_labels, gap in cores:
+        if time.perf_counter() < deadline:
+            core = Core(core_weights, core_labels, gap, deadline)
             solve_core(core, solver)
             core_labels, gap = core.labels, core.gap
             constraints_added += core.constraints_added
