@@ -7,7 +7,8 @@ MAX_MODEL_BYTES = 1_000_000_000
 MAX_LINE_CHARACTERS = 50_000_000  # a JSON record is one line, with escapes and other fields
 MAX_ANNOTATED_CHARACTERS = 200_000_000  # of one document's lines in a column format
 MAX_DOCUMENT_LINES = 3_000_000
-MAX_EXPANSION = 1_000  # decompressed bytes for each compressed byte; corpora reach about 30
+MAX_ROW_CHARACTERS = 100_000  # of one word's row in a column format
+MAX_EXPANSION = 500  # decompressed bytes for each compressed byte; corpora reach about 30
 EXPANSION_GRACE_BYTES = 64_000_000  # a file that stays below this may expand by any factor
 
 MAX_OPEN_BRACKETS = 1_000  # mentions, named entities or constituents that are open at one token

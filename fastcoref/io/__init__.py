@@ -32,7 +32,17 @@ from fastcoref.io.decoding import decode_lines
 from fastcoref.io.inputs import Inputs, expand, open_binary, peek
 from fastcoref.io.places import shown
 
-__all__ = ["INPUT_FORMATS", "OUTPUT_FORMATS", "detect_format", "place_of", "read", "read_lines", "render"]
+__all__ = [
+    "INPUT_FORMATS",
+    "OUTPUT_FORMATS",
+    "detect_format",
+    "parse",
+    "place_of",
+    "read",
+    "read_lines",
+    "render",
+    "split",
+]
 
 ErrorHandler = Callable[[InputError, int], None]
 
@@ -72,7 +82,7 @@ def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Docum
         if "parquet" in (format, found):
             if format not in (None, found):
                 raise InputError.at(shown(path), None, f"is not {format}; leave out --from")
-            documents = (records.parse(source, text_field) for source in parquet.split(stream, path))
+            documents = (parse(source, text_field) for source in parquet.split(stream, path))
         else:
             documents = read_lines(lines, path, format or found, text_field=text_field)
         try:
@@ -121,17 +131,28 @@ def read_lines(
     With ``on_error``, each bad document is passed to it with its first line's number, and reading goes on. An error
     after which the next document cannot be found, such as a limit on size, is still raised.
     """
-    _check_format(format, _FORMATS)
-    split, parse, _ = _FORMATS[format]
-    for source in split(lines, path, first_line):
+    for source in split(lines, path, format, first_line):
         try:
-            document = parse(source, text_field) if format == "jsonl" else parse(source)
+            document = parse(source, text_field)
         except InputError as error:
             if on_error is None:
                 raise
             on_error(error, source.line)
         else:
             yield document
+
+
+def split(lines: Iterable[str], path: str, format: str, first_line: int = 1) -> Iterator[Source]:
+    """The first half of ``read_lines``: each document's lines, not yet looked into."""
+    _check_format(format, _FORMATS)
+    return _FORMATS[format].split(lines, path, first_line)
+
+
+def parse(source: Source, text_field: str = "text") -> Document:
+    """The second half, which another process may do."""
+    if source.format != "jsonl":
+        return _FORMATS[source.format].parse(source)
+    return (jsonl.parse if source.lines else records.parse)(source, text_field)  # a row of Parquet comes decoded
 
 
 def render(document: Document, clustering: Clustering | None, format: str) -> str:

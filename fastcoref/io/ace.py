@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
@@ -18,7 +19,7 @@ from fastcoref.io.places import error_at, fallback_name, quoted, shown
 
 SGM_START = re.compile(r"\s*<DOC>\s*<DOCID>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")  # the .sgm need not be well-formed, so no XML parser reads it
-_SUFFIX = re.compile(r"\.(apf\.xml|sgm)((?:\.gz|\.zst)?)$")
+_SUFFIX = re.compile(r"\.(apf\.xml|sgm)((?:\.gz|\.zst)?)$", re.IGNORECASE)
 
 
 @dataclass
@@ -110,9 +111,11 @@ def parse(source: Source) -> Document:
     try:
         extents, heads = _locate(annotation.mentions, text, source)
     except InputError:
-        if "\r" not in text:
+        # The offsets may be from before the file was saved with other line ends or decomposed accents.
+        as_published = unicodedata.normalize("NFC", re.sub("\r\n?", "\n", text))
+        if as_published == text:
             raise
-        text = re.sub("\r\n?", "\n", text)  # the offsets are from before the file got these line ends
+        text = as_published
         extents, heads = _locate(annotation.mentions, text, source)
     check_nesting(extents, source)
     name = annotation.name or fallback_name(source.path).removesuffix(".apf")
@@ -140,8 +143,13 @@ def _span(mention: _Mention, part: str, text: str, source: Source) -> characters
         raise error_at(source, quote.line, f"the {part} of mention {mention.id!r} needs numbers as START and END")
     start, end = int(quote.start), int(quote.last) + 1
     found, said = text[start:end], "".join(quote.pieces)
-    # Offsets count "&amp;" as five characters, and the quotation may or may not have it resolved.
-    if end > len(text) or not found.strip() or html.unescape(found).split() != html.unescape(said).split():
+    if end > len(text) or not found.strip() or _comparable(found) != _comparable(said):
         problem = f"the {part} of mention {mention.id!r} is {quoted(said)}, but the .sgm has {quoted(found)}"
         raise error_at(source, quote.line, f"{problem} at {start} to {end - 1}")
     return start, end
+
+
+def _comparable(text: str) -> list[str]:
+    """Offsets count "&amp;" as five characters, and a quotation may or may not have it resolved."""
+    resolved = re.sub(r"&#?\w{1,8};", lambda reference: html.unescape(reference[0]), text)
+    return unicodedata.normalize("NFC", resolved).split()

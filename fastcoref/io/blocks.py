@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fastcoref import limits
+from fastcoref.document import Source
 from fastcoref.errors import LimitError
-from fastcoref.io.places import shown
+from fastcoref.io.places import error_at, shown
 
 
 def is_row(line: str) -> bool:
@@ -40,6 +41,15 @@ def cut_before(
             raise LimitError.at(shown(path), first_line, problem)
     if marked or any(map(is_row, block)):
         yield first_line, block
+
+
+def check_row_lengths(source: Source) -> None:
+    """Before rows are cut into cells, which take many times their size."""
+    if max(map(len, source.lines), default=0) > limits.MAX_ROW_CHARACTERS:
+        for index, line in enumerate(source.lines):
+            if len(line) > limits.MAX_ROW_CHARACTERS and is_row(line):
+                problem = f"the row has more than {limits.MAX_ROW_CHARACTERS:,} characters; give each word a line"
+                raise error_at(source, index, problem, LimitError)
 
 
 def whole_text(lines: Iterable[str], path: str, limit: int) -> str:

@@ -14,16 +14,17 @@ from fastcoref.document import Document, Source
 from fastcoref.errors import InputError
 from fastcoref.io import brackets
 from fastcoref.io.annotation import entity_numbers, plain_spans, report_loss, with_gold
-from fastcoref.io.blocks import cut_before
+from fastcoref.io.blocks import check_row_lengths, cut_before
 from fastcoref.io.characters import guess_sentences
-from fastcoref.io.places import error_at, fallback_name
+from fastcoref.io.places import error_at, fallback_name, quoted
 
-BEGIN = re.compile(r"[\s\ufeff]*#\s*[bB]egin\s+document\b(.*)")
-END = re.compile(r"\s*#\s*[eE]nd\s+document\b")
+BEGIN = re.compile(r"[\s\ufeff]*#\s*begin\s+document\b(.*)")
+END = re.compile(r"\s*#\s*end\s+document\b")
 EMPTY = frozenset(["", "_", "-"])
 _TITLE = re.compile(r"\((.*)\)(?:;\s*(?:part\s+([0-9]{1,9}))?)?")
 _TYPED = re.compile(r"(.+)-[0-9]+")
-_SPACES = re.compile(r"[ \t]+")
+_BLANKS = " \t\xa0"
+_SPACES = re.compile(f"[{_BLANKS}]+")
 _LONGEST_SENTENCE = 200  # a document that is one run of more words has left its sentences unmarked
 
 
@@ -65,6 +66,10 @@ class Table:
         if min(widths, default=full) < width:
             row = next(row for row, cells in enumerate(self.rows) if len(cells) < width)
             raise self._wrong_width(row, max(width, len(self.rows[row - 1])), source)
+        if width == 1 and any(map(str.isalpha, self.rows[0][0])):
+            raise error_at(
+                source, self.lines[0], f"expected columns between tabs or spaces, found {quoted(self.rows[0][0])}"
+            )
         return width
 
     def check_widths(self, sentence_starts: IntArray, source: Source) -> None:
@@ -103,18 +108,19 @@ def split(format: str, lines: Iterable[str], path: str, first_line: int) -> Iter
 
 def split_row(line: str) -> list[str]:
     """Between tabs a cell may hold spaces. Without them, or where they pad the columns, any blanks divide."""
-    line = line.strip(" \t\r\n")
+    line = line.strip(_BLANKS + "\r\n")
     cells = line.split("\t")
     return cells if len(cells) > 1 and " " not in line and all(cells) else _split_untidy_row(line, cells)
 
 
 def _split_untidy_row(line: str, cells: Sequence[str]) -> list[str]:
     spaced = _SPACES.split(line)
-    cells = [cell.strip(" ") for cell in cells if cell.strip(" ")]
+    cells = [cell.strip(_BLANKS) for cell in cells if cell.strip(_BLANKS)]
     return cells if 2 * len(cells) > len(spaced) else spaced
 
 
 def read_table(source: Source) -> Table:
+    check_row_lengths(source)
     title, begin, end = "", None, None
     rows, lines, paragraph_starts = [], [], set()
     for index, line in enumerate(source.lines):
@@ -161,7 +167,7 @@ def write_back(
         empty = next((row[-1] for row in table.rows if row[-1] in EMPTY), empty)
         column = coreference_column(document, clustering, source.format, empty)
         for index, row, cell in zip(table.lines, table.rows, column, strict=True):
-            line = lines[index].rstrip(" \t")
+            line = lines[index].rstrip(_BLANKS)
             lines[index] = (line.removesuffix(row[-1]) if row[-1] else line + "\t") + cell
     if not any(map(BEGIN.match, lines)):
         lines = [frame[0], *(line for line in lines if not END.match(line)), frame[1]]

@@ -18,11 +18,13 @@ _BITS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
 def read_table(source: Source) -> columns.Table:
     """The table, with a last cell in every row: LitBank leaves it empty where there is no mention."""
     table = columns.read_table(source)
-    short = [(row, line) for row, line in zip(table.rows, table.lines, strict=True) if len(row) == FULL_WIDTH]
+    located = zip(table.rows, table.lines, strict=True)
+    short = [(row, line) for row, line in located if len(row) == FULL_WIDTH and row[-1] == "_"]
     longer = [row for row in table.rows if len(row) > FULL_WIDTH]
-    no_marker = all(row[-1] == "_" for row, _ in short) and all(row[-1] not in columns.EMPTY for row in longer)
-    if short and no_marker and (longer or source.lines[short[0][1]].rstrip("\r\n").endswith("\t")):
-        for row, _ in short:
+    # The tab before the empty cell shows it, or, where an editor has trimmed that, the rows that are longer.
+    if longer or (short and source.lines[short[0][1]].rstrip("\r\n").endswith("\t")):
+        unmarked = all(row[-1] not in columns.EMPTY for row in longer)
+        for row, _ in short if unmarked else ():
             row.append("")
     return table
 

@@ -11,7 +11,7 @@ from fastcoref._ext.conllu_rows import Rows
 from fastcoref.clustering import SENTENCE_INITIAL, IntArray, Node, int_array
 from fastcoref.document import Document, Source
 from fastcoref.io import corefud
-from fastcoref.io.blocks import cut_before, is_row
+from fastcoref.io.blocks import check_row_lengths, cut_before, is_row
 from fastcoref.io.layers import layer, read_parents
 from fastcoref.io.places import error_at, fallback_name, quoted
 
@@ -53,7 +53,7 @@ def tidy(source: Source, index: int) -> str:
     if len(cells) == COLUMNS - 1 and source.lines[index].rstrip("\r\n").endswith("\t"):
         return line + "\t_"
     # Tabs that became spaces. Only MISC may then hold a space of its own, and HEAD shows that nothing has shifted.
-    spaced = re.split(r"[ \t]+", line, maxsplit=COLUMNS - 1)
+    spaced = re.split(r"[ \t\xa0]+", line, maxsplit=COLUMNS - 1)
     if len(spaced) == COLUMNS and (" " not in spaced[-1] or "=" in spaced[-1].split()[0]) and "\t" not in spaced[-1]:
         return "\t".join(spaced)
     found = len(cells) if len(cells) > 1 else len(line.split())
@@ -61,6 +61,7 @@ def tidy(source: Source, index: int) -> str:
 
 
 def parse(source: Source) -> Document:
+    check_row_lengths(source)
     rows = Rows(list(source.lines), lambda index: tidy(source, index), ("newdoc", "newpar", "speaker", "addressee"))
     sentence_starts = _sentence_starts(rows, source)
     multiwords, empty_nodes, empty_cells = other_rows(rows, source)

@@ -31,11 +31,11 @@ def _write_back(document: Document, clustering: Clustering | None, source: Sourc
     ]
     fields = source.entity_fields
     if clustering is not document.gold:
+        rows = Rows(list(source.lines), lines.__getitem__)
         # The file's own fields will do if they can give each mention's head, or if its trees do.
-        if fields is None or ("head" not in fields.split("-") and document.parents is None):
+        if fields is None or ("head" not in fields.split("-") and not (rows.heads > 0).any()):
             fields = corefud.STANDARD_FIELDS
             lines = [f"# global.Entity = {fields}" if conllu.GLOBAL_ENTITY.match(line) else line for line in lines]
-        rows = Rows(list(source.lines), lines.__getitem__)
         empty_nodes = conllu.other_rows(rows, source)[1]
         numbering = corefud.RowNumbering(empty_nodes)
         entities = _entity_cells(document, clustering, numbering, fields.split("-"))

@@ -70,8 +70,8 @@ def _line_batches(stream: BinaryIO, path: str) -> Iterator[list[str]]:
     except _ZeroByteError as error:
         raise InputError.at(path, number, "holds a zero byte, so it is no text file; save it as UTF-8") from error
     except UnicodeError as error:
-        problem = "is not valid in the encoding of the lines before it; save the whole file as UTF-8"
-        raise InputError.at(path, number, f"the line {problem}") from error
+        problem = "the line is not in UTF-8, UTF-16 or Windows-1252, or the file mixes them; save it as UTF-8"
+        raise InputError.at(path, number, problem) from error
     if size:
         yield ["".join(pending)]
 

@@ -38,7 +38,7 @@ def detect(head: Sequence[str]) -> str:
     rows = [columns.split_row(line[:2000]) for line in head if is_row(line)]
     title = next(filter(None, map(columns.BEGIN.match, head)), None)
     if title:
-        numbered = bool(rows) and rows[0][0].isdecimal() and not _is_conll2012_row(rows[0])
+        numbered = any(row[0].isdecimal() for row in rows) and not _is_conll2012_row(rows[0])
         in_brackets = re.fullmatch(r"\(.*\);.*", title[1].strip())
         if not rows:
             return "conll2012" if in_brackets else "semeval"
@@ -61,10 +61,11 @@ def _is_conll2012_row(row: Sequence[str]) -> bool:
 
 def _format_of_row(row: Sequence[str]) -> str | None:
     """For files with no header. Prose may start with a number too, but has no cells that stand for nothing."""
-    if "_" not in row and "*" not in row and row.count("-") < 3:
-        return None
-    if len(row) >= conll2012.FULL_WIDTH and row[1].isdecimal() and row[2].isdecimal():
+    fillers = sum(cell in ("_", "-", "*") for cell in row)
+    if len(row) >= conll2012.FULL_WIDTH and row[1].isdecimal() and row[2].isdecimal() and fillers > 2:
         return "conll2012"
     if not _CONLLU_ID.fullmatch(row[0]) or len(row) < conllu.COLUMNS - 2:
         return None
-    return "semeval" if len(row) >= semeval.FULL_WIDTH else "conllu"
+    if len(row) >= semeval.FULL_WIDTH and row.count("_") > 2:
+        return "semeval"
+    return "conllu" if "_" in row or ("=" in row[5] and row[6].isdecimal()) else None

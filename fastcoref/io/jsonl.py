@@ -12,7 +12,7 @@ from fastcoref.document import Document, Source
 from fastcoref.errors import InputError, LimitError
 from fastcoref.io import records
 from fastcoref.io.blocks import whole_text
-from fastcoref.io.places import error_at, shown
+from fastcoref.io.places import error_at, quoted, shown
 
 _NOT_ONE_A_LINE = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
@@ -53,9 +53,12 @@ def _decode(source: Source, start: int) -> tuple[Any, int]:
         return _DECODER.raw_decode(source.lines[0], start)
     except json.JSONDecodeError as error:
         text = source.lines[0].rstrip()
-        before = text[: error.pos]
-        place = f"{error.msg.removesuffix(' at').lower()} at column {len(before) - before.rfind(chr(10))}"
-        raise error_at(source, before.count("\n"), f"not valid JSON: {place}") from error
+        before, after = text[: error.pos], text[error.pos : error.pos + 20]
+        column = len(before) - before.rfind("\n")
+        problem = (
+            f"{error.msg.removesuffix(' at').lower()} at column {column} ({quoted(after) if after else 'the end'})"
+        )
+        raise error_at(source, before.count("\n"), f"not valid JSON: {problem}") from error
     except RecursionError as error:
         raise _too_deep(source) from error
     except ValueError as error:

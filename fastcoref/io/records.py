@@ -23,7 +23,7 @@ def parse(source: Source, text_field: str) -> Document:
     record = source.fields
     sentences = record.get("sentences")
     tokenised = isinstance(sentences, list) and all(isinstance(sentence, list) for sentence in sentences)
-    if tokenised and (text_field == "text" or text_field not in record) and (sentences or text_field not in record):
+    if tokenised and (text_field not in record or (text_field == "text" and "doc_key" in record)):
         return _parse_tokens(source)
     text = record.get(text_field)
     if text_field not in record:
@@ -89,7 +89,7 @@ def _speakers(source: Source, lengths: Sequence[int]) -> list[str]:
     if isinstance(given, list) and len(given) == len(lengths):
         rows = [row if isinstance(row, list) else [row] * length for row, length in zip(given, lengths, strict=True)]
         if list(map(len, rows)) == lengths:
-            names = ("" if name is None else str(name) for row in rows for name in row)
+            names = ("" if name is None else str(name).strip() for row in rows for name in row)
             return ["" if name in _NO_SPEAKER else name for name in names]
     raise error_at(source, 0, '"speakers" must have the shape of "sentences", or one name for each sentence')
 
@@ -114,6 +114,13 @@ def _without_mark(piece: str) -> str:
     return piece.removeprefix("##").lstrip("Ġ▁") or piece
 
 
+def _whole_number(value: Any) -> int:
+    """Negative if it is none. Data frames and spreadsheets turn 12 into 12.0 or "12"."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 10 else -1
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
+
+
 def _read_clusters(source: Source, length: int, inclusive: bool) -> tuple[list[tuple[int, int]], list[int]]:
     """The spans, with exclusive ends, and the number of each one's cluster."""
     clusters = source.fields["clusters"]
@@ -121,10 +128,11 @@ def _read_clusters(source: Source, length: int, inclusive: bool) -> tuple[list[t
         raise error_at(source, 0, '"clusters" must be a list of lists of [start, end] pairs')
     spans, entities = [], []
     for entity, cluster in enumerate(clusters):
-        for span in cluster:
-            if not (isinstance(span, list) and len(span) == 2 and all(type(edge) is int for edge in span)):
-                raise error_at(source, 0, f'"clusters" holds {quoted(span)} where a [start, end] pair belongs')
-            if not 0 <= span[0] < span[1] + inclusive <= length:
+        for given in cluster:
+            span = list(map(_whole_number, given)) if isinstance(given, list) else []
+            if len(span) != 2 or min(span) < 0:
+                raise error_at(source, 0, f'"clusters" holds {quoted(given)} where a [start, end] pair belongs')
+            if not span[0] < span[1] + inclusive <= length:
                 unit = "tokens, end inclusive" if inclusive else "characters, end exclusive"
                 raise error_at(source, 0, f"the span {quoted(span)} does not fit the document's {length} {unit}")
             spans.append((span[0], span[1] + inclusive))
