@@ -3,7 +3,9 @@
 import hashlib
 import pickle
 import socket
+import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -51,7 +53,6 @@ class ClusterPool:
         self._size, self._counted_at = 0, -_RECOUNT_SECONDS
         with self._errors("cannot be reached; start it with `dask scheduler`"):
             self._client = distributed.Client(address, set_as_default=False)
-        self._executor = self._client.get_executor(pure=False)
         try:
             with self._errors("has a worker that cannot take the job; install fastcoref on every machine"):
                 self._client.register_plugin(_CrewPlugin(packed_job, timeout), name=self._plugin)
@@ -67,15 +68,25 @@ class ClusterPool:
         return self._size
 
     def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
-        with self._errors():  # Dask would search a list, and all that is in it, for futures
-            return self._executor.submit(_resolve, self._plugin, pickle.dumps(sources))
+        """A thread waits for each task. Dask's own executor never ends a future whose result it fails to fetch."""
+        future: Future[list[Outcome]] = Future()
 
-    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
-        with self._errors():
+        def wait() -> None:
             try:
-                return future.result()
+                future.set_result(self._run(sources))
+            except FastcorefError as error:
+                future.set_exception(error)
+
+        threading.Thread(target=wait, daemon=True).start()
+        return future
+
+    def _run(self, sources: Sequence[Source]) -> list[Outcome]:
+        with self._errors():
+            pickled = pickle.dumps(sources)  # Dask would search a list, and all that is in it, for futures
+            try:
+                return self._client.submit(_resolve, self._plugin, pickled, pure=False).result()
             except distributed.KilledWorker:
-                return [Failed("crash", "each Dask worker that was given this document died")] * count
+                return [Failed("crash", "each Dask worker that was given this document died")] * len(sources)
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, and the run's own error says more
@@ -90,6 +101,6 @@ class ClusterPool:
             yield
         except FastcorefError:
             raise
-        except Exception as error:
+        except (Exception, CancelledError) as error:
             cause = " ".join(str(error).split()) or type(error).__name__
             raise FastcorefError(f"the Dask cluster at {self._address} {problem} ({cause})") from error

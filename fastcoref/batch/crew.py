@@ -192,9 +192,6 @@ class LocalPool:
     def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
         return self._threads.submit(self._crew.resolve, sources)
 
-    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]:
-        return future.result()
-
     def close(self) -> None:
         self._crew.close()
         self._threads.shutdown(cancel_futures=True)

@@ -34,7 +34,6 @@ _WAKE_SECONDS = 0.5
 class Pool(Protocol):
     def size(self) -> int: ...
     def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]: ...
-    def outcomes(self, future: Future[list[Outcome]], count: int) -> list[Outcome]: ...
     def close(self) -> None: ...
 
 
@@ -135,15 +134,18 @@ class _Run:
         while self._under_way:
             self._collect()
 
-    def _left_to_do(self, files: Sequence[InputFile], done: Coverage, format: str | None) -> Iterator[Item]:
+    def _left_to_do(self, files: Sequence[InputFile], done: Coverage, format: str | None) -> Iterator[Item | None]:
+        """None stands for what is done already."""
         ids = distinct_ids([file.path for file in files])
         for number, file in enumerate(files):
             if done.covers((number, 0), (number + 1, 0)):
                 self._counts.skipped_bytes += file.size
+                yield None
                 continue
             for item in read_items(file, number, format, ids.get(file.path)):
                 if done.covers(item.start, item.end):
                     self._counts.skipped_bytes += item.share
+                    yield None
                 elif item.failure:
                     self._counts.skipped_bytes += item.share
                     self._fail(item.source, item.failure)
@@ -153,7 +155,7 @@ class _Run:
     def _collect(self) -> None:
         for future in wait(self._under_way, _WAKE_SECONDS, FIRST_COMPLETED).done:
             shard, items = self._under_way.pop(future)
-            for item, outcome in zip(items, self._pool.outcomes(future, len(items)), strict=True):
+            for item, outcome in zip(items, future.result(), strict=True):
                 self._counts.handled_bytes += item.share
                 if isinstance(outcome, Failed):
                     self._fail(item.source, outcome)
@@ -163,7 +165,7 @@ class _Run:
                     self._counts.tokens += outcome.tokens
                     self._counts.noted += bool(outcome.notes)
             shard.open_tasks -= 1
-            if shard.complete and not shard.open_tasks and shard.outputs:
+            if not shard.open_tasks and shard.outputs:
                 self._folder.commit(shard.format, shard.outputs, shard.tokens, shard.notes)
         self._counts.show_work(self._pool.size())
 

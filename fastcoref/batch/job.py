@@ -90,14 +90,12 @@ class Job:
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""
-        style, name = self.style, result.document.name
-        format = style.format_of(source)
-        text = output.render(result, format, keep_pronouns=style.keep_pronouns, min_probability=style.min_probability)
-        if format == "text":
-            return f"# {one_line(name)}\n{text}\n"
+        format, name = self.style.format_of(source), result.document.name
+        edits = {option: getattr(self.style, option) for option in ("keep_pronouns", "min_probability")}
         if format == "resolved" and not (result.document.source or source).text_field:
-            return json.dumps({"id": name, "resolved_text": text}) + "\n"
-        return text
+            return json.dumps({"id": name, "resolved_text": result.resolved_text(**edits)}) + "\n"
+        text = output.render(result, format, **edits)
+        return f"# {one_line(name)}\n{text}\n" if format == "text" else text
 
 
 def _model_digest(resolver: Resolver) -> str:

@@ -13,7 +13,7 @@ from fastcoref.batch.coverage import Position
 from fastcoref.batch.job import Failed
 from fastcoref.batch.survey import InputFile
 from fastcoref.document import Source
-from fastcoref.errors import InputError, require
+from fastcoref.errors import InputError, MissingDependencyError, require
 from fastcoref.io import detection, parquet
 from fastcoref.io.decoding import declared_encoding, decode_lines
 from fastcoref.io.inputs import open_binary, peek
@@ -68,9 +68,12 @@ def _documents(file: InputFile, format: str | None) -> Generator[_Found, None, N
                 yield found
         if not line:
             raise InputError.at(shown(file.path), None, "holds no documents")
-    except (InputError, OSError) as error:
+    except MissingDependencyError:
+        raise
+    except Exception as error:  # when a connection drops, each of fsspec's back ends has errors of its own
+        reason = error if isinstance(error, InputError) else f"{shown(file.path)}: cannot be read ({error!r})"
         rest = f"; nothing after the document at line {line} was read" if line else ""
-        yield Source("text", file.path, line + 1), Failed("input", f"{error}{rest}"), file.size
+        yield Source("text", file.path, line + 1), Failed("input", f"{reason}{rest}"), file.size
 
 
 def _rows(file: InputFile, stream: BinaryIO) -> Iterator[_Found]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from fastcoref.batch.coverage import Stretch
@@ -21,8 +22,7 @@ class Shard:
     """The results of some neighbouring documents, held until all are there."""
 
     format: str
-    open_tasks: int = 0
-    complete: bool = False  # no more tasks will be added
+    open_tasks: int = 1  # a task is counted before the one ahead of it is handed out, so 0 means complete
     outputs: list[tuple[Stretch, bytes]] = field(default_factory=list)
     tokens: int = 0
     notes: list[dict[str, Any]] = field(default_factory=list)
@@ -39,29 +39,31 @@ class Task(NamedTuple):
     items: list[Item]
 
 
-def plan(items: Iterable[Item], style: Style, input_bytes: int) -> Iterator[Task]:
-    """A shard is marked complete before its last task is handed out."""
+def plan(items: Iterable[Item | None], style: Style, input_bytes: int) -> Iterator[Task]:
+    """None stands for documents that are done. No shard reaches across them, so shards stay in the input's order."""
     task_limit = min(input_bytes // _TASKS_A_RUN, _MAX_TASK)
     shard_limit = min(max(input_bytes // _SHARDS_A_RUN, _MIN_SHARD), _MAX_SHARD)
-    task: Task | None = None
+    for format, run in groupby(items, lambda item: style.format_of(item.source) if item else None):
+        if format is not None:  # web pages cannot be joined
+            yield from _cut(filter(None, run), format, task_limit, 0 if format == "html" else shard_limit)
+
+
+def _cut(items: Iterable[Item], format: str, task_limit: int, shard_limit: int) -> Iterator[Task]:
+    task = Task(Shard(format), [])
     task_size = shard_size = 0
     for item in items:
-        format = style.format_of(item.source)
-        # Web pages cannot be joined, and neither can two formats.
-        new_shard = task is None or shard_size >= shard_limit or format == "html" or format != task.shard.format
-        if task is None or new_shard or task_size >= task_limit:
-            if task is not None:
-                task.shard.complete = new_shard
-                yield task
-            task = Task(Shard(format) if task is None or new_shard else task.shard, [])
-            task.shard.open_tasks += 1
-            task_size, shard_size = 0, 0 if new_shard else shard_size
+        if task.items and (task_size >= task_limit or shard_size >= shard_limit):
+            shard = task.shard
+            if shard_size >= shard_limit:
+                shard, shard_size = Shard(format), 0
+            else:
+                shard.open_tasks += 1
+            yield task
+            task, task_size = Task(shard, []), 0
         task.items.append(item)
         size = _size(item.source)
         task_size, shard_size = task_size + size, shard_size + size
-    if task is not None:
-        task.shard.complete = True
-        yield task
+    yield task
 
 
 def _size(source: Source) -> int:

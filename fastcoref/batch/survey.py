@@ -59,7 +59,7 @@ def distinct_ids(paths: Sequence[str]) -> dict[str, str]:
     """A text is named after its file. Where files share a name, each gets its path below the folder that has all."""
     uses = Counter(map(fallback_name, paths))
     slashed = {path: path.replace(os.sep, "/") for path in paths}
-    root = os.path.commonprefix(list(slashed.values())).rfind("/") + 1
+    root = os.path.commonprefix(list(slashed.values())).rfind("/") + 1  # noqa: RUF071 (commonpath mangles URLs)
     return {path: slashed[path][root:] for path in paths if uses[fallback_name(path)] > 1}
 
 

@@ -1,5 +1,6 @@
 """``fastcoref batch``."""
 
+import logging
 import sys
 from typing import Any
 
@@ -45,6 +46,8 @@ def command(
     """
     style = {name: options.pop(name) for name in _BATCH_OPTIONS}
     resolver = load(model, **options)
+    if scheduler:  # Dask logs each broken connection at length, and the run's own error says what matters
+        logging.disable(logging.ERROR)
     try:
         summary = run_batch(
             inputs,
