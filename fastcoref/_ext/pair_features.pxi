@@ -2,53 +2,36 @@
 #
 # Every feature is categorical and gives its value to a sink. `Sum` adds the value's weight at once, so inference
 # stores no feature; `Tally` counts values over the members of a cluster. Both come from this one text.
-# features/sets.py names the features and their values, in the same order.
+#
+# Features are grouped by what they read, because most pairs need not compute most of them:
+# - four traits, each a function of one small key of either mention, which are tabulated and counted per cluster;
+# - matches, which all say "no" unless the mentions are `related`;
+# - placement, which is computed for every pair.
+# features/sets.py names the features in the same order. S1-S11 are the groups of Soon, Ng and Lim (2001) as
+# Venkateshan (2011, 4.3.2) gives them; R1-R39 are the features of Rahman and Ng (2009).
 
-from libc.stdint cimport int32_t, uint64_t
-
-ctypedef struct Row:  # mentions/schema.py
-    uint64_t word_mask
-    int32_t index, start, end, sentence, speaker, governor, outermost, appositive_of, predicate_of
-    int32_t string, bare_string, head_word, modifiers, name, surname, initials, year
-    int32_t ancestry, semantic_class, kind, form, reflexive, number, gender, animacy, determiner, role, nested
-
-cdef enum:  # how many values a column has
-    KINDS = 4
-    FORMS = 10
-    NUMBERS = 3
-    GENDERS = 4
-    ANIMACIES = 3
-    DETERMINERS = 6
-    ROLES = 8
-    CLASSES = 16
-    BINS = 8
-
-cdef enum:  # the values that features ask for by name
-    NAME = 1
-    PRONOUN = 2
-    FORM_I = 1
-    FORM_YOU = 2
-    FORM_WE = 6
-    MALE = 1
-    FEMALE = 2
-    DEFINITE = 1
-    INDEFINITE = 2
-    DEMONSTRATIVE = 3
-    SUBJECT = 1
-    POSSESSOR = 3
-
-cdef enum:  # feature sets
+cdef enum:  # feature sets, as bits
     SOON = 1
     RAHMAN_NG = 2
-    FULL = 3
+    EXTRAS = 4
+
+cdef enum:  # the parts of a feature set
+    TYPE, AGREEMENT, MEANING, SYNTAX, MATCHES, PLACEMENT, PARTS
+
+cdef enum:
+    TRAITS = 4  # the first parts
+    KEYS = 16  # no trait has more
+    BINS = 8
+    ANIMACIES = 3
 
 ctypedef struct Sum:
-    int offset  # the first slot of the next feature: a constant once all is inlined
+    int offset  # the first slot of the next feature
     const float* weights
     float total
 
 ctypedef struct Tally:
     int offset
+    int members  # how many the pair stands for
     int32_t* counts  # per slot
     int32_t* seen  # the slots with a count
     int n_seen
@@ -59,14 +42,19 @@ ctypedef fused Sink:
 
 
 cdef inline void put(Sink* sink, int n_values, int value) noexcept nogil:
-    cdef int slot = sink.offset + value
+    cdef int slot = sink.offset + value, count
     sink.offset += n_values
     if Sink is Sum:
         sink.total += sink.weights[slot]
     else:
+        count = sink.counts[slot]
+        sink.counts[slot] = count + sink.members
         sink.seen[sink.n_seen] = slot
-        sink.n_seen += sink.counts[slot] == 0
-        sink.counts[slot] += 1
+        sink.n_seen += count == 0
+
+
+cdef inline void put_both(Sink* sink, int n_values, int of_a, int of_b) noexcept nogil:
+    put(sink, n_values * n_values, of_b * n_values + of_a)
 
 
 # Conditions are joined with & and |, not `and` and `or`: a branch on them would often be mispredicted.
@@ -76,30 +64,113 @@ cdef inline int compared(bint applicable, bint compatible) noexcept nogil:
     return applicable + (applicable & compatible)
 
 
-cdef inline int agreement(int a, int b) noexcept nogil:
-    return compared((a != 0) & (b != 0), a == b)
+cdef inline int agree(int a, int b) noexcept nogil:
+    return compared((a != UNKNOWN) & (b != UNKNOWN), a == b)
 
 
-cdef inline int distance_bin(unsigned int distance) noexcept nogil:
-    """0, 1, 2, 3, 4-5, 6-9, 10-19, 20 and more."""
-    cdef const char* bins = b"\0\1\2\3\4\4\5\5\5\5\6\6\6\6\6\6\6\6\6\6\7"
-    return bins[min(distance, 20u)]
+cdef inline int trait_key(int trait, const Row* row) noexcept nogil:
+    """All that a trait's features may read of a mention."""
+    if trait == TYPE:
+        return KINDS + row.form if row.kind == PRONOUN else row.kind
+    if trait == AGREEMENT:
+        return row.number * GENDERS + row.gender
+    if trait == MEANING:
+        return row.semantic_class
+    cdef int article = (row.determiner == DEFINITE) + 2 * (row.determiner == DEMONSTRATIVE)
+    return article * 4 + row.nested * 2 + (row.role == SUBJECT)
 
 
-cdef inline bint same_branch(const Row* a, const Row* b) noexcept nogil:
-    """One semantic class is the other, or lies above it."""
-    cdef int shared = a.ancestry & b.ancestry
-    return (shared == a.ancestry) | (shared == b.ancestry)
+cdef inline void type_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
+    cdef bint a_pronoun = a.kind == PRONOUN, b_pronoun = b.kind == PRONOUN
+    cdef bint a_name = a.kind == NAME, b_name = b.kind == NAME
+    if sets & SOON:
+        put(sink, 2, a_pronoun)  # S2
+        put(sink, 2, b_pronoun)  # S2
+        put(sink, 2, a_name & b_name)  # S9
+    if sets & RAHMAN_NG:
+        put(sink, 2, a_pronoun)  # R1
+        put(sink, 2, b_pronoun)  # R6
+        put(sink, FORMS, b.form)  # R10
+        put(sink, 3, compared(a_pronoun & b_pronoun, a.form == b.form))  # R18
+        put(sink, 3, compared(a_pronoun == b_pronoun, b_pronoun))  # R23
+        put(sink, 3, compared(a_name == b_name, b_name))  # R24
+        put_both(sink, 2, a_pronoun, b_pronoun)  # R35
+        put_both(sink, FORMS, a.form, b.form)  # R39
 
 
-cdef inline bint is_alias(const Row* a, const Row* b) noexcept nogil:
-    cdef bint years_agree = (a.year == b.year) | (a.year == 0) | (b.year == 0)
-    return years_agree & ((a.name == b.name) | (a.surname == b.surname) | (a.initials == b.name)
-                          | (a.name == b.initials))
+cdef inline void agreement_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
+    cdef int number = agree(a.number, b.number), gender = agree(a.gender, b.gender)
+    if sets & SOON:
+        put(sink, 2, number == 2)  # S6
+        put(sink, 3, compared(gender != 0, (a.gender == b.gender) & (b.gender != NEUTER)))  # S8
+    if sets & RAHMAN_NG:
+        put(sink, NUMBERS, b.number)  # R4
+        put(sink, GENDERS, b.gender)  # R5
+        put(sink, 3, number)  # R19
+        put(sink, 3, gender)  # R20
+        put(sink, 3, number * (number == gender))  # R21
+        put_both(sink, NUMBERS, a.number, b.number)  # R33
+        put_both(sink, GENDERS, a.gender, b.gender)  # R34
 
 
-cdef inline bint in_apposition(const Row* a, const Row* b) noexcept nogil:
-    return (b.appositive_of == a.index) | (a.appositive_of == b.index)
+cdef inline int animacy(int semantic_class) noexcept nogil:
+    """0 for unknown, 1 for animate, 2 for inanimate."""
+    return 0 if semantic_class == ENTITY or semantic_class == ORGANISM else 1 + (semantic_class >= THING)
+
+
+cdef inline bint includes(int upper, int lower) noexcept nogil:
+    """The hierarchy: entity divides into person (male, female) and object (all the rest)."""
+    return upper == lower or upper == ENTITY or (lower != ENTITY and upper == (THING if lower >= THING else PERSON))
+
+
+cdef inline void meaning_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
+    cdef int a_class = a.semantic_class, b_class = b.semantic_class
+    cdef bint same_branch = includes(a_class, b_class) | includes(b_class, a_class)
+    if sets & SOON:
+        put(sink, 2, same_branch)  # S7
+    if sets & RAHMAN_NG:
+        put(sink, CLASSES, b_class)  # R8
+        put(sink, ANIMACIES, animacy(b_class))  # R9
+        put(sink, 3, agree(animacy(a_class), animacy(b_class)))  # R22
+        put(sink, 3, compared((a_class != ENTITY) & (b_class != ENTITY), same_branch))  # R30
+        put_both(sink, CLASSES, a_class, b_class)  # R37
+        put_both(sink, ANIMACIES, animacy(a_class), animacy(b_class))  # R38
+
+
+cdef inline void syntax_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
+    if sets & SOON:
+        put(sink, 2, a.determiner == DEFINITE)  # S4
+        put(sink, 2, b.determiner == DEFINITE)  # S4
+        put(sink, 2, a.determiner == DEMONSTRATIVE)  # S5
+        put(sink, 2, b.determiner == DEMONSTRATIVE)  # S5
+    if sets & RAHMAN_NG:
+        put(sink, 2, a.role == SUBJECT)  # R2
+        put(sink, 2, a.nested)  # R3
+        put(sink, 2, b.nested)  # R7
+        put_both(sink, 2, a.nested, b.nested)  # R36
+
+
+cdef inline void trait_features(Sink* sink, int sets, int trait, const Row* a, const Row* b) noexcept nogil:
+    if trait == TYPE:
+        type_features(sink, sets, a, b)
+    elif trait == AGREEMENT:
+        agreement_features(sink, sets, a, b)
+    elif trait == MEANING:
+        meaning_features(sink, sets, a, b)
+    else:
+        syntax_features(sink, sets, a, b)
+
+
+cdef enum:  # ways in which two mentions are related, as bits
+    SAME_HEAD = 1
+    SAME_STRING = 2
+    SAME_BARE_STRING = 4
+    SUBSTRING = 8
+    ALIAS = 16
+    APPOSITION = 32
+    COPULA = 64
+    SAME_OUTERMOST = 128
+    SPANS = 256
 
 
 cdef bint holds_words(const Row* outer, const Row* inner, const int32_t* words) noexcept nogil:
@@ -113,112 +184,92 @@ cdef bint holds_words(const Row* outer, const Row* inner, const int32_t* words) 
     return False
 
 
-cdef inline bint is_substring(const Row* a, const Row* b, const int32_t* words) noexcept nogil:
-    cdef uint64_t shared = a.word_mask & b.word_mask
-    if (shared == a.word_mask) | (shared == b.word_mask):
-        return holds_words(a, b, words) or holds_words(b, a, words)
-    return False
+cdef inline bint words_may_nest(const Row* a, const Row* b) noexcept nogil:
+    return a.word_mask & ~b.word_mask == 0 or b.word_mask & ~a.word_mask == 0
 
 
-cdef inline void soon(Sink* sink, const Row* a, const Row* b) noexcept nogil:
-    """Soon, Ng and Lim (2001), in the eleven groups of Venkateshan (2011), 4.3.2."""
-    cdef bint both_have_sex = (a.gender != 0) & (a.gender <= FEMALE) & (b.gender != 0) & (b.gender <= FEMALE)
-    put(sink, BINS, distance_bin(b.sentence - a.sentence))
-    put(sink, 2, a.kind == PRONOUN)
-    put(sink, 2, b.kind == PRONOUN)
-    put(sink, 2, a.bare_string == b.bare_string)
-    put(sink, 2, a.determiner == DEFINITE)
-    put(sink, 2, b.determiner == DEFINITE)
-    put(sink, 2, a.determiner == DEMONSTRATIVE)
-    put(sink, 2, b.determiner == DEMONSTRATIVE)
-    put(sink, 2, a.number == b.number)
-    put(sink, 2, same_branch(a, b))
-    put(sink, 3, compared((a.gender != 0) & (b.gender != 0), both_have_sex & (a.gender == b.gender)))
-    put(sink, 2, (a.kind == NAME) & (b.kind == NAME))
-    put(sink, 2, is_alias(a, b))
-    put(sink, 2, in_apposition(a, b))
+cdef int relations(const Row* a, const Row* b, const int32_t* words) noexcept nogil:
+    cdef bint alias = (a.name == b.name) | (a.surname == b.surname) | (a.initials == b.name) | (a.name == b.initials)
+    return (
+        SAME_HEAD * (a.head_word == b.head_word)
+        | SAME_STRING * (a.string == b.string)
+        | SAME_BARE_STRING * (a.bare_string == b.bare_string)
+        | SUBSTRING * (words_may_nest(a, b) and (holds_words(a, b, words) or holds_words(b, a, words)))
+        | ALIAS * (alias & ((a.year == b.year) | (a.year == 0) | (b.year == 0)))
+        | APPOSITION * ((b.appositive_of == a.index) | (a.appositive_of == b.index))
+        | COPULA * ((b.predicate_of == a.index) | (a.predicate_of == b.index))
+        | SAME_OUTERMOST * (a.outermost == b.outermost)
+        | SPANS * (b.end <= a.end)
+    )
 
 
-cdef inline void rahman_ng(Sink* sink, const Row* a, const Row* b, const int32_t* words) noexcept nogil:
-    """The 39 features of Rahman and Ng (2009), in their order."""
-    cdef bint a_pronoun = a.kind == PRONOUN, b_pronoun = b.kind == PRONOUN
-    cdef bint a_name = a.kind == NAME, b_name = b.kind == NAME
-    cdef bint same_string = a.string == b.string, apposition = in_apposition(a, b)
-    cdef int number = agreement(a.number, b.number), gender = agreement(a.gender, b.gender)
-    # 1-3: the candidate
-    put(sink, 2, a_pronoun)
-    put(sink, 2, a.role == SUBJECT)
-    put(sink, 2, a.nested)
-    # 4-10: the mention
-    put(sink, NUMBERS, b.number)
-    put(sink, GENDERS, b.gender)
-    put(sink, 2, b_pronoun)
-    put(sink, 2, b.nested)
-    put(sink, CLASSES, b.semantic_class)
-    put(sink, ANIMACIES, b.animacy)
-    put(sink, FORMS, b.form)
-    # 11-18: matches
-    put(sink, 2, a.head_word == b.head_word)
-    put(sink, 2, same_string)
-    put(sink, 2, is_substring(a, b, words))
-    put(sink, 2, same_string & a_pronoun & b_pronoun)
-    put(sink, 2, same_string & a_name & b_name)
-    put(sink, 2, same_string & ((a_pronoun | b_pronoun) == 0))
-    put(sink, 3, compared((a.modifiers | b.modifiers) >= 0, a.modifiers == b.modifiers))
-    put(sink, 3, compared(a_pronoun & b_pronoun, a.form == b.form))
-    # 19-32: agreement, syntax, meaning and distance
-    put(sink, 3, number)
-    put(sink, 3, gender)
-    put(sink, 3, number * (number == gender))
-    put(sink, 3, agreement(a.animacy, b.animacy))
-    put(sink, 3, compared(a_pronoun == b_pronoun, b_pronoun))
-    put(sink, 3, compared(a_name == b_name, b_name))
-    put(sink, 2, a.outermost == b.outermost)
-    put(sink, 2, b.end <= a.end)
-    put(sink, 2, (b.determiner == INDEFINITE) & (apposition == 0))
-    put(sink, 2, apposition)
-    put(sink, 2, (b.predicate_of == a.index) | (a.predicate_of == b.index))
-    put(sink, 3, compared((a.semantic_class != 0) & (b.semantic_class != 0), same_branch(a, b)))
-    put(sink, 2, is_alias(a, b))
-    put(sink, BINS, distance_bin(b.sentence - a.sentence))
-    # 33-39: each of 4-10 with the candidate's value
-    put(sink, NUMBERS * NUMBERS, b.number * NUMBERS + a.number)
-    put(sink, GENDERS * GENDERS, b.gender * GENDERS + a.gender)
-    put(sink, 4, b_pronoun * 2 + a_pronoun)
-    put(sink, 4, b.nested * 2 + a.nested)
-    put(sink, CLASSES * CLASSES, b.semantic_class * CLASSES + a.semantic_class)
-    put(sink, ANIMACIES * ANIMACIES, b.animacy * ANIMACIES + a.animacy)
-    put(sink, FORMS * FORMS, b.form * FORMS + a.form)
+cdef inline int related(int sets, const Row* a, const Row* b, const int32_t* words) noexcept nogil:
+    """`relations`, behind a quick test that finds most pairs to have none that the feature set asks about."""
+    if a.index >= b.first_neighbour or a.bare_string == b.bare_string:
+        return relations(a, b, words)
+    if sets & RAHMAN_NG and (a.head_word == b.head_word or a.string == b.string or words_may_nest(a, b)):
+        return relations(a, b, words)
+    if b.name >= 0 and (a.name == b.name or a.surname == b.surname or a.initials == b.name or a.name == b.initials):
+        return relations(a, b, words)
+    return 0
+
+
+cdef inline void match_features(Sink* sink, int sets, int ways, const Row* a, const Row* b) noexcept nogil:
+    """Where `ways` is 0, no value may depend on `a`."""
+    cdef bint same_string = ways & SAME_STRING != 0, apposition = ways & APPOSITION != 0
+    if sets & SOON:
+        put(sink, 2, ways & SAME_BARE_STRING != 0)  # S3
+        put(sink, 2, ways & ALIAS != 0)  # S10
+        put(sink, 2, apposition)  # S11
+    if sets & RAHMAN_NG:
+        put(sink, 2, ways & SAME_HEAD != 0)  # R11
+        put(sink, 2, same_string)  # R12
+        put(sink, 2, ways & SUBSTRING != 0)  # R13
+        put(sink, 2, same_string & (a.kind == PRONOUN) & (b.kind == PRONOUN))  # R14
+        put(sink, 2, same_string & (a.kind == NAME) & (b.kind == NAME))  # R15
+        put(sink, 2, same_string & (a.kind != PRONOUN) & (b.kind != PRONOUN))  # R16
+        put(sink, 2, ways & SAME_OUTERMOST != 0)  # R25
+        put(sink, 2, ways & SPANS != 0)  # R26
+        put(sink, 2, (b.determiner == INDEFINITE) & (apposition == 0))  # R27
+        put(sink, 2, apposition)  # R28
+        put(sink, 2, ways & COPULA != 0)  # R29
+        put(sink, 2, ways & ALIAS != 0)  # R31
+
+
+cdef inline int distance_bin(unsigned int distance) noexcept nogil:
+    """0, 1, 2, 3, 4-5, 6-9, 10-19, 20 and more."""
+    cdef const char* bins = b"\0\1\2\3\4\4\5\5\5\5\6\6\6\6\6\6\6\6\6\6\7"
+    return bins[min(distance, 20u)]
 
 
 cdef inline int speech_role(int form) noexcept nogil:
     return (form == FORM_I) + 2 * (form == FORM_YOU) + 3 * (form == FORM_WE)
 
 
-cdef inline void extras(Sink* sink, const Row* a, const Row* b) noexcept nogil:
+cdef inline void placement_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
+    cdef int sentences = distance_bin(b.sentence - a.sentence)
+    if sets & SOON:
+        put(sink, BINS, sentences)  # S1
+    if sets & RAHMAN_NG:
+        put(sink, BINS, sentences)  # R32
+        put(sink, 3, compared((a.modifiers | b.modifiers) >= 0, a.modifiers == b.modifiers))  # R17
+    if sets & EXTRAS:
+        sink[0] = extra_features(sink[0], sentences, a, b)  # by value, so that the sink can stay in registers
+
+
+cdef Sink extra_features(Sink copy, int sentences, const Row* a, const Row* b) noexcept nogil:
     """What `full` adds: mostly conjunctions, which a linear model cannot form for itself."""
+    cdef Sink* sink = &copy
     cdef bint same_head = a.head_word == b.head_word
-    cdef int kinds = b.kind * KINDS + a.kind
-    cdef bint arguments_of_one_word = (a.governor == b.governor) & (a.governor >= 0) & (b.role != POSSESSOR)
+    cdef bint arguments_of_one_word = (a.governor == b.governor) & (a.governor != NONE) & (b.role != POSSESSOR)
     put(sink, ROLES, a.role)
     put(sink, ROLES, b.role)
     put(sink, KINDS * DETERMINERS, b.kind * DETERMINERS + b.determiner)
-    put(sink, KINDS * KINDS * 2, kinds * 2 + same_head)
+    put(sink, KINDS * KINDS * 2, (b.kind * KINDS + a.kind) * 2 + same_head)
     put(sink, DETERMINERS * 2, b.determiner * 2 + same_head)
-    put(sink, KINDS * BINS, b.kind * BINS + distance_bin(b.sentence - a.sentence))
+    put(sink, KINDS * BINS, b.kind * BINS + sentences)
     put(sink, KINDS * BINS, b.kind * BINS + distance_bin(b.index - a.index - 1))
     put(sink, 4 * 4 * 2, (speech_role(b.form) * 4 + speech_role(a.form)) * 2 + (a.speaker == b.speaker))
     put(sink, 4, b.reflexive * 2 + arguments_of_one_word)
     put(sink, 3, compared(same_head & (b.modifiers >= 0), a.modifiers == b.modifiers))
-
-
-cdef inline void extract(Sink* sink, int feature_set, const Row* a, const Row* b, const int32_t* words) noexcept nogil:
-    sink.offset = 0
-    if feature_set == SOON:
-        soon(sink, a, b)
-    elif feature_set == RAHMAN_NG:
-        rahman_ng(sink, a, b, words)
-    else:
-        soon(sink, a, b)
-        rahman_ng(sink, a, b, words)
-        extras(sink, a, b)
+    return copy

@@ -111,8 +111,11 @@ def anaphors(document: Instances) -> tuple[Matrix, NDArray[np.bool_]]:
     return document.features, ~np.isin(document.mentions, firsts)
 
 
-def differences(document: Instances, joint: bool) -> tuple[Matrix, NDArray[np.bool_]]:
+def differences(document: Instances, joint: bool, distances: NDArray[np.bool_]) -> tuple[Matrix, NDArray[np.bool_]]:
     """For a ranker: an anaphor's true candidate minus each false one, which must come out positive.
+
+    In Soon's sample the true candidate is always the farthest, so a ranker would learn to prefer distance. The columns
+    in ``distances`` are therefore left out of these differences.
 
     A joint ranker also has the null candidate. Its only features are the mention's own (the talk's 4 to 10), and every
     other candidate has those too, so their weights carry the difference and the null candidate is a row of zeros.
@@ -126,6 +129,8 @@ def differences(document: Instances, joint: bool) -> tuple[Matrix, NDArray[np.bo
     ahead = document.mentions[rivals] % 2 == 0
     winners = true_row[document.mentions[rivals]]
     margins = features[np.where(ahead, winners, rivals)] - features[np.where(ahead, rivals, winners)]
+    margins.data[distances[margins.indices]] = 0
+    margins.eliminate_zeros()
     if not joint:
         return margins, ahead
     against_null = np.flatnonzero(true | (true_row[document.mentions] < 0))

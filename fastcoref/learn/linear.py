@@ -1,16 +1,18 @@
 """Fitting a design's weights."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from fastcoref._ext.arcs import Candidate, Sample
 from fastcoref.clustering import FloatArray
 from fastcoref.errors import InputError
-from fastcoref.features.sets import FEATURE_SETS, Subject
+from fastcoref.features.sets import BIN_DISTANCES, FEATURE_SETS, FeatureSet, Subject
 from fastcoref.learn.composite import CompositeLikelihood
 from fastcoref.learn.instances import Example, Labeller, anaphors, differences, gather, instances, links
 from fastcoref.models.linear.design import Design
@@ -22,20 +24,34 @@ _COMPOSITE_PENALTY = 1.0  # as scikit-learn's default for logistic regression
 def fit_links(design: Design, examples: Sequence[Example]) -> FloatArray:
     """The weights that score an arc."""
     if design.learner == "composite":
-        features = FEATURE_SETS[design.features]
-        pairs = instances(examples, features, Candidate.MENTIONS, Sample.COMPLETE)
-        return CompositeLikelihood(pairs, len(features.columns)).fit(_COMPOSITE_PENALTY).astype(np.float32)
+        return _fit_composite(FEATURE_SETS[design.features], examples)
     candidate = Candidate.CLUSTERS if design.candidates == "clusters" else Candidate.MENTIONS
     if design.learner != "ranking-svm":
         return _fit(design, examples, candidate, Sample.ANAPHORS, links)
     joint = design.anaphoricity == "joint"
     sample = Sample.JOINT if joint else Sample.ANAPHORS
-    return _fit(design, examples, candidate, sample, partial(differences, joint=joint))
+    distances = FEATURE_SETS[design.features].columns_where(lambda feature: feature.is_distance)
+    return _fit(design, examples, candidate, sample, partial(differences, joint=joint, distances=distances))
 
 
 def fit_anaphoricity(design: Design, examples: Sequence[Example]) -> FloatArray:
     """The weights that say whether a mention has an antecedent. They see all earlier mentions as one cluster."""
     return _fit(design, examples, Candidate.HISTORY, Sample.COMPLETE, anaphors)
+
+
+def _fit_composite(features: FeatureSet, examples: Sequence[Example]) -> FloatArray:
+    """A distance enters as a count with one weight, as in the thesis. With a weight for each bin, C-log gives near
+    pairs more than string matches, and no link threshold separates them again."""
+    bins = np.flatnonzero(features.columns_where(lambda feature: feature.is_distance)).reshape(-1, len(BIN_DISTANCES))
+    as_counts = sparse.eye(len(features.columns), dtype=np.float32, format="lil")
+    for columns in bins:
+        as_counts[columns, columns] = 0
+        as_counts[columns, columns[0]] = BIN_DISTANCES
+    as_counts = as_counts.tocsr()
+    pairs = instances(examples, features, Candidate.MENTIONS, Sample.COMPLETE)
+    counted = (replace(document, features=document.features @ as_counts) for document in pairs)
+    weights = CompositeLikelihood(counted, len(features.columns)).fit(_COMPOSITE_PENALTY)
+    return (as_counts @ weights).astype(np.float32)
 
 
 def _fit(
@@ -50,7 +66,7 @@ def _fit(
         )
     used = problem.features.getnnz(axis=0) > 0
     if candidate != Candidate.MENTIONS:  # the talk describes a cluster only by how it relates to the mention
-        used &= ~features.columns_about(Subject.candidate)
+        used &= ~features.columns_where(lambda feature: feature.subject == Subject.candidate)
     # Each feature has a weight for every value, so an intercept would add nothing.
     if design.gives_probabilities:
         learner = LogisticRegression(fit_intercept=False, solver="liblinear", tol=1e-6)

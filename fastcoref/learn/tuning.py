@@ -11,10 +11,10 @@ from fastcoref.models.linear.dense import DIVIDED_BY_GAMMA, TIME_RAN_OUT
 
 # Both run from few links to many.
 GAMMAS = (64.0, 32.0, 24.0, 16.0, 12.0, 10.0, 8.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
-_STEPS = range(12, -25, -1)
+_STEPS = range(20, -25, -1)
 _STEP_SIZE = {"logistic": 0.25, "composite": 0.1, "svm": 0.1, "ranking-svm": 0.1}  # their scores differ in scale
-_HOPELESS = 0.015  # so far below the best F1 so far, more links will not win it back
-_SECONDS_A_DOCUMENT = 1.0  # a threshold whose ILPs take longer is no use, whatever it scores
+_HOPELESS = 0.01  # so far below the best F1 so far, more links will not win it back
+_SECONDS_A_DOCUMENT = 0.5  # a threshold whose ILPs take longer is no use, whatever it scores
 
 
 def evaluate(model: LinearModel, examples: Sequence[Example], options: Options) -> Scores:

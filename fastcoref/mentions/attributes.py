@@ -1,19 +1,20 @@
 """What a mention's head word, or the name or date around it, says about it. Results are cached: words repeat."""
 
 import re
+import struct
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from fastcoref.clustering import NONE
 from fastcoref.mentions.lexicon import lexicon
-from fastcoref.mentions.schema import Form, Gender, Kind, Number, SemanticClass
+from fastcoref.mentions.schema import ROW, Form, Gender, Kind, Number, SemanticClass
 from fastcoref.mentions.syntax import WordClass
 
-NO_KEY = -1
 _CACHED = 1 << 15
 
 _PEOPLE = (SemanticClass.person, SemanticClass.male, SemanticClass.female)
+_INSTITUTIONS = (SemanticClass.organization, SemanticClass.location)
 _GENDER_OF_CLASS = dict.fromkeys(SemanticClass, Gender.neuter) | {
     SemanticClass.entity: Gender.unknown,
     SemanticClass.person: Gender.unknown,
@@ -51,72 +52,81 @@ _SLASHED_DATE = re.compile(r"([0-9]{1,2})/([0-9]{1,2})(?:/([0-9]{4}))?")
 _CLOCK = re.compile(r"[0-2]?[0-9]:[0-5][0-9]")
 
 
-class Attributes(NamedTuple):
-    """Columns of the mention's row."""
+_ATTRIBUTES = struct.Struct(f"={ROW.fields['name'][1]}x10i{ROW.itemsize - ROW.fields['determiner'][1]}x")  # type: ignore[index]
 
-    kind: int
-    number: int
-    gender: int
-    semantic_class: int
-    form: int = Form.none
-    reflexive: int = False
-    name: int = NO_KEY
-    surname: int = NO_KEY
-    initials: int = NO_KEY
-    year: int = 0
+
+def _row(
+    kind: int,
+    number: int,
+    gender: int,
+    semantic_class: int,
+    form: int = Form.none,
+    reflexive: bool = False,
+    name: int = NONE,
+    surname: int = NONE,
+    initials: int = NONE,
+    year: int = 0,
+) -> bytes:
+    """The bytes of a row with these columns filled: joining them is the quickest way to a document's table."""
+    return _ATTRIBUTES.pack(name, surname, initials, year, semantic_class, kind, form, reflexive, number, gender)
 
 
 @lru_cache(maxsize=_CACHED)
-def of_word(word: str, word_class: int, tag: str, feats: str, entity_type: str) -> Attributes:
-    """For a mention that a pronoun, common noun or verb heads. ``word`` is in lower case."""
-    words = lexicon()
+def of_word(word: str, word_class: int, tag: str, feats: str, entity_type: str) -> bytes:
+    """For a mention that a pronoun, common noun or verb heads."""
+    words, word = lexicon(), word.lower()
     number, gender = _morphology(tag, feats)
     if word in words.pronouns and word_class != WordClass.noun:
         form, own_number, own_gender, semantic_class = words.pronouns[word]
         reflexive = word in words.reflexives
-        return Attributes(Kind.pronoun, number or own_number, gender or own_gender, semantic_class, form, reflexive)
+        return _row(Kind.pronoun, number or own_number, gender or own_gender, semantic_class, form, reflexive)
     if word_class == WordClass.pronoun and word not in words.indefinite_pronouns:
-        return Attributes(Kind.pronoun, number, gender, SemanticClass.entity, Form.other, "Reflex=Yes" in feats)
+        return _row(Kind.pronoun, number, gender, SemanticClass.entity, Form.other, "Reflex=Yes" in feats)
     if word_class == WordClass.verb:
-        return Attributes(Kind.clause, Number.singular, Gender.neuter, SemanticClass.event)
+        return _row(Kind.clause, Number.singular, Gender.neuter, SemanticClass.event)
     semantic_class = words.noun_class(word, plural=number == Number.plural)
     semantic_class = semantic_class or _CLASS_OF_TYPE.get(entity_type.lower(), semantic_class)
-    return Attributes(Kind.common, number, gender or _GENDER_OF_CLASS[semantic_class], semantic_class)
+    return _row(Kind.common, number, gender or _GENDER_OF_CLASS[semantic_class], semantic_class)
 
 
 @lru_cache(maxsize=_CACHED)
-def of_phrase(phrase: tuple[str, ...], head: int, is_name: bool, tag: str, feats: str, entity_type: str) -> Attributes:
+def of_phrase(phrase: tuple[str, ...], head: int, is_name: bool, tag: str, feats: str, entity_type: str) -> bytes:
     """For a mention that a name or a numeral heads. ``phrase`` is its words near the head."""
     number, gender = _morphology(tag, feats)
-    kind = Kind.name if is_name else Kind.common
+    kind = Kind.proper if is_name else Kind.common
     given_class = _CLASS_OF_TYPE.get(entity_type.lower(), SemanticClass.entity)
     if given_class in (SemanticClass.entity, SemanticClass.date) and (date := _date(phrase, head)):
         year, month, day = date
         parts = f"{month}/{day}" if day else f"{year}-{month}"
-        return Attributes(kind, Number.singular, Gender.neuter, SemanticClass.date, name=_key(parts), year=year)
+        return _row(kind, Number.singular, Gender.neuter, SemanticClass.date, name=_key(parts), year=year)
     if not is_name:
         semantic_class = SemanticClass.time if _CLOCK.fullmatch(phrase[head]) else given_class
-        return Attributes(kind, number, gender or _GENDER_OF_CLASS[semantic_class], semantic_class)
+        return _row(kind, number, gender or _GENDER_OF_CLASS[semantic_class], semantic_class)
 
     words = lexicon()
     name = _name_around(phrase, head)
-    semantic_class = _class_of_name(name, phrase[head].lower(), number == Number.plural)
+    semantic_class = _class_of_name(
+        name, phrase[head].lower(), number == Number.plural, phrase[0].lower() in words.uses
+    )
     if given_class and not (given_class == SemanticClass.person and semantic_class in _PEOPLE):
         semantic_class = given_class
     while len(name) > 1 and (name[-1] in words.company_suffixes or name[-1] in words.name_suffixes):
         name.pop()
     while len(name) > 1 and name[0] in words.titles and semantic_class in _PEOPLE:
         name.pop(0)
+    if semantic_class in _INSTITUTIONS and len(name) > 1:
+        number = Number.singular  # "the United States"
     may_be_person = len(name) == 1 or semantic_class in _PEOPLE or semantic_class == SemanticClass.entity
+    has_surname = may_be_person and words.name_joiners.isdisjoint(name) and not name[-1].isdigit()
     initials = "".join(word[0] for word in name if len(word) > 3 or word.capitalize() in phrase)
-    return Attributes(
+    return _row(
         kind,
         number or Number.singular,
         gender or _GENDER_OF_CLASS[semantic_class],
         semantic_class,
         name=_key(" ".join(name)),
-        surname=_key(name[-1]) if may_be_person else NO_KEY,
-        initials=_key(initials) if len(initials) > 1 and semantic_class not in _PEOPLE else NO_KEY,
+        surname=_key(name[-1]) if has_surname else NONE,
+        initials=_key(initials) if len(initials) > 1 and semantic_class not in _PEOPLE else NONE,
     )
 
 
@@ -142,11 +152,13 @@ def _name_around(phrase: Sequence[str], head: int) -> list[str]:
         if not phrase[last + step][:1].isupper():
             break
         last += step
+    if last + 1 < len(phrase) and phrase[last + 1].isdigit():  # "Table 4"
+        last += 1
     # SemEval's Catalan and Spanish write a whole name as one token, with underscores.
     return " ".join(phrase[first : last + 1]).lower().replace(".", "").replace("_", " ").split() or [phrase[head]]
 
 
-def _class_of_name(name: Sequence[str], head: str, plural: bool) -> SemanticClass:
+def _class_of_name(name: Sequence[str], head: str, plural: bool, has_article: bool) -> SemanticClass:
     words = lexicon()
     if len(name) > 1 and name[-1] in words.company_suffixes:
         return SemanticClass.organization
@@ -158,14 +170,19 @@ def _class_of_name(name: Sequence[str], head: str, plural: bool) -> SemanticClas
         return by_title if by_title != SemanticClass.person else words.first_names.get(name[:2][-1], by_title)
     by_head_noun = words.noun_class(head, plural)
     if len(name) == 1:
-        return by_first_name or words.names.get(name[0], by_head_noun if plural else SemanticClass.entity)
+        if listed := by_first_name or words.names.get(name[0]) or words.names.get(name[0].removesuffix("s")):
+            return listed
+        # Many surnames are also nouns ("Mr. Stone"), but they take no article.
+        return by_head_noun if plural or has_article or by_head_noun in _PEOPLE else SemanticClass.entity
     # UD heads a person's name by its first word, so a later head is a noun, as in "John Lewis Partnership".
-    is_institution = by_head_noun in (SemanticClass.organization, SemanticClass.location) and head != name[0]
+    is_institution = by_head_noun in _INSTITUTIONS and head != name[0]
     return by_head_noun if is_institution else by_first_name or by_head_noun
 
 
 def _date(phrase: Sequence[str], head: int) -> tuple[int, int, int] | None:
     """Year, month and day (0 where absent), if the head is part of a date."""
+    if not phrase[head][:1].isdigit() and phrase[head].lower().rstrip(".") not in lexicon().months:
+        return None
     if written := _ISO_DATE.fullmatch(phrase[head]):
         return int(written[1]), int(written[2]), int(written[3])
     if (written := _SLASHED_DATE.fullmatch(phrase[head])) and (written[3] or len(written[0]) == 5):

@@ -1,6 +1,6 @@
 """The row of integers that stands for a mention, and the values of its columns.
 
-``_ext/pair_features.pxi`` mirrors the row. Stored models refer to values by these names, so a name never changes.
+``_ext/row.pxd`` mirrors both. Stored models refer to values by these names, so a name never changes.
 """
 
 from enum import IntEnum
@@ -8,13 +8,13 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = IntEnum("Kind", "common name pronoun clause", start=0)
+Kind = IntEnum("Kind", "common proper pronoun clause", start=0)
 Form = IntEnum("Form", "none i you he she it we they this other", start=0)  # a pronoun's nominative
 Number = IntEnum("Number", "unknown singular plural", start=0)
 Gender = IntEnum("Gender", "unknown male female neuter", start=0)
-Animacy = IntEnum("Animacy", "unknown animate inanimate", start=0)
 Determiner = IntEnum("Determiner", "none definite indefinite demonstrative quantifier possessive", start=0)
 Role = IntEnum("Role", "other subject object possessor modifier conjunct appositive predicate", start=0)
+# Entity divides into person (male, female) and object (all the rest).
 SemanticClass = IntEnum(
     "SemanticClass",
     "entity person male female object organization location date time money percent "
@@ -24,7 +24,7 @@ SemanticClass = IntEnum(
 
 ROW = np.dtype(
     [
-        ("word_mask", np.uint64),  # one bit set for each word: rules out most substring tests at once
+        ("word_mask", np.uint64),  # two bits set for each word: rules out most substring tests at once
         *(
             (column, np.int32)
             for column in (
@@ -37,6 +37,7 @@ ROW = np.dtype(
                 "outermost",  # the index of the largest mention around this one, or its own
                 "appositive_of",  # the index of a mention, or NONE
                 "predicate_of",
+                "first_neighbour",  # the first mention that these three tie this one to, in either direction
                 # Keys that stand for strings. Where there is none, a negative number that no other mention has.
                 "string",
                 "bare_string",  # without articles and demonstratives
@@ -46,14 +47,12 @@ ROW = np.dtype(
                 "surname",
                 "initials",
                 "year",  # of a date, or 0
-                "ancestry",  # one bit for the semantic class and for each class above it
                 "semantic_class",
                 "kind",
                 "form",
                 "reflexive",
                 "number",
                 "gender",
-                "animacy",
                 "determiner",
                 "role",
                 "nested",
@@ -63,11 +62,3 @@ ROW = np.dtype(
     align=True,
 )
 Rows = NDArray[np.void]
-
-
-def ancestors(semantic_class: SemanticClass) -> set[SemanticClass]:
-    """A class and those above it. Entity divides into person (male, female) and object (all the rest)."""
-    if semantic_class == SemanticClass.entity:
-        return {semantic_class}
-    is_person = semantic_class in (SemanticClass.person, SemanticClass.male, SemanticClass.female)
-    return {semantic_class, SemanticClass.person if is_person else SemanticClass.object, SemanticClass.entity}

@@ -1,24 +1,25 @@
 """One view of a document's syntax, whether it came as UD, as SemEval columns, as parse bits or from the tagger."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
 
+from fastcoref._ext.mention_rows import look_up
 from fastcoref.clustering import NONE, IntArray, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.mentions.constituents import to_dependencies
 from fastcoref.mentions.schema import Role
 
 # In order of preference for heading a mention.
-WordClass = IntEnum("WordClass", "noun name pronoun number verb adjective other punctuation", start=0)
+WordClass = IntEnum("WordClass", "noun proper pronoun number verb adjective other punctuation", start=0)
 
 # UD, the Penn Treebank, and the single letters of SemEval's Catalan and Spanish.
 _TAGS = {
     WordClass.noun: "NOUN SYM NN NNS $ n",
-    WordClass.name: "PROPN NNP NNPS",
+    WordClass.proper: "PROPN NNP NNPS",
     WordClass.pronoun: "PRON PRP PRP$ WP WP$ p",
     WordClass.number: "NUM CD z w",
     WordClass.verb: "VERB AUX VB VBD VBG VBN VBP VBZ MD v",
@@ -37,6 +38,8 @@ _RELATIONS = {
 }
 _WORD_CLASS_OF = {tag: int(word_class) for word_class, tags in _TAGS.items() for tag in tags.split()}
 _ROLE_OF = {relation: int(role) for role, relations in _RELATIONS.items() for relation in relations.split()}
+_ROLE_OF["cop"] = len(Role)  # the role of a token, never of a mention: UD hangs "is" on the predicate
+_OTHER_WORD, _OTHER_ROLE = int(WordClass.other), int(Role.other)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,6 @@ class Syntax:
     word_classes: IntArray
     roles: IntArray
     parents: IntArray
-    has_copula: IntArray  # UD hangs "is" on the predicate
 
     @classmethod
     def of(cls, document: Document) -> "Syntax":
@@ -56,14 +58,12 @@ class Syntax:
             parents, relations = to_dependencies(document)
         if parents is None:
             parents = np.full(len(unknown), NONE, dtype=np.int32)
-        has_copula = np.zeros(len(unknown) + 1, dtype=np.int32)  # the extra slot takes NONE
-        has_copula[parents[_codes("cop".__eq__, relations) == 1]] = 1
-        word_classes = _codes(_word_class, document.upos or document.xpos or unknown)
-        return cls(word_classes, _codes(_role, relations), parents, has_copula[:-1])
+        word_classes = look_up(document.upos or document.xpos or unknown, _Codes(_word_class))
+        return cls(word_classes, look_up(relations, _Codes(_role)), int_array(parents))
 
     def heads(self, mentions: Mentions) -> IntArray:
         """The mentions' heads. Where one is unknown: the first and most noun-like token governed from outside."""
-        heads = mentions.heads.copy()
+        heads = np.array(mentions.heads, dtype=np.int32)
         unknown = np.flatnonzero(heads == NONE)
         if len(unknown):
             starts, ends = mentions.starts[unknown], mentions.ends[unknown]
@@ -82,16 +82,21 @@ def has_syntax(document: Document) -> bool:
     return bool(document.upos or document.xpos) and (document.parents is not None or bool(document.constituents))
 
 
-def _codes(code_of: Callable[[str], int], labels: Sequence[str]) -> IntArray:
-    return int_array(np.frombuffer(bytes(map(code_of, labels)), dtype=np.uint8))
+class _Codes(dict[str, int]):
+    """Works out the code of each label once."""
+
+    def __init__(self, code_of: Callable[[str], int]) -> None:
+        self._code_of = code_of
+
+    def __missing__(self, label: str) -> int:
+        return self.setdefault(label, self._code_of(label))
 
 
-@lru_cache(maxsize=1024)
 def _word_class(tag: str) -> int:
-    return _WORD_CLASS_OF.get(tag, int(WordClass.other))
+    return _WORD_CLASS_OF.get(tag, _OTHER_WORD)
 
 
 @lru_cache(maxsize=1024)
 def _role(relation: str) -> int:
     relation = relation.lower()
-    return _ROLE_OF.get(relation) or _ROLE_OF.get(relation.partition(":")[0], int(Role.other))
+    return _ROLE_OF.get(relation) or _ROLE_OF.get(relation.partition(":")[0], _OTHER_ROLE)

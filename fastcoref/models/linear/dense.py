@@ -14,7 +14,7 @@ from fastcoref.models.base import Options
 PREFERENCES = ("global-mean", "column-mean", "gamma", "pronoun-floor", "anaphoricity")
 DIVIDED_BY_GAMMA = PREFERENCES[2:]
 # Low enough that no pronoun stands alone, yet a long chain of "I" or "you" can still afford an exemplar of its own.
-PRONOUN_FLOOR = -12.0
+PRONOUN_FLOOR = -6.0
 TIME_RAN_OUT = "the time limit ran out"
 _LAST_MOMENT = 1e-3  # seconds for a window that comes after the budget is spent: enough for a greedy answer
 
