@@ -15,6 +15,8 @@ from fastcoref.errors import FastcorefWarning, InputError
 from fastcoref.io import characters, records
 from fastcoref.io.places import quoted
 
+# The keys of the reference scorer's test suite have this placeholder for words that their responses then name.
+_ANY_WORD = "jnk"
 _NOTHING = Clustering(Mentions(int_array([]), int_array([]), int_array([])), int_array([]))
 
 
@@ -151,7 +153,9 @@ def _token_difference(key: Document, response: Document) -> str | None:
     first = shared
     if not any(set(words) <= {"_", "-"} for words in (key_words, response_words)):
         pairs = enumerate(zip(key_words, response_words, strict=False))
-        first = next((i for i, (one, other) in pairs if one != other and _plain(one) != _plain(other)), shared)
+        first = next(
+            (i for i, (one, other) in pairs if one not in (other, _ANY_WORD) and _plain(one) != _plain(other)), shared
+        )
     if first == len(key_words) == len(response_words):
         return None
     one, other = (quoted(words[first]) if first < len(words) else "no more" for words in (key_words, response_words))

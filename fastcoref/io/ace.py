@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from fastcoref import limits
 from fastcoref.document import Document, Source
-from fastcoref.errors import InputError
+from fastcoref.errors import InputError, LimitError
 from fastcoref.io import characters
 from fastcoref.io.annotation import check_nesting, entity_numbers
 from fastcoref.io.blocks import whole_text
@@ -60,15 +60,15 @@ class _Annotation:
         except expat.ExpatError as error:
             raise error_at(source, error.lineno - 1, f"not ACE's XML: {expat.ErrorString(error.code)}") from error
 
-    def _refuse(self, problem: str) -> None:
-        raise error_at(self._source, self._parser.CurrentLineNumber - 1, problem)
+    def _refuse(self, problem: str, kind: type[InputError] = InputError) -> None:
+        raise error_at(self._source, self._parser.CurrentLineNumber - 1, problem, kind)
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         line = self._parser.CurrentLineNumber - 1
         if len(self._open) == 3 and tag != "source_file":
             self._refuse(f"an ACE annotation starts with <source_file>, not {quoted(tag)}")
         if len(self._open) > limits.MAX_RECORD_DEPTH:
-            self._refuse(f"elements nest more than {limits.MAX_RECORD_DEPTH} deep")
+            self._refuse(f"elements nest more than {limits.MAX_RECORD_DEPTH} deep", LimitError)
         if tag == "document":
             self.name = attributes.get("DOCID", "")
         elif tag == "entity":

@@ -195,6 +195,7 @@ def _open(name: str, stack: ExitStack) -> BinaryIO:
     if is_url(name):
         with _remote_errors(name):
             system, path = require("fsspec", "Reading a URL").core.url_to_fs(name)
+            stack.callback(id, system)  # holds on to it: an archive's file system closes its files when it is freed
             # Not every web server can send part of a file; a block size of 0 streams it.
             options = {"block_size": 0} if name.startswith(("http://", "https://")) else {}
             return stack.enter_context(system.open(path, "rb", **options))
