@@ -63,7 +63,10 @@ def main() -> None:
         }
 
     random = np.random.default_rng(0)
-    keys = {"GUM test": [(document, document.gold) for document in documents], "a synthetic novel": [novel(random)]}
+    keys: dict[str, list[tuple[Document, Clustering | None]]] = {
+        "GUM test": [(document, document.gold) for document in documents],
+        "a synthetic novel": [novel(random)],
+    }
     scoring_rows = []
     for name, pairs in keys.items():
         triples = [(document, key, disturbed(key, random)) for document, key in pairs if key]

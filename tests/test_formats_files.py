@@ -158,7 +158,7 @@ PAST_THE_LIMITS = {
     "expands more": lambda: zstandard.compress(b'{"text": "a"}\n') + zstandard.compress(b" " * 999_999 + b"\n") * 9999,
     "spans are open": lambda: (ROW + b"Entity=(e1\n") * 5000,
     "more than 1,000 spans": lambda: json.dumps({"sentences": [["a"]], "clusters": [[[0, 0]] * 5000]}),
-    "are open at one word": lambda: "d 0 0 a NN " + "(NP" * 5000 + "* - - - - * -\n",
+    "are open at one word": lambda: "#begin document\nd 0 0 a NN " + "(NP" * 5000 + "* - - - - * -\n#end document",
     "the record nests": lambda: '{"text": "a", "x": ' + "[" * 1_000_000,
     "nests more than 100 deep": lambda: '{"text": "a", "x": ' + "[" * 200 + "]" * 200 + "}",
     "elements nest": lambda: "<source_file>" + "<a>" * 1_000_000,

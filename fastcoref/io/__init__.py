@@ -79,6 +79,7 @@ def read(inputs: Inputs, format: str | None = None, text_field: str = "text") ->
 
 def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Document]:
     with _opened(path) as (stream, lines, found):
+        documents: Iterator[Document]
         if "parquet" in (format, found):
             if format not in (None, found):
                 raise InputError.at(shown(path), None, f"is not {format}; leave out --from")

@@ -53,7 +53,7 @@ class _Annotation:
         self._quote: _Quote | None = None
         self._parser = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler = lambda text: self._quote and self._quote.pieces.append(text)
+        parser.CharacterDataHandler = self._characters
         parser.EntityDeclHandler = lambda *_: self._refuse("declares an XML entity, which ACE files never do")
         try:
             parser.Parse(source.lines[0].encode(errors="replace"), True)
@@ -79,6 +79,10 @@ class _Annotation:
             self._quote = _Quote(line, attributes.get("START", ""), attributes.get("END", ""))
             self.mentions[-1].quotes[self._open[-1]] = self._quote
         self._open.append(tag)
+
+    def _characters(self, text: str) -> None:
+        if self._quote:
+            self._quote.pieces.append(text)
 
     def _end(self, tag: str) -> None:
         self._open.pop()

@@ -122,7 +122,8 @@ def _split_untidy_row(line: str, cells: Sequence[str]) -> list[str]:
 def read_table(source: Source) -> Table:
     check_row_lengths(source)
     title, begin, end = "", None, None
-    rows, lines, paragraph_starts = [], [], set()
+    rows: list[list[str]] = []
+    lines, paragraph_starts = [], set()
     for index, line in enumerate(source.lines):
         first = line.lstrip()[:1]
         if not first:

@@ -50,7 +50,7 @@ def _local_files(name: str) -> list[str]:
     found = [name] if os.path.exists(name) else sorted(glob.glob(os.path.expanduser(name), recursive=True))
     if not found:
         raise InputError.at(name, None, "matches no file" if glob.has_magic(name) else "no such file or folder")
-    files = []
+    files: list[str] = []
     for path in found:
         files += _data_files(path) if os.path.isdir(path) else [path]
     if not files:

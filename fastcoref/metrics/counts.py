@@ -44,7 +44,7 @@ def count(key: IntArray, response: IntArray, key_matched: IntArray, response_mat
             (muc, mentions - entities),
             ((shared * shared / cell_sizes).sum(), mentions),
             (ceafm, mentions),
-            (ceafe, entities),
+            (ceafe, int(entities)),
             ((cell_sizes * lea_links / np.maximum(_pairs(cell_sizes), 1)).sum(), mentions),
             (matched, mentions),
             (links.sum(), own_links),
