@@ -1,6 +1,7 @@
 import json
 import os
 import select
+import shlex
 import subprocess
 import sys
 import warnings
@@ -125,6 +126,7 @@ def test_notes_and_warnings_go_to_stderr(resolve, monkeypatch):
         ("a.txt --keep-pronouns", 2, "add --to resolved"),
         ("a.txt --link-bias nan", 2, "finite"),
         ("a.txt --decoder ilp", 2, "no other decoder"),
+        ("a.txt -o out.jsonl.gz", 2, "gzip"),
         ("a.txt -o ./a.txt", 2, "would be lost"),
     ],
 )
@@ -177,6 +179,16 @@ def test_a_full_disk_is_one_line():
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*COMMAND, "resolve", STORY], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "fastcoref: error: No space left on device\n")
+
+
+@posix_only
+@pytest.mark.parametrize(("redirection", "message"), [("<&-", "is empty"), ("-o a.txt < a.txt", "would be lost")])
+def test_odd_redirections(redirection, message, tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+    line = f"{shlex.join(COMMAND)} resolve {redirection.replace('a.txt', shlex.quote(str(tmp_path / 'a.txt')))}"
+    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert done.stderr.count("\n") == 1 and message in done.stderr
+    assert (tmp_path / "a.txt").read_text() == TEXT
 
 
 def on_terminal(arguments, typed=b"", **variables):

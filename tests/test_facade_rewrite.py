@@ -56,6 +56,10 @@ REWRITTEN = [
     ("{1 Ann} came. We praised {1 her}\n\nChapter Two", "praised Ann\n\nChapter Two"),
     ("{1 Ann} came. We fed {2 {1 her} chickens}.", "fed Ann's chickens."),
     ("{1 Ann} came. We fed {1 her} {2 chickens}.", "fed Ann chickens."),
+    ("{1 Ann} enjoyed {1 her} stay.", "Ann's stay."),
+    ("{1 Ann} came. We let {1 her} stay.", "let Ann stay."),
+    ("{1 Ann} came. We helped {1 her} cross the road.", "helped Ann cross the road."),
+    ("{1 Ann} came. We gave {1 her} 5 dollars.", "gave Ann 5 dollars."),
     # Contractions
     ("{1 Tom} rang. {1 He}'s late.", "Tom is late."),
     ("{1 Tom} rang. {1 He's} not coming.", "Tom is not coming."),
@@ -91,6 +95,8 @@ REWRITTEN = [
     ("{1 The US} is big. We like {1 it}.", "like the US."),
     ("{1 NASA} is big. We like {1 it}.", "like NASA."),
     ("{1 Old houses} leak. We like {1 them}.", "like old houses."),
+    ("{1 Beijing} is big. We like {1 it}.", "like Beijing."),
+    ("{1 Clement's aunt} came. We like {1 her}.", "like Clement's aunt."),
     # Short names
     ("{1 Lio Brandt, a painter,} came. {1 He} sat.", ". Lio Brandt sat."),
     ("{1 Lio Brandt — a painter} — came. {1 He} sat.", ". Lio Brandt sat."),
@@ -122,6 +128,13 @@ REWRITTEN = [
     ("{1 Poor Ann} came. {1 Ann} sat. {1 She} ate.", ". Ann ate."),
     ("{1 Janet} came." + " {1 My aunt} sat." * 11 + " {1 She} ate.", ". My aunt ate."),
     ("{1 Arsenal} won. {1 The Gunners} cheer. {1 They} are glad.", ". The Gunners are glad."),
+    ("{1 The mayor, Ruth Adler,} came. {1 She} sat.", ". Ruth Adler sat."),
+    ("{1 A nurse named Bo} came. {1 She} sat.", ". Bo sat."),
+    ("{1 My neighbour Tom} came. {1 He} sat.", ". Tom sat."),
+    ("{1 The former President} came. {1 He} sat.", ". The former President sat."),
+    ("{1 Some students} came. {1 They} sat.", ". The students sat."),
+    ("{1 Some of the students} came. {1 They} sat.", ". Some of the students sat."),
+    ("Ann plays {1 chess}. Tom hates {1 it}.", "hates chess."),
     # Coordination
     ("{1 Ida, Ravi and Tom} came. {1 They} sat.", ". Ida, Ravi and Tom sat."),
     ("{1 Ida, Ravi, and Tom, who cook,} came. {1 They} sat.", ". Ida, Ravi, and Tom sat."),

@@ -77,4 +77,7 @@ def _drop_pending_output() -> None:
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run a command line and exit with its status."""
+    for name, mode in (("stdin", "r"), ("stdout", "w")):
+        if getattr(sys, name) is None:  # closed by whoever started us, as some schedulers do
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 (open until exit)
     cli.main(args, prog_name="fastcoref", windows_expand_args=False)  # inputs expand their own globs

@@ -56,7 +56,8 @@ def command(
         raise UsageError("--key marks links in the web page: add --to html")
     if (keep_pronouns or min_probability) and output_format != "resolved":
         raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
-    paths = _input_paths(inputs, output)
+    paths = _input_paths(inputs)
+    _check_output(output, paths)
     resolver = load(model, **options)
     on_terminal = output == "-" and sys.stdout.isatty()
     results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field)))
@@ -75,16 +76,22 @@ def command(
             stream.writelines(map(_encoded, pieces))
 
 
-def _input_paths(inputs: tuple[str, ...], output: str) -> list[str]:
-    at_keyboard = sys.stdin is not None and sys.stdin.isatty()
+def _input_paths(inputs: tuple[str, ...]) -> list[str]:
+    at_keyboard = sys.stdin.isatty()
     if not inputs and at_keyboard:
         raise UsageError("name a file, as in `fastcoref resolve story.txt`, or pipe text in")
     paths = expand(list(inputs or ["-"]))
     if "-" in paths and at_keyboard:
         tell(f"reading what you type; end it with {'Ctrl-Z and Enter' if os.name == 'nt' else 'Ctrl-D'}")
-    if os.path.isfile(output) and any(os.path.isfile(path) and os.path.samefile(path, output) for path in paths):
-        raise UsageError(f"{output} is also an input and would be lost; write to another file")
     return paths
+
+
+def _check_output(output: str, paths: list[str]) -> None:
+    if output.endswith((".gz", ".zst")):
+        raise UsageError(f"{output} would not be compressed; pipe the output through gzip or zstd instead")
+    files = (0 if path == "-" else path for path in paths)  # standard input may be a file too
+    if os.path.isfile(output) and any(os.path.isfile(file) and os.path.samefile(file, output) for file in files):
+        raise UsageError(f"{output} is also an input and would be lost; write to another file")
 
 
 def _with_notes_told(result: Result) -> Result:

@@ -1,8 +1,9 @@
 """Resolved text: English third-person pronouns replaced by the names of their entities.
 
 It works by rule, on a text and character offsets alone, so that it serves clusters from anywhere. Where the rules
-cannot make a grammatical sentence, the pronoun stays. ``phrases`` shortens a mention, ``names`` ranks an entity's
-phrases, ``grammar`` fits a name into a pronoun's place, and ``editor`` puts these together.
+cannot make a grammatical sentence, the pronoun stays. ``phrases`` shortens a mention, with ``modifiers`` and
+``clauses``; ``names`` ranks an entity's phrases; ``grammar`` fits a name into a pronoun's place; and ``editor`` puts
+these together.
 """
 
 import operator

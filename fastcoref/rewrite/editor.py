@@ -140,7 +140,7 @@ class Editor:
         if not phrase.keeps_capital:
             is_shouted = len(words) > 1 and "".join(spellings).isupper()
             spellings = [word.text.lower() if is_shouted or word is words[0] else word.text for word in words]
-        if keys[0] in ("a", "an") and len(keys) > 1 and keys[1] not in english.AMOUNTS and spellings[0].islower():
+        if keys[0] in ("a", "an", "some") and spellings[0].islower() and english.AMOUNTS.isdisjoint(keys[1:2]):
             spellings[0] = "the"  # a second "a kite" would be another kite
         for index, word in enumerate(words):
             if word.start in self._pronouns and (inner := self._build_name(self._pronouns[word.start][1], outer)):

@@ -5,6 +5,12 @@ def _words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
+# Punctuation
+QUOTES = frozenset("\"'“”‘’«»_*")
+BREAKS = _words(", ; : ( [ { — – - -- --- …")
+STOPS = _words(". ! ?")
+OWNER_MARKS = _words("'s '")
+
 # Pronouns
 PERSON_PRONOUNS = _words("he him his she her hers")
 THING_PRONOUNS = _words("it its")
@@ -32,13 +38,14 @@ NUMBERS = _words("""
     two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand
     few many several most more
 """)
-AMOUNTS = _words("lot couple number bunch few little dozen hundred thousand million")  # "a lot of" is no indefinite
+AMOUNTS = _words("of lot couple number bunch few little dozen hundred thousand million")  # "a lot of" is no indefinite
 PREPOSITIONS = _words("""
     aboard about above across after against along alongside amid among amongst around as at atop before behind below
     beneath beside besides between beyond by despite down during except for from in including inside into like near of
     off on onto opposite out outside over per since than through throughout till to toward towards under unlike until
     up upon versus via with within without
 """)
+COORDINATORS = _words("and or &")
 CONJUNCTIONS = _words("""
     and or but nor so yet if because although though while whilst whether unless whereas how whenever wherever lest
 """)
@@ -61,7 +68,6 @@ ABBREVIATIONS = _words("mr mrs ms mme mlle dr prof st mt gen col capt lt sgt rev
 TITLES = ABBREVIATIONS | _words("miss sir madam ma'am dear")  # no name on their own
 NAME_SUFFIXES = _words("jr sr inc ltd llc plc")  # after a comma, yet part of the name
 NAME_LINKS = _words("of the for on upon in and de la le du da di del van von der den bin al el y")
-QUOTES = frozenset("\"'“”‘’«»_*")
 
 # Verbs
 PAST_ONLY = _words("""
@@ -89,11 +95,14 @@ BASE_VERBS = _words("""
     lose make marry meet pay prefer put read realise realize receive remember say see seem sell send sing sit speak
     spend stand stay take teach tell think try understand want wear win write
 """)
+TRANSITIVE_VERBS = BASE_VERBS | _words("drink hate like love need own play prefer study use")
 GIVING_VERBS = _words("""
     give gives gave given giving offer offers offered offering hand hands handed lend lends lent owe owes owed send
     sends sent bring brings brought wish wishes wished teach teaches taught grant granted deny denied cost
 """)
-CAUSING_VERBS = _words("let lets letting make makes made making bid bade keep keeps kept render rendered")
+CAUSING_VERBS = _words("let lets letting make makes made making bid bade")
+HELPING_VERBS = _words("help helps helped let lets watch watches watched")
+KEEPING_VERBS = _words("keep keeps kept render rendered")
 WATCHING_VERBS = _words("see sees saw seen seeing hear hears heard watch watches watched help helps helped find found")
 MOVING_VERBS = _words("""
     take takes took taken bring brings brought send sends sent drive drives drove walk walks walked call calls called
@@ -104,12 +113,13 @@ MOVING_VERBS = _words("""
 ACTS = _words("""
     cry dance drive fall jump laugh look move pass play run scream show sleep smile start stop swim talk turn wait
     walk work
+    build find finish live read say stand stay take want win
 """)
 
 # Nouns and adjectives
 NOT_ADVERBS = _words("""
     ally assembly belly bully daily early elderly family fly friendly holy jelly lily lively lonely lovely monthly only
-    rally reply silly supply ugly weekly
+    rally reply silly supply ugly weekly billy emily italy july kelly molly polly sally sicily
 """)
 NOT_GERUNDS = _words("""
     building ceiling clothing evening feeling king meeting morning painting ring sibling spring string thing wedding
@@ -133,6 +143,7 @@ ADJECTIVES = STATES | _words("""
     local long low modern new next old one other poor private public real recent red short small social tall white
     wild young
 """)  # fmt: skip
+COMMON_SUFFIXES = ("tion", "sion", "ment", "ness", "ity", "ism", "ical", "ional", "ous", "ive", "ful", "less")
 TIMES = _words("night day week month year morning evening time summer winter spring autumn")
 
 
@@ -154,6 +165,10 @@ def is_adverb(word: str) -> bool:
 
 def is_plural(word: str) -> bool:
     return word in IRREGULAR_PLURALS or (word.endswith("s") and not word.endswith(("ss", "us", "is", "'s")))
+
+
+def is_number(word: str) -> bool:
+    return word in NUMBERS or word[:1].isdigit()
 
 
 def is_content(word: str) -> bool:

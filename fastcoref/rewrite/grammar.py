@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fastcoref.rewrite import english
 from fastcoref.rewrite.passage import Passage, Word
 
+_SURE_VERBS = (english.BASE_VERBS - english.ACTS) | (english.PAST_ONLY - english.PAST_OR_NOUN)
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve")
 _MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(english.REPLACEABLE)})\b", re.IGNORECASE)  # a quick first sieve
 
@@ -96,28 +97,32 @@ def _opens_noun_phrase(previous: str, first: str, second: str, third: str) -> bo
 def _follows_object(previous: str, first: str, second: str) -> bool:
     """Whether ``first`` begins something else than what "her" owns, in "PREVIOUS her FIRST SECOND"."""
     ends_phrase = not english.is_content(second)
-    if first in english.BASE_VERBS or (first in english.PAST_ONLY and first not in english.PAST_OR_NOUN):
-        return previous not in english.PREPOSITIONS or first in english.PAST_ONLY
+    if first in _SURE_VERBS:
+        return True
     if first in ("back", "home"):
         return previous in english.MOVING_VERBS and ends_phrase
     if first in ("last", "next"):
         return second in english.TIMES and previous not in english.PREPOSITIONS
-    if first in english.ACTS and (previous in english.CAUSING_VERBS or previous in english.WATCHING_VERBS):
-        return True
+    may_be_verb = first in english.ACTS or (previous in english.HELPING_VERBS and second in english.DETERMINERS)
+    if may_be_verb and (previous in english.CAUSING_VERBS or previous in english.WATCHING_VERBS):
+        return True  # "saw her cry", "helped her cross the road"
+    if first == "questions":
+        return previous.startswith("ask")
     if first in english.STATES or first in ("more", "much", "less", "most", "first", "very"):
         return (
             (ends_phrase and second != "-")
             or second == "much"
             or (first == "more" and previous in english.GIVING_VERBS)
         )
-    if previous in english.CAUSING_VERBS and first.endswith(("ent", "ant", "ble", "ous", "ful", "less", "ive")):
+    takes_adjective = previous in english.CAUSING_VERBS or previous in english.KEEPING_VERBS
+    if takes_adjective and first.endswith(("ent", "ant", "ble", "ous", "ful", "less", "ive")):
         return ends_phrase and not first.endswith(("ment", "parent", "servant", "table"))  # "kept her silent"
     if english.is_participle(first):
         return ends_phrase and second not in (",", "and", "-") and first not in english.PAST_OR_NOUN
     if english.is_gerund(first):
         return previous in english.WATCHING_VERBS and ends_phrase
     if previous in english.GIVING_VERBS:  # "gave her flowers", but "gave her keys to Tom"
-        needs_no_article = english.is_plural(first) or first in english.MASS_NOUNS or first in english.NUMBERS
+        needs_no_article = english.is_plural(first) or first in english.MASS_NOUNS or english.is_number(first)
         gives_to_other = second in english.DETERMINERS or second in ("away", "back", "up", "'s")
         return needs_no_article and not gives_to_other and (second != "to" or first in ("permission", "time", "access"))
     return False
