@@ -34,7 +34,7 @@ PLAIN_TARGETS = {"thesis-size": 20, "whole": 10, "hard": 5}
 AFFINITY_TARGETS = {300: 15, 2000: 10}
 AFFINITY_ITERATIONS = 200
 DENSE_LIMIT = 2.0
-ALL_TRIANGLES_STEP = 17  # by default, every 17th passage in order of size
+ALL_TRIANGLES_PERCENTILES = 10, 30, 50  # by size. Larger passages would raise the ratio, and take minutes each
 
 
 def load_set(name: str) -> list[Problem]:
@@ -84,9 +84,9 @@ def ilp_rows(every_passage: bool) -> list[Row]:
 
     problems, name = sorted(load_set("thesis-size"), key=lambda problem: len(problem[0])), "thesis-size"
     if not every_passage:
-        problems = problems[ALL_TRIANGLES_STEP // 2 :: ALL_TRIANGLES_STEP]
+        problems = [problems[len(problems) * percentile // 100] for percentile in ALL_TRIANGLES_PERCENTILES]
         sizes = ", ".join(str(len(weights)) for weights, _ in problems)
-        name += f", every {ALL_TRIANGLES_STEP}th by size ({sizes} mentions)"
+        name += f", percentiles {ALL_TRIANGLES_PERCENTILES} by size ({sizes} mentions)"
     seconds = time_to_optima(problems, lambda weights: all_triangles(weights)[0], repeats=1)
     return [*rows, compare_ilp(name, problems, "all triangles", seconds, 10_000)]
 
@@ -160,7 +160,7 @@ def affinity_row(size: int, target: int) -> Row:
 
 
 def vector_loops() -> int:
-    """How many of the loops that pass messages LLVM turns into vector code. Four run over a row, two over points."""
+    """How many loops of the message passing LLVM turns into vector code. The four over a row matter."""
     import numba
 
     from fastcoref.decode.affinity_kernels import propagate
@@ -172,7 +172,7 @@ def vector_loops() -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every-passage", action="store_true", help="time all triangles on all 85 (many minutes)")
+    parser.add_argument("--every-passage", action="store_true", help="time all triangles on all 85 (very slow)")
     arguments = parser.parse_args()
 
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

@@ -1,6 +1,9 @@
 """Gurobi and HiGHS without the front, and what happens when Gurobi cannot be used."""
 
 import math
+import signal
+import sys
+import threading
 
 import gurobipy
 import numpy as np
@@ -66,10 +69,32 @@ def test_prints_nothing(backend, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_an_error_in_gurobis_callback_is_not_swallowed(monkeypatch):
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_stops_highs(monkeypatch):
+    demand_integers, workers = highs._Relaxation.demand_integers, []
+
+    def interrupt_as_the_search_begins(model):
+        demand_integers(model)
+        if not workers:
+            workers.append(threading.current_thread())
+            threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGUSR1)).start()
+
+    monkeypatch.setattr(highs._Relaxation, "demand_integers", interrupt_as_the_search_begins)
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)  # a background job ignores SIGINT itself
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            partition(random_weights(1, 40), "highs")
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    workers[0].join(60)
+    assert not workers[0].is_alive()
+
+
+@BACKENDS
+def test_an_error_in_a_callback_or_thread_is_not_swallowed(backend, monkeypatch):
     monkeypatch.setattr(Core, "offer", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        gurobi.solve(fresh_core(NEEDS_A_SOLVER))
+        backend.solve(fresh_core(NEEDS_A_SOLVER))
 
 
 def test_gurobis_answer_is_verified(monkeypatch):

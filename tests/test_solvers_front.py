@@ -35,7 +35,7 @@ def test_components_keep_the_optimum():
     split = 0
     for weights, start, _ in problems(420):
         weights = weights - 0.6 * (1 - np.eye(len(weights)))
-        _, _, parts = kernel.run_stage("none", weights, start)
+        _, _, parts = kernel.run_stage("components", weights, start)
         assert sum(optimum(part) for _, part, _, _ in parts) == pytest.approx(optimum(weights))
         for items, part, _, _ in parts:
             np.testing.assert_array_equal(part, weights[np.ix_(items, items)])

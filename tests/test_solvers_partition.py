@@ -1,6 +1,8 @@
 """``fastcoref.partition`` as users call it."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -181,3 +183,11 @@ def test_trivial_input_is_ordinary(weights, labels):
 def test_bad_input_is_refused_with_its_place(weights, options, error, message):
     with pytest.raises(error, match=message):
         partition(weights, **options)
+
+
+def test_the_examples_in_the_manual_run():
+    page = (Path(__file__).parents[1] / "docs" / "solvers.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert len(examples) == 2
+    for example in examples:
+        exec(example, {})

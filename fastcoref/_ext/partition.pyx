@@ -103,7 +103,7 @@ def round_to_partition(const double[:, ::1] weights, const double[:, ::1] links,
 def run_stage(str stage, const double[:, ::1] weights, const int[::1] labels):
     """One stage alone and then ``split``, from a given partition, so that each can be tested against brute force.
 
-    Returns as ``solve_front`` does, with every component as a core.
+    The stage "components" is ``split`` alone. Returns as ``solve_front`` does, with every component as a core.
     """
     cdef Graph* graph = copy_of(weights)
     cdef Graph* parts = NULL

@@ -45,6 +45,9 @@ class Core:
     def seconds_left(self) -> float:
         return max(self._deadline - time.perf_counter(), 0.0)
 
+    def give_up(self) -> None:
+        self._deadline = time.perf_counter()
+
     def violated_triangles(self, links: Matrix) -> IntArray:
         """Rows (apex, left, right). Every triangle is checked every time: none returned means that none is violated."""
         return kernel.violated_triangles(links, _MOST_CUTS, self.constraints_added % len(links))

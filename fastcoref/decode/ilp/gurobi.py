@@ -44,6 +44,7 @@ def accepts(size: int) -> bool:
 
 def solve(core: Core) -> None:
     """Close the core's gap, or narrow it until its time is up."""
+    check_usable()
     size = len(core.labels)
     if not accepts(size):
         raise SolverError(

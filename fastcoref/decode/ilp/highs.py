@@ -4,7 +4,8 @@ HiGHS has no working callback for lazy constraints, and restarts warm only for a
 triangles to the LP until there are none, and asks for integers only if the solution is fractional then.
 """
 
-from typing import Any
+from queue import SimpleQueue
+from threading import Thread
 
 import numpy as np
 
@@ -27,7 +28,31 @@ _WHOLE = 1e-6  # a link this near to 0 or 1 is that
 
 
 def solve(core: Core) -> None:
-    """Close the core's gap, or narrow it until its time is up."""
+    """Close the core's gap, or narrow it until its time is up.
+
+    HiGHS gets a thread of its own. That leaves this one free to hear Ctrl-C, and as HiGHS fixes its number of
+    workers once for each thread, our choice of one cannot clash with that of other code in the process.
+    """
+    failures: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            _cut(core)
+            failures.put(None)
+        except BaseException as failure:
+            failures.put(failure)
+
+    Thread(target=work, name="fastcoref-highs").start()
+    try:
+        failure = failures.get()
+    except BaseException:
+        core.give_up()
+        raise
+    if failure:
+        raise failure
+
+
+def _cut(core: Core) -> None:
     model = _Relaxation(core)
     while core.gap and core.seconds_left():
         triangles = core.violated_triangles(model.links)
@@ -55,7 +80,7 @@ class _Relaxation:
         for option in _OPTIONS.items():
             self._highs.setOptionValue(*option)  # an older HiGHS declines those it does not know
         self._highs.changeObjectiveSense(self._highspy.ObjSense.kMaximize)
-        self._highs.cbMipInterrupt.subscribe(_let_signals_in)
+        self._highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(not core.seconds_left()))
 
         self.links: Matrix = (core.gains > 0).astype(np.float64)
         self.integral = False
@@ -118,15 +143,8 @@ class _Relaxation:
         highs, statuses = self._highs, self._highspy.HighsModelStatus
         # The clock of an LP runs on from the solve before, and that of a MIP starts anew.
         highs.setOptionValue("time_limit", self._core.seconds_left() + (0 if self.integral else highs.getRunTime()))
-        if highs.run() == self._highspy.HighsStatus.kError:
-            # Other code in this process has fixed HiGHS's number of threads, and only "any" is accepted now.
-            highs.setOptionValue("threads", 0)
-            highs.run()
+        highs.run()
         status = highs.getModelStatus()
-        if status not in (statuses.kOptimal, statuses.kTimeLimit):
+        if status not in (statuses.kOptimal, statuses.kTimeLimit, statuses.kInterrupt):
             raise SolverError(f"HiGHS stopped with the status {highs.modelStatusToString(status)!r}")
         return bool(status == statuses.kOptimal)
-
-
-def _let_signals_in(event: Any) -> None:
-    """Python handles Ctrl-C only while Python code runs, and a MIP can take hours."""
