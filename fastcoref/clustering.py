@@ -99,7 +99,7 @@ class Clustering:
             new_index[indices] = np.arange(len(indices))
             antecedents = new_index[self.antecedents[indices]]
         return Clustering(
-            self.mentions.take(indices),
+            self.mentions if len(indices) == len(self.labels) else self.mentions.take(indices),
             number_by_appearance(self.labels[indices]),
             antecedents,
             None if self.probabilities is None else self.probabilities[indices],
@@ -109,6 +109,7 @@ class Clustering:
 
     def with_irregular_of(self, gold: "Clustering | None") -> "Clustering":
         """If this clusters the very mentions of ``gold``: with each stand-in's true extent, and empty nodes alone."""
+        # Identity, since mentions that a model found must gain nothing from gold, even where they equal it.
         if gold is None or self.irregular or not gold.irregular or self.mentions.starts is not gold.mentions.starts:
             return self
         unused = len(self.labels)

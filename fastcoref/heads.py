@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from fastcoref._ext import trees
 from fastcoref.clustering import NONE, IntArray, int_array
 from fastcoref.document import Document, LabelledSpan
@@ -50,7 +48,7 @@ def tree_ranks(document: Document) -> IntArray:
     assert document.parents is not None
     ranks = trees.depths(int_array(document.parents))
     if document.deprels is not None:
-        ranks[np.array(document.deprels, dtype=object) == "punct"] += len(ranks)
+        ranks[trees.places_of(document.deprels, "punct")] += len(ranks)
     return ranks
 
 

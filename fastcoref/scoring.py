@@ -44,8 +44,11 @@ def _triples(key: Any, response: Any, text_field: str) -> Iterator[tuple[Documen
     for side, items in (("key", keys), ("response", responses)):
         if not items:
             raise InputError(f"the {side} has no documents")
-        if not any(map(_has_coreference, items)) and (side == "key" or items[0].document.is_raw):
-            raise InputError(f"{io.place_of(items[0].document)}: the {side} has no coreference annotation")
+        if not any(map(_has_coreference, items)):
+            problem = f"{io.place_of(items[0].document)}: the {side} has no coreference annotation"
+            if items[0].document.is_raw:
+                raise InputError(problem)
+            warnings.warn(problem, FastcorefWarning, stacklevel=2)
     partners = _pair(keys, responses)
     if not partners:
         raise InputError(

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+import fastcoref
 from fastcoref import io
 from fastcoref.cli import cli
 from fastcoref.clustering import int_array
@@ -103,6 +104,8 @@ def test_empty_nodes_and_discontinuous_mentions_survive(tmp_path):
 
 def test_resolving_gold_mentions_keeps_their_true_extents():
     document = parsed(samples.IRREGULAR, "conllu")
+    result = fastcoref.load(mentions="gold").resolve(document)
+    assert score(document, result)["mentions"]["f1"] == 1
     answer = parsed(io.render(document, one_entity(document), "conllu"), "conllu")
     assert score(document, answer)["mentions"]["f1"] == 1
     assert score(document, answer)["muc"]["recall"] == 1 / 2  # the empty node stands alone
@@ -114,6 +117,14 @@ def test_formats_without_empty_nodes_say_what_they_lose(format):
     with pytest.warns(FastcorefWarning, match="1 of the mentions in 'gaps'") as caught:
         written = io.render(document, document.gold, format)
     assert (len(caught), entities(parsed(written, format).gold)) == (2, entities(document.gold))
+
+
+def test_new_coreference_declares_its_fields_and_so_keeps_its_heads():
+    content = re.sub(r"(\(e\d-\w+)-\d", r"\1", samples.CONLLU).replace("eid-etype-head-other", "GRP-etype")
+    document = parsed(content, "conllu")
+    mentions = replace(document.gold.mentions, heads=document.gold.mentions.starts)
+    written = io.render(document, replace(document.gold, mentions=mentions), "conllu")
+    assert parsed(written, "conllu").gold.mentions.heads.tolist() == [0, 3, 3, 6, 10]
 
 
 def test_udapi_keeps_the_entities_of_joined_documents_apart(tmp_path):

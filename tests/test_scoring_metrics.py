@@ -143,6 +143,12 @@ def test_a_key_without_heads_or_syntax_has_the_rule_applied_to_both_sides():
     assert [score_clusterings(triples, match)["mentions"]["f1"] for match in ("exact", "head")] == [0.5, 1]
 
 
+def test_a_response_without_heads_takes_the_keys_for_equal_extents():
+    response = Document.from_tokens([["President", "Lee"]], mentions=[(0, 2)])
+    key = replace(response.gold, mentions=replace(response.gold.mentions, heads=int_array([0])))
+    assert score_clusterings([(response, key, response.gold)], "head")["mentions"]["f1"] == 1
+
+
 def test_irregular_mentions_count_with_their_true_extent():
     key = parsed(samples.IRREGULAR, "conllu")
     stand_ins = replace(key, gold=key.gold.take(np.arange(3)))

@@ -5,7 +5,7 @@ class BracketError(ValueError):
     """Its arguments are the kind of fault, the index of the line, and the text at fault."""
 
 
-cpdef str field(str label, Py_ssize_t place):
+cdef str field(str label, Py_ssize_t place):
     """One of a label's fields, which hyphens divide; "" if it has too few."""
     if label is None:
         raise TypeError("a label is a string")
@@ -17,6 +17,11 @@ cpdef str field(str label, Py_ssize_t place):
             place -= 1
             start = index + 1
     return label[start:] if place == 0 else ""
+
+
+def fields(list labels not None, place):
+    """One field of each label; all "" where ``place`` is None, because the file has no such field."""
+    return [""] * len(labels) if place is None else [field(label, place) for label in labels]
 
 
 cdef list split(str cell, line):

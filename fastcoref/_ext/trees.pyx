@@ -32,6 +32,13 @@ def depths(const int[::1] parents):
     return result
 
 
+def places_of(values, str wanted not None):
+    """Where a layer has some value. NumPy would first copy every string."""
+    cdef Py_ssize_t place
+    cdef str value
+    return [place for place, value in enumerate(values) if value == wanted]
+
+
 def lowest_in_spans(const int[::1] ranks, const int[::1] starts, const int[::1] ends):
     """For each span, the first of its tokens with the lowest rank."""
     cdef Py_ssize_t count = starts.shape[0], span

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fastcoref import limits
+from fastcoref._ext.lines import take_until
 from fastcoref.document import Source
 from fastcoref.errors import LimitError
 from fastcoref.io.places import error_at, shown
@@ -23,22 +24,24 @@ def cut_before(
     of the file belong to the first document.
     """
     block: list[str] = []
-    size, marked = 0, False
+    lines, marked = iter(lines), False
     max_size, max_lines = limits.MAX_ANNOTATED_CHARACTERS, limits.MAX_DOCUMENT_LINES
-    for line in lines:
-        if keyword in line and marker.match(line):
+    room = max_size
+    while True:
+        line, room = take_until(lines, block, keyword, room, max_lines)
+        if room < 0 or len(block) > max_lines:
+            problem = f"the document has more than {max_lines:,} lines or {max_size:,} characters; split it"
+            raise LimitError.at(shown(path), first_line, problem)
+        if line is None:
+            break
+        if marker.match(line):
             if marked or any(map(is_row, block)):
                 yield first_line, block
                 first_line += len(block)
-                block, size = [], 0
+                block, room = [], max_size
             line, marked = line.lstrip("\ufeff"), True  # files that were joined keep their byte order marks
         block.append(line)
-        size += len(line)
-        if size > max_size or len(block) > max_lines:
-            problem = (
-                f"the document has more than {max_lines:,} lines or {max_size:,} characters; mark where each starts"
-            )
-            raise LimitError.at(shown(path), first_line, problem)
+        room -= len(line)
     if marked or any(map(is_row, block)):
         yield first_line, block
 

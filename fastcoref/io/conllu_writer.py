@@ -32,13 +32,12 @@ def _write_back(document: Document, clustering: Clustering | None, source: Sourc
     fields = source.entity_fields
     if clustering is not document.gold:
         rows = Rows(list(source.lines), lines.__getitem__)
-        # The file's own fields will do if they can give each mention's head, or if its trees do.
-        if fields is None or ("head" not in fields.split("-") and not (rows.heads > 0).any()):
+        if not f"{fields}-".startswith("eid-etype-head-"):
             fields = corefud.STANDARD_FIELDS
             lines = [f"# global.Entity = {fields}" if conllu.GLOBAL_ENTITY.match(line) else line for line in lines]
         empty_nodes = conllu.other_rows(rows, source)[1]
         numbering = corefud.RowNumbering(empty_nodes)
-        entities = _entity_cells(document, clustering, numbering, fields.split("-"))
+        entities = _entity_cells(document, clustering, numbering)
         for row, index in enumerate(sorted([*rows.lines.tolist(), *empty_nodes.values()])):
             before, _, misc = lines[index].rpartition("\t")
             if row in entities or _COREFERENCE.search(misc):
@@ -93,7 +92,7 @@ def _write_new(document: Document, clustering: Clustering | None) -> str:
     gaps = [" "] * count
     if document.text is not None and document.offsets is not None:
         gaps[:-1] = [document.text[end:start] for (_, end), (start, _) in pairwise(document.offsets.tolist())]
-    entities = _entity_cells(document, clustering, corefud.RowNumbering(()), corefud.STANDARD_FIELDS.split("-"))
+    entities = _entity_cells(document, clustering, corefud.RowNumbering(()))
     misc = ["_" if gap else "SpaceAfter=No" for gap in gaps]
     for word, entity in entities.items():
         misc[word] = _with_entity(misc[word], entity)
@@ -137,27 +136,23 @@ def _all_mentions(clustering: Clustering) -> Iterable[IrregularMention]:
     yield from clustering.irregular
 
 
-def _entity_cells(
-    document: Document, clustering: Clustering | None, numbering: corefud.RowNumbering, names: Sequence[str]
-) -> dict[int, str]:
+def _entity_cells(document: Document, clustering: Clustering | None, numbering: corefud.RowNumbering) -> dict[int, str]:
     """The value of Entity for each row that has one."""
     if clustering is None:
         return {}
     mentions = _writable(document, list(_all_mentions(clustering.with_irregular_of(document.gold))), numbering)
     types = {mention.label: mention.type for mention in reversed(mentions) if mention.type}
-    prefix = "" if "GRP" in names else _id_prefix(document)
+    prefix = _id_prefix(document)
     spans = []
     for mention in mentions:
         parts = [(numbering.row(first), numbering.row(last)) for first, last in mention.parts]
-        values = dict.fromkeys(("etype", "entity"), _RESERVED.sub(_escaped, types.get(mention.label, "")))
+        kind, head = _RESERVED.sub(_escaped, types.get(mention.label, "")), ""
         if mention.head is not None:
-            head = numbering.row(mention.head)
-            values["head"] = str(sum(min(head, last) - first + 1 for first, last in parts if first <= head))
+            row = numbering.row(mention.head)
+            head = str(sum(min(row, last) - first + 1 for first, last in parts if first <= row))
         for number, (first, last) in enumerate(parts, 1):
             entity = f"{prefix}{mention.label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
-            fields = [values.get(name, "") for name in names]
-            fields[corefud.id_field(names)] = entity
-            spans.append((first, last, "-".join(fields).rstrip("-"), entity))
+            spans.append((first, last, f"{entity}-{kind}-{head}".rstrip("-"), entity))
     return brackets.write(spans, "")
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from fastcoref._ext.brackets import field
+from fastcoref._ext.brackets import fields
 from fastcoref.clustering import NONE, IntArray, IrregularMention, Node, int_array
 from fastcoref.document import Document, Source
 from fastcoref.errors import InputError
@@ -22,13 +22,8 @@ STANDARD_FIELDS = "eid-etype-head-other"
 _PART = re.compile(r"(.+)\[([0-9]{1,6})/([0-9]{1,6})\]")
 
 
-def id_field(names: Sequence[str]) -> int:
+def _id_field(names: Sequence[str]) -> int:
     return next((index for index, name in enumerate(names) if name in ("eid", "GRP")), 0)
-
-
-def _field(labels: Sequence[str], place: int | None) -> list[str]:
-    """One field of each label; "" where the label stops short of it, or the file has no such field."""
-    return [""] * len(labels) if place is None else [field(label, place) for label in labels]
 
 
 class RowNumbering:
@@ -58,13 +53,13 @@ class _Brackets:
     def __init__(self, cells: list[brackets.Cell], source: Source) -> None:
         self._cells, self._source = cells, source
         names = (source.entity_fields or STANDARD_FIELDS).split("-")
-        firsts, lasts, labels = brackets.parse(cells, source, id_field(names))
+        firsts, lasts, labels = brackets.parse(cells, source, _id_field(names))
         self.firsts, self.lasts = int_array(firsts), int_array(lasts)
         places = {name: index for index, name in enumerate(names)}
-        self.entities = _field(labels, id_field(names))
-        types = _field(labels, places.get("etype", places.get("entity")))  # GUM's older name for it
-        self.types = [unquote(kind) if "%" in kind else kind for kind in types]
-        self.heads = _field(labels, places.get("head"))
+        self.entities = fields(labels, _id_field(names))
+        types = fields(labels, places.get("etype", places.get("entity")))  # GUM's older name for it
+        self.types = list(map(unquote, types)) if "%" in "".join(types) else types
+        self.heads = fields(labels, places.get("head"))
         self.parts: dict[int, list[int]] = {}  # by a discontinuous mention's first bracket, all of them
         if source.entity_fields is None and (vague := next(filter(str.isalpha, self.entities), None)):
             problem = f"is {quoted(vague)} an entity's id? Declare the fields, as in `# global.Entity = etype-GRP`"
@@ -88,9 +83,11 @@ class _Brackets:
 
     def head_rows(self, mentions: Iterable[int]) -> IntArray:
         """For each bracket that starts a mention, the row of its head, or NONE where the file gives none."""
+        if not any(self.heads):
+            return np.full_like(self.firsts, NONE)
         rows = [NONE] * len(self.heads)
         firsts, lasts = self.firsts.tolist(), self.lasts.tolist()
-        for bracket in mentions if any(self.heads) else ():
+        for bracket in mentions:
             if not (head := self.heads[bracket]):
                 continue
             position = int(head) if head.isdecimal() and len(head) < 9 else 0  # from 1, over all parts
@@ -136,9 +133,10 @@ def with_entities(
     if empty_nodes:
         rows = np.delete(np.arange(len(document.words) + len(empty_nodes)), numbering.empty_rows).tolist()
         cells = [(rows[word], line, cell) for word, line, cell in word_cells]
+    if empty_cells:
         cells = sorted(cells + [(numbering.row(node), empty_nodes[node], cell) for node, cell in empty_cells.items()])
     found = _Brackets(cells, source)
-    entities = entity_numbers(found.entities)
+    entities = int_array(entity_numbers(found.entities))
     kept = np.ones(len(entities), dtype=bool)
     kept[[part for parts in found.parts.values() for part in parts[1:]]] = False
     head_rows = found.head_rows(np.flatnonzero(kept).tolist())
@@ -154,7 +152,7 @@ def with_entities(
         parts = tuple((numbering.node(first), numbering.node(last)) for first, last in found.rows_of(bracket))
         head = None if head_rows[bracket] == NONE else numbering.node(int(head_rows[bracket]))
         mention, stand_in = _with_stand_in(
-            IrregularMention(parts, head, entities[bracket], found.types[bracket]), ranks
+            IrregularMention(parts, head, int(entities[bracket]), found.types[bracket]), ranks
         )
         kept[bracket] = stand_in is not None
         if stand_in:
@@ -167,7 +165,7 @@ def with_entities(
         document,
         starts[kept],
         ends[kept],
-        int_array(entities)[kept],
+        entities[kept],
         heads[kept],
         list(compress(found.types, kept.tolist())),
         [replace(mention, stand_in=int(new_index[bracket])) for mention, bracket in irregular],

@@ -1,12 +1,12 @@
 """From bytes to lines, in whichever encoding a file was saved."""
 
 import codecs
-import io
 from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
 from fastcoref import limits
+from fastcoref._ext.lines import split
 from fastcoref.errors import InputError, LimitError
 from fastcoref.io.places import shown
 
@@ -53,7 +53,7 @@ def _line_batches(stream: BinaryIO, path: str) -> Iterator[list[str]]:
     size = 0
     try:
         for text in _decode(stream, path):
-            lines = io.StringIO(text, newline="").readlines()
+            lines = split(text)
             if not lines:
                 continue
             if size + len(lines[0]) > limits.MAX_LINE_CHARACTERS:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.matching import heaviest
-from fastcoref.clustering import NONE, Clustering, IntArray, IrregularMention, int_array
+from fastcoref.clustering import NONE, Clustering, IntArray, IrregularMention, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.heads import fill_heads, find_heads, has_syntax
 
@@ -22,6 +22,10 @@ class Side:
     heads: Codes
 
 
+def _span_codes(mentions: Mentions) -> Codes:
+    return mentions.starts.astype(np.int64) << 32 | mentions.ends
+
+
 class Aligner:
     """Codes the extents and heads of one document's mentions, and pairs them up.
 
@@ -30,6 +34,7 @@ class Aligner:
 
     def __init__(self, document: Document, key: Clustering, by_head: bool) -> None:
         self._document = document
+        self._key = key
         self._by_head = by_head
         # A key that says nothing of heads gets them by rule, and so must the response, or equal spans could differ.
         self._heads_by_rule = not has_syntax(document) and bool((key.mentions.heads == NONE).all())
@@ -38,10 +43,12 @@ class Aligner:
 
     def side(self, clustering: Clustering, singletons: bool) -> Side:
         mentions, labels = clustering.mentions, clustering.labels
-        extents = mentions.starts.astype(np.int64) << 32 | mentions.ends
+        extents = _span_codes(mentions)
         heads = np.zeros(len(labels), dtype=np.int64)
         if self._by_head:
             given = np.full_like(mentions.heads, NONE) if self._heads_by_rule else mentions.heads
+            if not self._heads_by_rule and NONE in given:
+                given = np.where(given == NONE, self._heads_in_key(extents), given)
             heads[:] = fill_heads(self._document, mentions.starts, mentions.ends, given)
         if clustering.irregular:
             real = ~np.isin(np.arange(len(labels)), [mention.stand_in for mention in clustering.irregular])
@@ -73,6 +80,12 @@ class Aligner:
         rows, columns = map(int_array, np.reshape(edges, (-1, 2)).T)
         chosen = heaviest(rows, columns, np.array(coverage, dtype=np.float64))
         return int_array(np.append(in_key, rows[chosen])), int_array(np.append(in_response, columns[chosen]))
+
+    def _heads_in_key(self, extents: Codes) -> IntArray:
+        """The head of the key's mention with the same extent, else NONE: for a response that gives no heads."""
+        mentions = self._key.mentions
+        known = dict(zip(_span_codes(mentions).tolist(), mentions.heads.tolist(), strict=True))
+        return int_array([known.get(extent, NONE) for extent in extents.tolist()])
 
     def _coverage(self, key: int, response: int) -> float:
         """The share of the key mention's words that the response's has. They share at least a head."""

@@ -1,0 +1,6 @@
+from collections.abc import Iterator
+
+def split(text: str) -> list[str]: ...
+def take_until(
+    lines: Iterator[str], block: list[str], keyword: str, room: int, max_lines: int
+) -> tuple[str | None, int]: ...
