@@ -44,15 +44,22 @@ def _resolve(plugin: str, pickled_sources: bytes) -> list[Outcome]:
         raise distributed.Reschedule from None
 
 
+class _Client(distributed.Client):
+    def __del__(self) -> None:
+        """Dask's waits for ever if a bad address ended the client's start. Any other client is closed by its pool."""
+
+
 class ClusterPool:
+    max_task = 1_000_000  # a task costs Dask some milliseconds in three processes
+
     def __init__(self, packed_job: bytes, timeout: float, address: str, folder: Path) -> None:
         self._address = address
         # Named after the folder, so that a rerun clears away the plugin that a killed run left.
         owner = f"{socket.gethostname()}:{folder.resolve()}".encode(errors="replace")
         self._plugin = f"fastcoref-{hashlib.sha256(owner).hexdigest()[:16]}"
         self._size, self._counted_at = 0, -_RECOUNT_SECONDS
-        with self._errors("cannot be reached; start it with `dask scheduler`"):
-            self._client = distributed.Client(address, set_as_default=False)
+        with self._errors("cannot be reached; give the address that `dask scheduler` prints"):
+            self._client = _Client(address, set_as_default=False)
         try:
             with self._errors("has a worker that cannot take the job; install fastcoref on every machine"):
                 self._client.register_plugin(_CrewPlugin(packed_job, timeout), name=self._plugin)

@@ -180,6 +180,8 @@ class Crew:
 class LocalPool:
     """A crew on this machine, with a thread to wait for each worker."""
 
+    max_task = 256_000  # a fraction of a second for the default model
+
     def __init__(self, packed_job: bytes, timeout: float, workers: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._workers = workers or cores

@@ -17,7 +17,7 @@ from fastcoref.batch.folder import RunFolder
 from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
-from fastcoref.batch.shards import Task, plan
+from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, distinct_ids, list_inputs, survey
 from fastcoref.document import Source
 from fastcoref.errors import UsageError, require
@@ -32,6 +32,8 @@ _WAKE_SECONDS = 0.5
 
 
 class Pool(Protocol):
+    max_task: int  # characters
+
     def size(self) -> int: ...
     def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]: ...
     def close(self) -> None: ...
@@ -125,14 +127,21 @@ class _Run:
     def __init__(self, pool: Pool, folder: RunFolder, counts: Progress) -> None:
         self._pool, self._folder, self._counts = pool, folder, counts
         self._under_way: dict[Future[list[Outcome]], Task] = {}
+        self._submitted_bytes = 0
 
     def resolve(self, files: Sequence[InputFile], done: Coverage, style: Style) -> None:
-        for task in plan(self._left_to_do(files, done, style.input_format), style, self._counts.input_bytes):
+        items = self._left_to_do(files, done, style.input_format)
+        for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
             while len(self._under_way) >= _TASKS_A_WORKER * max(self._pool.size(), 1):
                 self._collect()
             self._under_way[self._pool.submit([item.source for item in task.items])] = task
+            self._submitted_bytes += sum(item.share for item in task.items)
         while self._under_way:
             self._collect()
+
+    def _task_limit(self) -> int:
+        left = self._counts.input_bytes - self._counts.skipped_bytes - self._submitted_bytes
+        return min(task_size(self._counts.input_bytes, left, max(self._pool.size(), 1)), self._pool.max_task)
 
     def _left_to_do(self, files: Sequence[InputFile], done: Coverage, format: str | None) -> Iterator[Item | None]:
         """None stands for what is done already."""

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 from fastcoref import io, output
 from fastcoref.document import Document, Source
 from fastcoref.errors import FastcorefError, FastcorefWarning, InputError
-from fastcoref.io import records
 from fastcoref.models.base import Options
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
@@ -82,11 +81,8 @@ class Job:
 
     def _parse(self, source: Source) -> Document:
         if source.format == "text" and source.fields:  # ``reading`` has given it a better id than its file's name
-            return replace(io.text.parse(replace(source, fields={})), name=source.fields["id"])
-        if source.format != "jsonl":
-            return io._FORMATS[source.format].parse(source)
-        parse = io.jsonl.parse if source.lines else records.parse  # a row of Parquet comes decoded
-        return parse(source, self.style.text_field)
+            return replace(io.parse(replace(source, fields={})), name=source.fields["id"])
+        return io.parse(source, self.style.text_field)
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""

@@ -91,7 +91,7 @@ def _sources(lines: "_Lines", format: str | None) -> Iterator[_Found]:
     if not head:
         return
     format = format or detection.detect(head)
-    for source in io._FORMATS[format].split(chain(head, remaining), lines.file.path, 1):
+    for source in io.split(chain(head, remaining), lines.file.path, format):
         if lines.error and format in _WHOLE_FILE_FORMATS:
             raise lines.error
         yield source, _damage(source) if lines.error else None, lines.bytes_read()

@@ -1,6 +1,6 @@
 """Grouping documents into tasks, which keep workers evenly busy, and tasks into shards, which become files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from fastcoref.document import Source
 from fastcoref.io.places import shown
 
 # Sizes are in characters of input. No record depends on them, so a release may change them.
-_TASKS_A_RUN, _MAX_TASK = 200, 128_000  # a fraction of a second for the default model
-_SHARDS_A_RUN, _MIN_SHARD, _MAX_SHARD = 500, 256_000, 16_000_000
+_MIN_TASK = 32_000
+_MIN_SHARD, _USUAL_SHARD, _MAX_SHARD = 256_000, 1_000_000, 16_000_000
 _PER_DOCUMENT = 250  # what the shortest document costs
 
 
@@ -39,30 +39,38 @@ class Task(NamedTuple):
     items: list[Item]
 
 
-def plan(items: Iterable[Item | None], style: Style, input_bytes: int) -> Iterator[Task]:
+def task_size(input_bytes: int, bytes_left: int, workers: int) -> int:
+    """Tasks shrink as the input runs out, so that there are few of them, and yet all workers finish together."""
+    return max(bytes_left // (4 * workers), min(_MIN_TASK, input_bytes // 200))
+
+
+def shard_size(input_bytes: int) -> int:
+    """A small run gets enough shards that stopping it loses little, and a huge one no more than a folder can hold."""
+    return min(max(_MIN_SHARD, min(input_bytes // 32, _USUAL_SHARD), input_bytes // 500), _MAX_SHARD)
+
+
+def plan(items: Iterable[Item | None], style: Style, task_limit: Callable[[], int], shard_limit: int) -> Iterator[Task]:
     """None stands for documents that are done. No shard reaches across them, so shards stay in the input's order."""
-    task_limit = min(input_bytes // _TASKS_A_RUN, _MAX_TASK)
-    shard_limit = min(max(input_bytes // _SHARDS_A_RUN, _MIN_SHARD), _MAX_SHARD)
     for format, run in groupby(items, lambda item: style.format_of(item.source) if item else None):
         if format is not None:  # web pages cannot be joined
             yield from _cut(filter(None, run), format, task_limit, 0 if format == "html" else shard_limit)
 
 
-def _cut(items: Iterable[Item], format: str, task_limit: int, shard_limit: int) -> Iterator[Task]:
+def _cut(items: Iterable[Item], format: str, task_limit: Callable[[], int], shard_limit: int) -> Iterator[Task]:
     task = Task(Shard(format), [])
-    task_size = shard_size = 0
+    in_task = in_shard = 0
     for item in items:
-        if task.items and (task_size >= task_limit or shard_size >= shard_limit):
+        if task.items and (in_task >= task_limit() or in_shard >= shard_limit):
             shard = task.shard
-            if shard_size >= shard_limit:
-                shard, shard_size = Shard(format), 0
+            if in_shard >= shard_limit:
+                shard, in_shard = Shard(format), 0
             else:
                 shard.open_tasks += 1
             yield task
-            task, task_size = Task(shard, []), 0
+            task, in_task = Task(shard, []), 0
         task.items.append(item)
         size = _size(item.source)
-        task_size, shard_size = task_size + size, shard_size + size
+        in_task, in_shard = in_task + size, in_shard + size
     yield task
 
 

@@ -10,6 +10,8 @@ from fastcoref.batch import driver
 class InlinePool:
     """Works in this process, and only when the driver waits, on a task drawn at random."""
 
+    max_task = 8_000
+
     def __init__(self, packed_job):
         self.job = pickle.loads(pickle.loads(packed_job)[-1])
         self.waiting, self.most_waiting = {}, 0

@@ -6,6 +6,7 @@ import os
 import pickle
 import random
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -99,10 +100,11 @@ def test_folders_and_globs_give_each_file_once(tmp_path, inline):
 def test_urls(tmp_path, out, inline):
     fsspec = pytest.importorskip("fsspec")
     first, second = as_lines(make_records(6)[:3]), as_lines(make_records(6)[3:])
-    (local := tmp_path / "b.jsonl").write_bytes(second)
+    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
+        archive.writestr("b.jsonl", second)
     memory = fsspec.filesystem("memory")
     memory.pipe(f"/{tmp_path.name}/a.jsonl.gz", gzip.compress(first))
-    urls = [f"memory://{tmp_path.name}", local.as_uri()]
+    urls = [f"memory://{tmp_path.name}", f"zip://*.jsonl::{tmp_path / 'corpus.zip'}"]
     run_batch(urls, out, obedient())
     assert ids(out) == [f"d{n}" for n in range(6)]
     assert run_batch(urls, out, obedient()).resumed == 6

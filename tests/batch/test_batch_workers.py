@@ -162,6 +162,14 @@ def test_dask_gives_the_local_results_though_a_worker_is_killed(cluster, tmp_pat
     check_hostile_run(corpus, out)
 
 
+def test_an_address_that_is_none(tmp_path, out):
+    pytest.importorskip("distributed")
+    with command(write_corpus(tmp_path / "corpus.jsonl", 1), "-o", out, "--scheduler", "nonsense://") as process:
+        status, messages = finish(process)
+    assert status == 1
+    assert "cannot be reached" in messages
+
+
 def test_a_lost_scheduler_ends_the_run_and_a_local_one_carries_on(cluster, tmp_path, out):
     gate = Gate(tmp_path / "gate")
     corpus = write_corpus(tmp_path / "corpus.jsonl", 20, 60_000, d12=gate.text)
