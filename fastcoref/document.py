@@ -30,7 +30,7 @@ class TextWords(Sequence[str]):
     def __getitem__(self, index: slice) -> list[str]: ...
     def __getitem__(self, index: int | slice) -> str | list[str]:
         if isinstance(index, slice):
-            return [self._text[start:end] for start, end in self._offsets[index].tolist()]
+            return [self._text[start:end] for start, end in zip(*self._offsets[index].T.tolist(), strict=True)]
         start, end = self._offsets[index].tolist()
         return self._text[start:end]
 

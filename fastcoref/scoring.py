@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastcoref import io, metrics
 from fastcoref.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.document import Document
@@ -36,10 +38,10 @@ def score(
     The answer maps "muc", "b3", "ceafm", "ceafe", "blanc", "lea" and "mentions" to their "recall", "precision" and
     "f1", and "conll" to the mean F1 of MUC, B³ and CEAF-e. Its ``per_document()`` lists each document's scores.
     """
-    return metrics.score_clusterings(_triples(key, response, text_field), match, singletons)
+    return metrics.score_clusterings(_triples(key, response, match, text_field), match, singletons)
 
 
-def _triples(key: Any, response: Any, text_field: str) -> Iterator[tuple[Document, Clustering, Clustering]]:
+def _triples(key: Any, response: Any, match: str, text_field: str) -> Iterator[tuple[Document, Clustering, Clustering]]:
     keys, responses = list(_gather(key, text_field)), list(_gather(response, text_field))
     for side, items in (("key", keys), ("response", responses)):
         if not items:
@@ -67,7 +69,9 @@ def _triples(key: Any, response: Any, text_field: str) -> Iterator[tuple[Documen
         'scored on their "clusters"; rename "predicted_clusters" to score those',
     )
     for index, item in enumerate(keys):
-        yield _align(item, responses[partners[index]] if index in partners else _Annotated(item.document, _NOTHING))
+        yield _align(
+            item, responses[partners[index]] if index in partners else _Annotated(item.document, _NOTHING), match
+        )
 
 
 def _gather(side: Any, text_field: str) -> Iterator[_Annotated]:
@@ -120,10 +124,8 @@ def _pair(keys: Sequence[_Annotated], responses: Sequence[_Annotated]) -> dict[i
     pair_by(lambda document: _plain(document.name), lambda key, response: not either_unnamed(key, response))
     # JSON Lines names part 0 of a CoNLL-2012 document "name_0".
     pair_by(lambda document: _plain(document.name).removesuffix("_0"), lambda *both: not either_unnamed(*both))
-    pair_by(_content, either_unnamed)
+    pair_by(_content if len(keys) + len(responses) > 2 else lambda _: None, either_unnamed)
     pair_by(lambda document: _plain(document.name), lambda *_: True)
-    if len(keys) == len(responses) == 1:
-        pair_by(lambda _: None, either_unnamed)
     return partners
 
 
@@ -136,7 +138,7 @@ def _content(document: Document) -> str:
     return _plain("".join((document.text or "" if document.is_raw else "".join(document.words)).split()))
 
 
-def _align(key: _Annotated, response: _Annotated) -> tuple[Document, Clustering, Clustering]:
+def _align(key: _Annotated, response: _Annotated, match: str) -> tuple[Document, Clustering, Clustering]:
     documents = key.document, response.document
     if not any(document.is_raw for document in documents):
         difference = _token_difference(*documents)
@@ -144,11 +146,14 @@ def _align(key: _Annotated, response: _Annotated) -> tuple[Document, Clustering,
             return key.document, key.clustering or _NOTHING, response.clustering or _NOTHING
         if not any(document.came_as_text for document in documents):
             raise InputError(difference)
-    return _align_characters(key, response)
+    return _align_characters(key, response, match)
 
 
 def _token_difference(key: Document, response: Document) -> str | None:
     """A message about the first token that differs. A file may leave its words out."""
+    ours, theirs = key.offsets, response.offsets
+    if ours is not None and theirs is not None and key.text == response.text and np.array_equal(ours, theirs):
+        return None
     key_words, response_words = list(key.words), list(response.words)
     if key_words == response_words:
         return None
@@ -171,7 +176,7 @@ def _token_difference(key: Document, response: Document) -> str | None:
     )
 
 
-def _align_characters(key: _Annotated, response: _Annotated) -> tuple[Document, Clustering, Clustering]:
+def _align_characters(key: _Annotated, response: _Annotated, match: str) -> tuple[Document, Clustering, Clustering]:
     """Where a side has no tokens of its own, both are placed in the text that they share."""
     document = key.document.with_text()
     key_text, response_text = document.text or "", response.document.with_text().text or ""
@@ -182,8 +187,12 @@ def _align_characters(key: _Annotated, response: _Annotated) -> tuple[Document, 
             f"the response has {quoted(response_text[at : at + 20])} where the key has {quoted(key_text[at : at + 20])}"
         )
     sides = _in_characters(key), _in_characters(response)
-    document = characters.tokenise(document, [span for spans, _, _ in sides for span in spans])
     use_heads = all(heads is not None for _, _, heads in sides)
+    if match == "head":
+        document = characters.tokenise(document, [span for spans, _, _ in sides for span in spans])
+    else:  # each character may as well be a token
+        places = np.arange(len(key_text) + 1, dtype=np.int32)
+        document = Document(document.name, key_text, offsets=np.stack([places[:-1], places[1:]], axis=1))
     one, other = (
         characters.with_mentions(document, spans, entities, heads if use_heads else None).gold or _NOTHING
         for spans, entities, heads in sides

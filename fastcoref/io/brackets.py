@@ -1,6 +1,6 @@
 """The bracket notation of all CoNLL layouts: ``(1`` opens a span, ``1)`` closes it and ``(1)`` does both."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from fastcoref import limits
 from fastcoref._ext import brackets as kernel
@@ -9,7 +9,6 @@ from fastcoref.errors import InputError, LimitError
 from fastcoref.io.places import error_at, quoted
 
 Cell = tuple[int, int, str]  # row, index of its line in the source, text
-Bracketed = tuple[int, int, str]  # first row, last row, label
 
 
 def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) -> tuple[list[int], list[int], list[str]]:
@@ -37,13 +36,13 @@ def too_deep(source: Source, line: int) -> InputError:
     return error_at(source, line, problem, LimitError)
 
 
-def unwritable(spans: Sequence[Bracketed], may_touch: bool = False) -> set[int]:
-    """Spans to leave out so that the rest reads back as written: each crosses an earlier one with the same label.
+def unwritable(spans: Sequence[tuple[int, int, Hashable]], may_touch: bool = False) -> set[int]:
+    """Which spans (first row, last row, label) cross an earlier one with the same label, and so would be misread.
 
     Where cells are read from left to right, one span ``may_touch`` the next: end on the row where that starts.
     """
     crossing = set()
-    enclosing: dict[str, list[int]] = {}
+    enclosing: dict[Hashable, list[int]] = {}
     for index in sorted(range(len(spans)), key=lambda index: (spans[index][0], -spans[index][1])):
         first, last, label = spans[index]
         lasts = enclosing.setdefault(label, [])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -36,16 +37,19 @@ class Table:
     paragraph_starts: set[int]  # rows that follow an empty line
 
     def column(self, index: int) -> list[str]:
-        return [row[index] for row in self.rows]
+        return list(map(itemgetter(index), self.rows))
 
     def layer(self, index: int) -> list[str] | None:
-        values = ["" if row[index] in EMPTY else row[index] for row in self.rows]
-        return values if any(values) else None
+        values = self.column(index)
+        return None if EMPTY.issuperset(values) else ["" if value in EMPTY else value for value in values]
 
-    def cells(self, index: int) -> list[brackets.Cell]:
-        """The cells of a column that are not empty."""
-        located = enumerate(zip(self.lines, self.rows, strict=True))
-        return [(word, line, row[index]) for word, (line, row) in located if row[index] not in EMPTY]
+    def cells(self, index: int, filler: str = "") -> list[brackets.Cell]:
+        """The cells of a column that are neither empty nor just ``filler``."""
+        return [
+            (word, self.lines[word], cell)
+            for word, cell in enumerate(self.column(index))
+            if cell not in EMPTY and cell != filler
+        ]
 
     def sentence_starts(self, id_column: int | None) -> IntArray:
         """Where the words' numbers start again, so that empty lines may be missing or extra. Else after those."""

@@ -59,7 +59,7 @@ def _read_bits(table: columns.Table, column: int, source: Source) -> list[Labell
     """The spans of cells such as ``(S(NP*`` and ``*))``, outer ones first. Their closings have no label."""
     spans: list[LabelledSpan] = []
     unclosed: list[int] = []
-    for word, line, cell in table.cells(column):
+    for word, line, cell in table.cells(column, "*"):
         bits = _BITS.fullmatch(cell)
         if bits is None:
             raise error_at(source, line, f"column {column + 1} holds {quoted(cell)}, not brackets such as (NP* and *)")

@@ -2,11 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import compress, pairwise, repeat
+from typing import NamedTuple
+
+import numpy as np
 
 from fastcoref._ext.conllu_rows import Rows
-from fastcoref.clustering import NONE, Clustering, IrregularMention, Node
+from fastcoref.clustering import NONE, Clustering
 from fastcoref.document import Document, Source
 from fastcoref.io import brackets, conllu, corefud
 from fastcoref.io.annotation import report_loss
@@ -91,11 +94,12 @@ def _write_new(document: Document, clustering: Clustering | None) -> str:
     words = cells(document.words, count, spaces=True)
     gaps = [" "] * count
     if document.text is not None and document.offsets is not None:
-        gaps[:-1] = [document.text[end:start] for (_, end), (start, _) in pairwise(document.offsets.tolist())]
+        between = zip(document.offsets[:-1, 1].tolist(), document.offsets[1:, 0].tolist(), strict=True)
+        gaps[:-1] = [document.text[start:end] for start, end in between]
     entities = _entity_cells(document, clustering, corefud.RowNumbering(()))
     misc = ["_" if gap else "SpaceAfter=No" for gap in gaps]
     for word, entity in entities.items():
-        misc[word] = _with_entity(misc[word], entity)
+        misc[word] = f"Entity={entity}" if gaps[word] else f"Entity={entity}|SpaceAfter=No"
     heads = head_column(document)
     columns = [
         word_numbers(document, 1),
@@ -120,64 +124,70 @@ def _write_new(document: Document, clustering: Clustering | None) -> str:
             if names and names[sentence]:
                 lines.append(f"# {key} = {' '.join(names[sentence].split())}")
         text = "".join(word + " " * bool(gap) for word, gap in zip(words[start:end], gaps[start:end], strict=True))
-        lines += [f"# text = {text.rstrip()}", *rows[start:end]]
-    return _with_empty_lines(lines)
+        lines += [f"# text = {text.rstrip()}", *rows[start:end], ""]
+    return "\n".join(lines if count else [*lines, ""]) + "\n"
 
 
-def _all_mentions(clustering: Clustering) -> Iterable[IrregularMention]:
-    """Ordinary mentions too, in the one form that can hold every kind."""
-    stand_ins = {mention.stand_in for mention in clustering.irregular}
-    mentions, types = clustering.mentions, clustering.types
-    columns = (array.tolist() for array in (mentions.starts, mentions.ends, mentions.heads, clustering.labels))
-    for index, (start, end, head, label) in enumerate(zip(*columns, strict=True)):
-        if index not in stand_ins:
-            parts = (((start, 0), (end - 1, 0)),)
-            yield IrregularMention(parts, (head, 0) if head != NONE else None, label, types[index] if types else "")
-    yield from clustering.irregular
+class _Mention(NamedTuple):
+    parts: Sequence[tuple[int, int]]  # first and last row
+    head: int  # a row, or NONE
+    label: int
+    type: str
 
 
 def _entity_cells(document: Document, clustering: Clustering | None, numbering: corefud.RowNumbering) -> dict[int, str]:
     """The value of Entity for each row that has one."""
     if clustering is None:
         return {}
-    mentions = _writable(document, list(_all_mentions(clustering.with_irregular_of(document.gold))), numbering)
-    types = {mention.label: mention.type for mention in reversed(mentions) if mention.type}
-    prefix = _id_prefix(document)
-    spans = []
-    for mention in mentions:
-        parts = [(numbering.row(first), numbering.row(last)) for first, last in mention.parts]
-        kind, head = _RESERVED.sub(_escaped, types.get(mention.label, "")), ""
-        if mention.head is not None:
-            row = numbering.row(mention.head)
-            head = str(sum(min(row, last) - first + 1 for first, last in parts if first <= row))
+    mentions = _writable(document, _in_rows(document, clustering.with_irregular_of(document.gold), numbering))
+    types = {label: kind for _, _, label, kind in reversed(mentions) if kind}
+    escaped = {kind: _RESERVED.sub(_escaped, kind) for kind in {"", *types.values()}}
+    prefix, spans = _id_prefix(document), []
+    for parts, head, label, _ in mentions:
+        position = "" if head == NONE else sum(min(head, last) - first + 1 for first, last in parts if first <= head)
+        fields = f"-{escaped[types.get(label, '')]}-{position}".rstrip("-")
         for number, (first, last) in enumerate(parts, 1):
-            entity = f"{prefix}{mention.label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
-            spans.append((first, last, f"{entity}-{kind}-{head}".rstrip("-"), entity))
+            entity = f"{prefix}{label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
+            spans.append((first, last, entity + fields, entity))
     return brackets.write(spans, "")
 
 
-def _writable(
-    document: Document, mentions: list[IrregularMention], numbering: corefud.RowNumbering
-) -> list[IrregularMention]:
-    sentence_of = document.sentence_of_tokens().tolist()
-    within = [m for m in mentions if sentence_of[m.parts[0][0][0]] == sentence_of[m.parts[-1][1][0]]]
-    report_loss(
-        document, len(mentions) - len(within), "cross a sentence break, which CorefUD forbids, and are left out"
-    )
-    owners = [index for index, mention in enumerate(within) for _ in mention.parts]
-    parts = [(numbering.row(first), numbering.row(last), str(m.label)) for m in within for first, last in m.parts]
-    crossing = {owners[part] for part in brackets.unwritable(parts, may_touch=True)}
+def _in_rows(document: Document, clustering: Clustering, numbering: corefud.RowNumbering) -> list[_Mention]:
+    """The mentions of both kinds, but for those that leave their sentence."""
+    mentions, sentence_of = clustering.mentions, document.sentence_of_tokens()
+    real = np.ones(len(mentions), dtype=bool)
+    real[[mention.stand_in for mention in clustering.irregular if mention.stand_in != NONE]] = False
+    within = real & (sentence_of[mentions.starts] == sentence_of[mentions.ends - 1])
+    rows = np.append(numbering.rows_of_words(len(sentence_of)), NONE)  # the extra slot maps NONE to NONE
+    firsts, lasts, heads = (rows[words].tolist() for words in (mentions.starts, mentions.ends - 1, mentions.heads))
+    columns = zip(firsts, lasts, heads, clustering.labels.tolist(), clustering.types or repeat(""), strict=False)
+    found = [
+        _Mention(((first, last),), head, label, kind)
+        for first, last, head, label, kind in compress(columns, within.tolist())
+    ]
+    for mention in clustering.irregular:
+        if sentence_of[mention.parts[0][0][0]] == sentence_of[mention.parts[-1][1][0]]:
+            parts = tuple((numbering.row(first), numbering.row(last)) for first, last in mention.parts)
+            head = NONE if mention.head is None else numbering.row(mention.head)
+            found.append(_Mention(parts, head, mention.label, mention.type))
+    lost = int(real.sum()) + len(clustering.irregular) - len(found)
+    report_loss(document, lost, "cross a sentence break, which CorefUD forbids, and are left out")
+    return found
+
+
+def _writable(document: Document, mentions: list[_Mention]) -> list[_Mention]:
+    owners = [index for index, mention in enumerate(mentions) for _ in mention.parts]
+    spans = [(first, last, mention.label) for mention in mentions for first, last in mention.parts]
+    crossing = {owners[span] for span in brackets.unwritable(spans, may_touch=True)}
     # Parts are told apart by their entity alone, so its discontinuous mentions must not interleave.
-    reach: dict[int, Node] = {}
-    for parts_of, index in sorted((m.parts, index) for index, m in enumerate(within) if len(m.parts) > 1):
-        if within[index].label in reach and parts_of[0][0] <= reach[within[index].label]:
+    reach: dict[int, int] = {}
+    for parts, label, index in sorted((m.parts, m.label, i) for i, m in enumerate(mentions) if len(m.parts) > 1):
+        if parts[0][0] <= reach.get(label, NONE):
             crossing.add(index)
         else:
-            reach[within[index].label] = parts_of[-1][1]
-    report_loss(
-        document, len(crossing), "cross another mention of their entity, which conllu cannot show, and are left out"
-    )
-    return [mention for index, mention in enumerate(within) if index not in crossing]
+            reach[label] = parts[-1][1]
+    report_loss(document, len(crossing), "cross another of their entity, which conllu cannot show, and are left out")
+    return [mention for index, mention in enumerate(mentions) if index not in crossing]
 
 
 def _id_prefix(document: Document) -> str:

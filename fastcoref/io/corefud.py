@@ -41,6 +41,9 @@ class RowNumbering:
         is_empty = before < len(self._empty) and self.empty_rows[before] == row
         return self._empty[before] if is_empty else (row - before, 0)
 
+    def rows_of_words(self, count: int) -> IntArray:
+        return int_array(np.delete(np.arange(count + len(self._empty)), self.empty_rows))
+
     def words(self, rows: IntArray) -> IntArray:
         """The index of the word on each of these rows, or NONE on an empty node's."""
         before = np.searchsorted(self.empty_rows, rows)
@@ -131,7 +134,7 @@ def with_entities(
     """The document with the mentions in its Entity cells. Those of words come by word, those of empty nodes by node."""
     numbering, cells = RowNumbering(empty_nodes), word_cells
     if empty_nodes:
-        rows = np.delete(np.arange(len(document.words) + len(empty_nodes)), numbering.empty_rows).tolist()
+        rows = numbering.rows_of_words(len(document.words)).tolist()
         cells = [(rows[word], line, cell) for word, line, cell in word_cells]
     if empty_cells:
         cells = sorted(cells + [(numbering.row(node), empty_nodes[node], cell) for node, cell in empty_cells.items()])

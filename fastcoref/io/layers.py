@@ -18,6 +18,7 @@ def cells(values: Sequence[str] | None, count: int, empty: str = "_", spaces: bo
     """A layer as a column. White space, which would split a cell, becomes "_", or one space where those may stay."""
     if values is None:
         return [empty] * count
+    values = values[:]  # a text's words are cut out each time that they are asked for
     if not _WHITE_SPACE.search("".join(values)):
         return [value or empty for value in values]
     return [(" " if spaces else "_").join(value.split()) or empty for value in values]
