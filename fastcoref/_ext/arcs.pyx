@@ -2,7 +2,7 @@
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.math cimport INFINITY, NAN, isnan
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from fastcoref._ext.row cimport *  # no-cython-lint
@@ -51,7 +51,7 @@ ctypedef struct Walk:
     int32_t* labels
     int32_t* latest  # by label
     int32_t* previous  # in the same cluster
-    int32_t* visited_by  # by label
+    int32_t* listed_for  # the last mention that had this one as a far candidate
     int32_t* candidates
     int32_t* members
     # Decoding:
@@ -69,17 +69,21 @@ ctypedef struct Walk:
 
 
 cdef int list_candidates(Walk* walk, int k) noexcept nogil:
-    """Nearest first."""
-    cdef int count = min(k, walk.reach), j
-    for j in range(count):
-        walk.candidates[j] = k - 1 - j
-    if k > walk.reach and walk.scorer.rows[k].kind != PRONOUN:
-        j = walk.namesakes[k]
-        while j != NONE and count < walk.reach + FAR_NAMESAKES:
-            if j < k - walk.reach:
-                walk.candidates[count] = j
-                count += 1
-            j = walk.namesakes[j]
+    """Nearest first. A cluster is listed once, by its latest member."""
+    cdef int count = 0, far = 0, first = max(k - walk.reach, 0), j, latest
+    cdef bint by_cluster = walk.candidate == CLUSTERS
+    for j in range(k - 1, first - 1, -1):
+        walk.candidates[count] = j
+        count += (walk.latest[walk.labels[j]] == j) | (not by_cluster)
+    j = walk.namesakes[k] if first > 0 and walk.scorer.rows[k].kind != PRONOUN else NONE
+    while j != NONE and far < FAR_NAMESAKES:
+        latest = walk.latest[walk.labels[j]] if by_cluster else j
+        far += j < first
+        if latest < first and walk.listed_for[latest] != k:
+            walk.listed_for[latest] = k
+            walk.candidates[count] = latest
+            count += 1
+        j = walk.namesakes[j]
     return count
 
 
@@ -97,7 +101,7 @@ cdef void forget_clusters(Walk* walk) noexcept nogil:
     cdef int k
     walk.single.size = 0
     for k in range(walk.size):
-        walk.latest[k] = walk.visited_by[k] = NONE
+        walk.latest[k] = walk.listed_for[k] = NONE
 
 
 cdef inline void add_member(Walk* walk, int k, int label) noexcept nogil:
@@ -171,9 +175,6 @@ cdef void left_to_right(Walk* walk) noexcept nogil:
             members = &walk.candidates[i]
             if walk.candidate == CLUSTERS:
                 label = walk.labels[members[0]]
-                if walk.visited_by[label] == k:
-                    continue
-                walk.visited_by[label] = k
                 group, members, size = &walk.groups[label], walk.members, list_members(walk, label)
             if record(walk, group, members, size, k) if training else decide(walk, group, members, size, k):
                 break
@@ -235,7 +236,7 @@ cdef class Arcs:
             repeats = np.diff(rows["head_word"][order]) == 0
             room[0, order[1:][repeats]] = order[:size - 1][repeats]
         walk.namesakes, walk.labels, walk.latest = &self.room[0, 0], &self.room[1, 0], &self.room[2, 0]
-        walk.previous, walk.visited_by = &self.room[3, 0], &self.room[4, 0]
+        walk.previous, walk.listed_for = &self.room[3, 0], &self.room[4, 0]
         walk.candidates, walk.members = &self.room[5, 0], &self.room[6, 0]
 
     def __dealloc__(self):

@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Train a system on an annotated corpus, and write it as one model file."""
     _check_output(Path(output), [*train_paths, *dev_paths])
-    train(system, train_paths, dev_paths or None, progress=True, **settings).save(output)
+    train(system, train_paths, dev_paths, progress=True, **settings).save(output)
     tell(f"wrote {output}")
 
 

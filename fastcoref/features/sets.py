@@ -149,7 +149,7 @@ class FeatureSet:
     def columns_where(self, test: Callable[[Feature], bool]) -> NDArray[np.bool_]:
         return np.tile([test(feature) for feature, _ in self.slots], len(QUANTIFIERS))
 
-    def arcs(self, table: MentionTable, only: slice | NDArray[np.intp] = slice(None)) -> Arcs:  # noqa: B008 (immutable)
+    def arcs(self, table: MentionTable, only: slice | NDArray[np.intp] = slice(None)) -> Arcs:
         """The arcs between a document's mentions, or between some of them."""
         rows = table.rows[only]
         reach = WHOLE_DOCUMENT if len(rows) <= WHOLE_DOCUMENT else REACH

@@ -2,19 +2,15 @@
 
 import os
 import warnings
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
 
 from fastcoref.document import Document
 from fastcoref.errors import FastcorefWarning, InputError, UsageError
 from fastcoref.files import PathLike
 from fastcoref.io import read
 from fastcoref.learn.systems import DEFAULT, SYSTEMS, design_of
-from fastcoref.models.registry import load_model
+from fastcoref.models.linear.model import tagger_of
 from fastcoref.resolver import Resolver
-
-if TYPE_CHECKING:
-    from fastcoref.models.neural.tagger import Tagger
 
 Corpus = PathLike | Document | Iterable[PathLike | Document]
 
@@ -47,51 +43,50 @@ def train(
         preference: for "affinity", the rule that gives each mention its self-similarity.
         tune: the metric for which thresholds and γ are chosen: "conll" by default, "none" for the method as printed.
         detector: a model of the system "default", whose tagger and mention detector the new model will carry.
-        epochs, seed, vectors, language: for "default" only, which takes none of the five above.
+        epochs, seed, vectors, language: for "default" only, which of those above takes only ``dev`` and ``tune``.
         progress: show progress on stderr.
     """
     if system not in SYSTEMS:
         raise UsageError(f"there is no system {system!r}; choose from {', '.join(SYSTEMS)}")
-    if system == DEFAULT:
-        _refuse(
-            "the published systems: default is a network with its own features, tuning and detector",
-            features=features, anaphoricity=anaphoricity, preference=preference, tune=tune, detector=detector,
-        )  # fmt: skip
-        from fastcoref.learn.neural import train_default
-
-        corpora = _annotated(train), [] if dev is None else _annotated(dev)
-        return Resolver(
-            train_default(
-                *corpora, progress=progress, seed=seed or 0, epochs=epochs, vectors=vectors, language=language
-            )
-        )
-
-    _refuse(
-        f"the system default: {system} is a linear model, solved to its optimum on built-in features",
-        epochs=epochs, seed=seed, vectors=vectors, language=language,
-    )  # fmt: skip
-    design = design_of(system, features, anaphoricity, preference)
     if tune is not None and tune not in TUNING_METRICS:
         raise UsageError(f"tune must be one of {', '.join(TUNING_METRICS)}, not {tune!r}")
-    tagger = None if detector is None else _tagger_of(detector)
-    corpora = _annotated(train), [] if dev is None else _annotated(dev)
+    metric = tune or "conll"
+    for_published = {"features": features, "anaphoricity": anaphoricity, "preference": preference, "detector": detector}
+    for_default = {"epochs": epochs, "seed": seed, "vectors": vectors, "language": language}
+    if system == DEFAULT:
+        _refuse(for_published, "the published systems: default is a network with its own features and detector")
+        if metric == "none":
+            raise UsageError("default has no printed form to fall back on, so it is always tuned; name a metric")
+        from fastcoref.learn.neural import train_default
+
+        model = train_default(
+            *_corpora(train, dev),
+            progress=progress,
+            seed=seed or 0,
+            epochs=epochs,
+            vectors=vectors,
+            language=language,
+            tune=metric,
+        )
+        return Resolver(model)
+
+    _refuse(for_default, f"the system default: {system} is a linear model, solved to its optimum on built-in features")
+    design = design_of(system, features, anaphoricity, preference)
+    tagger = None if detector is None else tagger_of(detector)
+    corpora = _corpora(train, dev)
     from fastcoref.learn.published import train_published  # scikit-learn takes a second to import
 
-    metric = None if tune == "none" else tune or "conll"
-    return Resolver(train_published(system, design, *corpora, metric, tagger, progress))
+    return Resolver(train_published(system, design, *corpora, None if metric == "none" else metric, tagger, progress))
 
 
-def _refuse(owner: str, **settings: object) -> None:
+def _refuse(settings: Mapping[str, object], owner: str) -> None:
     for name, value in settings.items():
         if value is not None:
             raise UsageError(f"the setting {name} is for {owner}")
 
 
-def _tagger_of(name_or_path: PathLike) -> "Tagger":
-    model = load_model(name_or_path)
-    if not hasattr(model, "tagger"):
-        raise UsageError(f"{name_or_path} is a {model.system} model; a detector comes from `fastcoref train default`")
-    return model.tagger
+def _corpora(train: Corpus, dev: Corpus | None) -> tuple[list[Document], list[Document]]:
+    return _annotated(train), _annotated(dev) if dev else []
 
 
 def _annotated(corpus: Corpus) -> list[Document]:
@@ -111,8 +106,8 @@ def _annotated(corpus: Corpus) -> list[Document]:
         raise InputError.at(f"{place}{others}", None, "no coreference is marked; training needs an annotated corpus")
     if len(annotated) < len(documents):
         warnings.warn(
-            f"{len(documents) - len(annotated)} of {len(documents)} documents have no coreference layer and are left out",
+            f"{len(documents) - len(annotated)} of {len(documents)} documents mark no coreference and are left out",
             FastcorefWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     return annotated

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import minimize
 
-from fastcoref.learn.instances import DistinctRows, Instances, Matrix
+from fastcoref.learn.instances import DistinctRows, Instances
 
 Vector = NDArray[np.float64]
 
@@ -38,14 +39,15 @@ class CompositeLikelihood:
             choices.append((entries & 0xFFFFFFFF).astype(np.int32))
             repeats.append(counts.astype(np.float32))
             sizes.append(np.bincount(entries >> 32))
-        self._sums = distinct.matrix().astype(np.float64)
-        self._choices, self._repeats, self._sizes = map(np.concatenate, (choices, repeats, sizes))
+        self._sums = sparse.vstack(distinct.blocks, format="csr", dtype=np.float64)
+        self._choices, self._repeats = np.concatenate(choices), np.concatenate(repeats)
+        self._sizes = np.concatenate(sizes)
         self._firsts = np.cumsum(self._sizes) - self._sizes
 
     def loss(self, weights: Vector) -> tuple[float, Vector]:
         """The negative log composite likelihood, and its gradient."""
         log_partition, expected = self._expectation(weights)
-        return log_partition - weights @ self._gold_sum, expected @ self._sums - self._gold_sum
+        return log_partition - float(weights @ self._gold_sum), expected @ self._sums - self._gold_sum
 
     def _expectation(self, weights: Vector) -> tuple[float, Vector]:
         """The sum of the log denominators, and how often each distinct sum is expected to be chosen."""
@@ -54,7 +56,8 @@ class CompositeLikelihood:
         odds = np.exp(scores - np.repeat(peaks, self._sizes)) * self._repeats
         totals = np.add.reduceat(odds, self._firsts) + np.exp(-peaks)
         odds /= np.repeat(totals, self._sizes)
-        return float((peaks + np.log(totals)).sum()), np.bincount(self._choices, odds, self._sums.shape[0])
+        expected = np.bincount(self._choices, odds, self._sums.shape[0]).astype(np.float64, copy=False)
+        return float((peaks + np.log(totals)).sum()), expected
 
     def fit(self, penalty: float) -> Vector:
         """The weights that minimise the loss plus ``penalty`` × half their squared norm, by L-BFGS.
@@ -68,7 +71,7 @@ class CompositeLikelihood:
         def objective(step: Vector, origin: Vector, basis: Vector) -> tuple[float, Vector]:
             at = origin + basis @ step
             loss, gradient = self.loss(at)
-            return loss + penalty * (at @ at) / 2, (gradient + penalty * at) @ basis
+            return loss + penalty * float(at @ at) / 2, (gradient + penalty * at) @ basis
 
         for _ in range(_ROUNDS):
             spread, axes = np.linalg.eigh(self._second_moment(weights, used))
@@ -93,11 +96,11 @@ class CompositeLikelihood:
         return moment
 
 
-def _cluster_sums(document: Instances) -> tuple[NDArray[np.integer], Matrix]:
+def _cluster_sums(document: Instances) -> tuple[NDArray[np.integer], sparse.csr_matrix]:
     """For each mention and each cluster that has another member: the mention, and the sum of its pairs' features."""
     size = len(document.labels)
     choosers = np.append(document.mentions, document.candidates)
     others = np.append(document.candidates, document.mentions)
     options, rows = np.unique(choosers * size + document.labels[others], return_inverse=True)
     pairs = np.tile(np.arange(len(document.mentions)), 2)
-    return options // size, Matrix((np.ones(len(rows), dtype=np.float32), (rows, pairs))) @ document.features
+    return options // size, sparse.csr_matrix((np.ones(len(rows), dtype=np.float32), (rows, pairs))) @ document.features

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse import csr_matrix
 
 from fastcoref._ext.arcs import Candidate, Sample
 from fastcoref.clustering import Clustering, IntArray, number_by_appearance
 from fastcoref.document import Document
 from fastcoref.features.sets import WHOLE_DOCUMENT, FeatureSet
 from fastcoref.mentions.encode import MentionTable
-
-Matrix = sparse.csr_matrix
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Example:
 class Instances:
     """The arcs of one document, by mention and nearest first."""
 
-    features: Matrix
+    features: csr_matrix
     mentions: IntArray
     candidates: IntArray  # for a group, its latest member
     labels: IntArray  # the gold entity of each mention
@@ -48,8 +48,8 @@ def instances(
             piece = slice(start, start + WHOLE_DOCUMENT)
             labels = number_by_appearance(example.gold.labels[piece])
             arcs, columns, ends = features.arcs(example.table, piece).instances(labels, candidate, sample)
-            ones = np.ones(len(columns), dtype=np.float32)
-            matrix = Matrix((ones, columns, ends), shape=(len(arcs), len(features.columns)))
+            ones = np.ones(len(columns), dtype=np.int8)
+            matrix = csr_matrix((ones, columns, ends), shape=(len(arcs), len(features.columns)))
             yield Instances(matrix, arcs[:, 0], arcs[:, 1], labels)
 
 
@@ -58,36 +58,39 @@ class DistinctRows:
     learners many times smaller and quicker, with the same optimum."""
 
     def __init__(self, n_columns: int) -> None:
-        # Small whole numbers times these sum exactly, so a row's hash does not depend on the order of its columns.
+        # A row's hash is its product with these, modulo 2**64, so the order of its columns does not matter.
         self._salt = np.random.default_rng(0).integers(1, 2**63, n_columns, dtype=np.int64)
         self._ids: dict[int, int] = {}
-        self._blocks = [Matrix((0, n_columns), dtype=np.float32)]
+        self.blocks: list[csr_matrix] = []  # stacking them would need twice their memory
 
-    def add(self, rows: Matrix, tags: NDArray[np.integer] | int = 0) -> NDArray[np.int32]:
-        """Each row's index in ``matrix``. Equal rows with different tags stay apart."""
+    def add(self, rows: csr_matrix, tags: NDArray[np.integer] | int = 0) -> NDArray[np.int32]:
+        """Each row's index, counted through ``blocks``. Equal rows with different tags stay apart."""
         hashes, firsts, inverse = np.unique(
             rows.astype(np.int64) @ self._salt + tags, return_index=True, return_inverse=True
         )
         known = len(self._ids)
         ids = np.array([self._ids.setdefault(key, len(self._ids)) for key in hashes.tolist()], dtype=np.int32)
-        self._blocks.append(rows[firsts[ids >= known]])
+        self.blocks.append(rows[firsts[ids >= known]])
         return ids[inverse]
-
-    def matrix(self) -> Matrix:
-        self._blocks = [sparse.vstack(self._blocks, format="csr")]
-        return self._blocks[0]
 
 
 @dataclass(frozen=True)
 class Problem:
     """A binary classification: distinct instances, and how often each occurs."""
 
-    features: Matrix
+    blocks: list[csr_matrix]
     positive: NDArray[np.bool_]
     counts: NDArray[np.float64]
 
+    def rows(self, chosen: NDArray[np.bool_]) -> csr_matrix:
+        parts = np.split(chosen, list(accumulate(block.shape[0] for block in self.blocks[:-1])))
+        return sparse.vstack([block[part] for block, part in zip(self.blocks, parts, strict=True)], format="csr")
 
-Labeller = Callable[[Instances], tuple[Matrix, NDArray[np.bool_]]]
+    def margins(self, weights: NDArray[np.floating]) -> NDArray[np.floating]:
+        return np.concatenate([block @ weights for block in self.blocks]) * np.where(self.positive, 1, -1)
+
+
+Labeller = Callable[[Instances], tuple[csr_matrix, NDArray[np.bool_]]]
 
 
 def gather(documents: Iterable[Instances], labeller: Labeller, n_columns: int) -> Problem:
@@ -97,21 +100,21 @@ def gather(documents: Iterable[Instances], labeller: Labeller, n_columns: int) -
         ids.append(distinct.add(features, positive.astype(np.int64)))
         positive_ids.append(ids[-1][positive])
     counts = np.bincount(np.concatenate(ids)).astype(np.float64)
-    return Problem(distinct.matrix(), np.bincount(np.concatenate(positive_ids), minlength=len(counts)) > 0, counts)
+    return Problem(distinct.blocks, np.bincount(np.concatenate(positive_ids), minlength=len(counts)) > 0, counts)
 
 
-def links(document: Instances) -> tuple[Matrix, NDArray[np.bool_]]:
+def links(document: Instances) -> tuple[csr_matrix, NDArray[np.bool_]]:
     """For a classifier of arcs."""
     return document.features, document.coreferent
 
 
-def anaphors(document: Instances) -> tuple[Matrix, NDArray[np.bool_]]:
+def anaphors(document: Instances) -> tuple[csr_matrix, NDArray[np.bool_]]:
     """For the anaphoricity classifier, which sees one instance a mention."""
     _, firsts = np.unique(document.labels, return_index=True)
     return document.features, ~np.isin(document.mentions, firsts)
 
 
-def differences(document: Instances, joint: bool, distances: NDArray[np.bool_]) -> tuple[Matrix, NDArray[np.bool_]]:
+def differences(document: Instances, joint: bool, distances: NDArray[np.bool_]) -> tuple[csr_matrix, NDArray[np.bool_]]:
     """For a ranker: an anaphor's true candidate minus each false one, which must come out positive.
 
     In Soon's sample the true candidate is always the farthest, so a ranker would learn to prefer distance. The columns

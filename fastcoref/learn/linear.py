@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
@@ -14,10 +15,12 @@ from fastcoref.clustering import FloatArray
 from fastcoref.errors import InputError
 from fastcoref.features.sets import BIN_DISTANCES, FEATURE_SETS, FeatureSet, Subject
 from fastcoref.learn.composite import CompositeLikelihood
-from fastcoref.learn.instances import Example, Labeller, anaphors, differences, gather, instances, links
+from fastcoref.learn.instances import Example, Labeller, Problem, anaphors, differences, gather, instances, links
 from fastcoref.models.linear.design import Design
 
 _SVM_COST = 0.03  # about SVM-light's default, which the talk uses: one over an instance's squared length
+_FIRST_WORKING_SET = 100_000
+_NEAR_THE_MARGIN = 1.2  # taking these in too saves rounds
 _COMPOSITE_PENALTY = 1.0  # as scikit-learn's default for logistic regression
 
 
@@ -64,15 +67,34 @@ def _fit(
             "too little to learn from: the training documents need both mentions that corefer and, between them, "
             "mentions that do not; give more documents"
         )
-    used = problem.features.getnnz(axis=0) > 0
+    used = np.ones(len(features.columns), dtype=bool)
     if candidate != Candidate.MENTIONS:  # the talk describes a cluster only by how it relates to the mention
-        used &= ~features.columns_where(lambda feature: feature.subject == Subject.candidate)
-    # Each feature has a weight for every value, so an intercept would add nothing.
+        used = ~features.columns_where(lambda feature: feature.subject == Subject.candidate)
     if design.gives_probabilities:
-        learner = LogisticRegression(fit_intercept=False, solver="liblinear", tol=1e-6)
-    else:
-        learner = LinearSVC(C=_SVM_COST, fit_intercept=False, dual=False)
-    learner.fit(problem.features[:, used], problem.positive, sample_weight=problem.counts)
+        everything = np.ones(len(problem.counts), dtype=bool)
+        return _solve(LogisticRegression(solver="newton-cholesky"), problem, everything, used)
+    return fit_svm(problem, used)
+
+
+def fit_svm(problem: Problem, used: NDArray[np.bool_]) -> FloatArray:
+    """Only instances inside the margin shape an SVM, and of a joint ranker's millions few are. So it is fitted on a
+    working set that grows until none is missing: the same optimum, in a fraction of the memory."""
+    working = np.zeros(len(problem.counts), dtype=bool)
+    for members in np.flatnonzero(problem.positive), np.flatnonzero(~problem.positive):
+        working[members[:: 1 + len(working) // _FIRST_WORKING_SET]] = True
+    while True:
+        weights = _solve(LinearSVC(C=_SVM_COST, dual=False), problem, working, used)
+        margins = problem.margins(weights)
+        if working[margins < 1].all():
+            return weights
+        working |= margins < _NEAR_THE_MARGIN
+
+
+def _solve(
+    learner: LogisticRegression | LinearSVC, problem: Problem, rows: NDArray[np.bool_], used: NDArray[np.bool_]
+) -> FloatArray:
+    learner.set_params(fit_intercept=False)  # each feature has a weight for every value, so it would add nothing
+    learner.fit(problem.rows(rows)[:, used], problem.positive[rows], sample_weight=problem.counts[rows])
     weights = np.zeros(len(used), dtype=np.float32)
     weights[used] = learner.coef_[0]
     return weights

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from fastcoref.features.sets import WHOLE_DOCUMENT
 from fastcoref.learn.instances import Example
-from fastcoref.metrics import Scores, score_clusterings
+from fastcoref.metrics import score_clusterings
 from fastcoref.models.base import Options
 from fastcoref.models.linear import LinearModel
 from fastcoref.models.linear.dense import DIVIDED_BY_GAMMA, TIME_RAN_OUT
@@ -17,10 +18,6 @@ _HOPELESS = 0.01  # so far below the best F1 so far, more links will not win it 
 _SECONDS_A_DOCUMENT = 0.5  # a threshold whose ILPs take longer is no use, whatever it scores
 
 
-def evaluate(model: LinearModel, examples: Sequence[Example], options: Options) -> Scores:
-    return score_clusterings((e.document, e.gold, model.decode(e.table, options)) for e in examples)
-
-
 def tune(model: LinearModel, examples: Sequence[Example], metric: str, decoder: str) -> LinearModel:
     """The model with the setting at which this decoder has the best F1, on gold mentions with singletons counted."""
     if decoder == "affinity":
@@ -28,7 +25,8 @@ def tune(model: LinearModel, examples: Sequence[Example], metric: str, decoder: 
             return model
         return _best(GAMMAS, lambda gamma: replace(model, gamma=gamma), examples, metric, Options(decoder=decoder))
     thresholds = [round(step * _STEP_SIZE[model.design.learner], 2) for step in _STEPS]
-    options = Options(decoder=decoder, time_limit=_SECONDS_A_DOCUMENT)
+    longest = max(len(example.table.rows) for example in examples)
+    options = Options(decoder=decoder, time_limit=_SECONDS_A_DOCUMENT * max(1, longest / WHOLE_DOCUMENT))
     return _best(
         thresholds,
         lambda value: replace(model, thresholds=model.thresholds | {decoder: value}),
@@ -48,14 +46,23 @@ def _best(
     """Of equally good values, the middle one. Stopping early keeps clear of the dense ILPs of low thresholds."""
     best_f1, best_values = -1.0, [values[0]]
     for value in values:
-        model, triples = with_value(value), []
-        for example in examples:
-            triples.append((example.document, example.gold, model.decode(example.table, options)))
-            if any(TIME_RAN_OUT in note for note in triples[-1][2].notes):
-                return with_value(best_values[len(best_values) // 2])
-        f1 = score_clusterings(triples).f1(metric)
-        if f1 < best_f1 - _HOPELESS:
+        f1 = _f1(with_value(value), examples, metric, options)
+        if f1 is None or f1 < best_f1 - _HOPELESS:
             break
-        if f1 >= best_f1:
-            best_f1, best_values = f1, [*best_values, value] if f1 == best_f1 else [value]
+        if f1 > best_f1:
+            best_f1, best_values = f1, []
+        if f1 == best_f1:
+            best_values.append(value)
     return with_value(best_values[len(best_values) // 2])
+
+
+def _f1(model: LinearModel, examples: Sequence[Example], metric: str, options: Options) -> float | None:
+    """None if the ILPs are too hard. One that runs out of time may only have had to start the solver."""
+    triples, unsolved = [], 0
+    for example in examples:
+        response = model.decode(example.table, options)
+        unsolved += any(TIME_RAN_OUT in note for note in response.notes)
+        if unsolved > 1:
+            return None
+        triples.append((example.document, example.gold, response))
+    return score_clusterings(triples).f1(metric)

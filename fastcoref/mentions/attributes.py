@@ -52,7 +52,9 @@ _SLASHED_DATE = re.compile(r"([0-9]{1,2})/([0-9]{1,2})(?:/([0-9]{4}))?")
 _CLOCK = re.compile(r"[0-2]?[0-9]:[0-5][0-9]")
 
 
-_ATTRIBUTES = struct.Struct(f"={ROW.fields['name'][1]}x10i{ROW.itemsize - ROW.fields['determiner'][1]}x")  # type: ignore[index]
+_OFFSETS = {column: offset for column, (_, offset, *_) in dict(ROW.fields or {}).items()}
+# The ten columns from "name" to "gender", with zeros for the rest of the row.
+_ATTRIBUTES = struct.Struct(f"={_OFFSETS['name']}x10i{ROW.itemsize - _OFFSETS['determiner']}x")
 
 
 def _row(
@@ -174,9 +176,11 @@ def _class_of_name(name: Sequence[str], head: str, plural: bool, has_article: bo
             return listed
         # Many surnames are also nouns ("Mr. Stone"), but they take no article.
         return by_head_noun if plural or has_article or by_head_noun in _PEOPLE else SemanticClass.entity
-    # UD heads a person's name by its first word, so a later head is a noun, as in "John Lewis Partnership".
-    is_institution = by_head_noun in _INSTITUTIONS and head != name[0]
-    return by_head_noun if is_institution else by_first_name or by_head_noun
+    if head != name[0]:  # "John Lewis Partnership"
+        return by_head_noun if by_head_noun in _INSTITUTIONS else by_first_name or by_head_noun
+    # UD heads a person's name by its first word, which is a noun only by chance: "Bent Simpson", but "Lake Erie".
+    is_noun = has_article or by_head_noun in (*_PEOPLE, *_INSTITUTIONS) or not words.name_joiners.isdisjoint(name)
+    return by_first_name or (by_head_noun if is_noun else SemanticClass.entity)
 
 
 def _date(phrase: Sequence[str], head: int) -> tuple[int, int, int] | None:

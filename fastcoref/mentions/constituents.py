@@ -1,10 +1,10 @@
 """Dependencies from Penn Treebank phrases, by head rules, with the few relations that the features ask about."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fastcoref.clustering import NONE, IntArray
+from fastcoref.clustering import NONE
 from fastcoref.document import Document
 
 _NOMINALS = ("NP", "NML", "NX", "NAC", "WHNP")
@@ -21,8 +21,7 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
-def to_dependencies(document: Document) -> tuple[IntArray, list[str]]:
-    """Each token's parent and relation."""
+def with_dependencies(document: Document) -> Document:
     size = len(document.words)
     tags = document.xpos or [""] * size
     parents, relations = np.full(size, NONE, dtype=np.int32), [""] * size
@@ -43,7 +42,7 @@ def to_dependencies(document: Document) -> tuple[IntArray, list[str]]:
             for position, child in enumerate(node.children):
                 if position != head:
                     parents[child.head], relations[child.head] = node.head, _relation(node, position, head)
-    return parents, relations
+    return replace(document, parents=parents, deprels=relations)
 
 
 def _outermost_first(span: tuple[int, int, str]) -> tuple[int, int, bool]:

@@ -1,13 +1,15 @@
 """A document's mentions as rows of integers, so that pair features never compare strings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fastcoref._ext.mention_rows import fill_rows, number_words
-from fastcoref.clustering import IntArray, Mentions
+from fastcoref.clustering import IntArray, Mentions, int_array
 from fastcoref.document import Document
+from fastcoref.heads import fill_heads, find_heads
 from fastcoref.mentions.attributes import of_phrase, of_word
+from fastcoref.mentions.constituents import with_dependencies
 from fastcoref.mentions.lexicon import lexicon
 from fastcoref.mentions.schema import ROW, Rows
 from fastcoref.mentions.syntax import Syntax, WordClass
@@ -26,15 +28,18 @@ def encode(document: Document, mentions: Mentions) -> MentionTable:
     """Reads words, tags, trees, named entities and speakers; never the gold clusters or their types."""
     words = list(document.words)
     word_ids, uses = number_words(words, lexicon().uses)
+    given = mentions = replace(mentions, heads=fill_heads(document, mentions.starts, mentions.ends, mentions.heads))
+    if document.parents is None and document.constituents is not None:
+        document = with_dependencies(document)  # whose relations hang on its own choice of heads
+        mentions = replace(mentions, heads=find_heads(document, mentions.starts, mentions.ends))
     syntax = Syntax.of(document)
-    mentions = Mentions(mentions.starts, mentions.ends, syntax.heads(mentions))
     rows = np.frombuffer(bytearray().join(_attributes(document, words, syntax, mentions)), dtype=ROW)
     rows["start"], rows["end"] = mentions.starts, mentions.ends
     rows["sentence"] = sentences = document.sentence_starts.searchsorted(mentions.starts, side="right") - 1
     if document.speakers:
         rows["speaker"] = number_words(list(document.speakers), {})[0][sentences]
-    fill_rows(rows, mentions.heads, word_ids, uses, syntax.word_classes, syntax.roles, syntax.parents)
-    return MentionTable(mentions, rows, word_ids)
+    fill_rows(rows, int_array(mentions.heads), word_ids, uses, syntax.word_classes, syntax.roles, syntax.parents)
+    return MentionTable(given, rows, word_ids)
 
 
 def _attributes(document: Document, words: list[str], syntax: Syntax, mentions: Mentions) -> list[bytes]:

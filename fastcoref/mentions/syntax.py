@@ -8,13 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from fastcoref._ext.mention_rows import look_up
-from fastcoref.clustering import NONE, IntArray, Mentions, int_array
+from fastcoref.clustering import NONE, IntArray, int_array
 from fastcoref.document import Document
-from fastcoref.mentions.constituents import to_dependencies
+from fastcoref.heads import has_syntax
 from fastcoref.mentions.schema import Role
 
-# In order of preference for heading a mention.
-WordClass = IntEnum("WordClass", "noun proper pronoun number verb adjective other punctuation", start=0)
+WordClass = IntEnum("WordClass", "noun proper pronoun number verb adjective other", start=0)
 
 # UD, the Penn Treebank, and the single letters of SemEval's Catalan and Spanish.
 _TAGS = {
@@ -24,7 +23,6 @@ _TAGS = {
     WordClass.number: "NUM CD z w",
     WordClass.verb: "VERB AUX VB VBD VBG VBN VBP VBZ MD v",
     WordClass.adjective: "ADJ JJ JJR JJS a",
-    WordClass.punctuation: "PUNCT . , : `` '' ( ) -LRB- -RRB- HYPH NFP f",
 }
 # UD, CoNLL-2008 (SemEval's English), and SemEval's Catalan and Spanish.
 _RELATIONS = {
@@ -53,33 +51,13 @@ class Syntax:
     @classmethod
     def of(cls, document: Document) -> "Syntax":
         unknown = [""] * len(document.words)
-        parents, relations = document.parents, document.deprels or unknown
-        if parents is None and document.constituents:
-            parents, relations = to_dependencies(document)
-        if parents is None:
-            parents = np.full(len(unknown), NONE, dtype=np.int32)
+        parents = np.full(len(unknown), NONE) if document.parents is None else document.parents
         word_classes = look_up(document.upos or document.xpos or unknown, _Codes(_word_class))
-        return cls(word_classes, look_up(relations, _Codes(_role)), int_array(parents))
-
-    def heads(self, mentions: Mentions) -> IntArray:
-        """The mentions' heads. Where one is unknown: the first and most noun-like token governed from outside."""
-        heads = np.array(mentions.heads, dtype=np.int32)
-        unknown = np.flatnonzero(heads == NONE)
-        if len(unknown):
-            starts, ends = mentions.starts[unknown], mentions.ends[unknown]
-            lengths = ends - starts
-            firsts = np.cumsum(lengths) - lengths
-            tokens = np.arange(lengths.sum()) + np.repeat(starts - firsts, lengths)
-            parents = self.parents[tokens]
-            governed_inside = (parents >= np.repeat(starts, lengths)) & (parents < np.repeat(ends, lengths))
-            word_classes = self.word_classes[tokens].astype(np.int64)
-            ranks = governed_inside * len(WordClass) + np.where(word_classes <= WordClass.pronoun, 0, word_classes)
-            heads[unknown] = np.minimum.reduceat(ranks << 32 | tokens, firsts) & 0xFFFFFFFF
-        return heads
+        return cls(word_classes, look_up(document.deprels or unknown, _Codes(_role)), int_array(parents))
 
 
-def has_syntax(document: Document) -> bool:
-    return bool(document.upos or document.xpos) and (document.parents is not None or bool(document.constituents))
+def has_tags_and_tree(document: Document) -> bool:
+    return bool(document.upos or document.xpos) and has_syntax(document)
 
 
 class _Codes(dict[str, int]):

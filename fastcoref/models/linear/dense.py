@@ -16,7 +16,7 @@ DIVIDED_BY_GAMMA = PREFERENCES[2:]
 # Low enough that no pronoun stands alone, yet a long chain of "I" or "you" can still afford an exemplar of its own.
 PRONOUN_FLOOR = -6.0
 TIME_RAN_OUT = "the time limit ran out"
-_LAST_MOMENT = 1e-3  # seconds for a window that comes after the budget is spent: enough for a greedy answer
+_FAIR_SHARES = 8  # a window may take so many times its share of the time left, so a hard one cannot starve the rest
 
 
 def log_probability(log_odds: FloatArray) -> FloatArray:
@@ -50,6 +50,7 @@ class DenseDecoder:
     """Decodes one document, in one matrix or several, and keeps its time budget and notes."""
 
     options: Options
+    windows_left: int
     notes: dict[str, None] = field(default_factory=dict)
     seconds_spent: float = 0.0
 
@@ -57,11 +58,11 @@ class DenseDecoder:
         from fastcoref.decode.ilp import partition
 
         budget = self.options.time_limit
+        seconds = max(budget - self.seconds_spent, 0) * min(1, _FAIR_SHARES / max(self.windows_left, 1))
         start = time.perf_counter()
-        result = partition(
-            weights, self.options.solver, max(budget - self.seconds_spent, _LAST_MOMENT), cannot_link=self._apart(rows)
-        )
+        result = partition(weights, self.options.solver, seconds, cannot_link=self._apart(rows))
         self.seconds_spent += time.perf_counter() - start
+        self.windows_left -= 1
         if not result.optimal:
             self.notes[f"{TIME_RAN_OUT} ({budget:g} s): the clusters are valid, but not proven optimal"] = None
         return result.labels

@@ -1,7 +1,7 @@
 """Scoring and decoding one document."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,25 +13,28 @@ from fastcoref.decode.windows import partition_in_windows
 from fastcoref.document import Document
 from fastcoref.errors import UsageError
 from fastcoref.features.sets import FEATURE_SETS, REACH, WHOLE_DOCUMENT, FeatureSet
+from fastcoref.files import PathLike
 from fastcoref.mentions.encode import MentionTable, encode
 from fastcoref.mentions.lexicon import lexicon
-from fastcoref.mentions.syntax import has_syntax
+from fastcoref.mentions.syntax import has_tags_and_tree
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.linear.dense import DenseDecoder, log_probability, preferences
 from fastcoref.models.linear.design import DECODERS, DENSE_DECODERS, Design
 from fastcoref.models.linear.weights import by_name, from_names, strongest
+from fastcoref.models.registry import load_model
 
 if TYPE_CHECKING:
     from fastcoref.models.neural.tagger import Tagger
 
 KIND = "linear"
+VERSION = 1
 THESIS_GAMMA = 6.0
 _CHOICES = {"closest-first": Choice.CLOSEST, "best-first": Choice.BEST, "threshold": Choice.EVERY}
 _LARGEST_BIAS = 1e6  # decides every link already, and sums of it stay finite in float32
 _DETECTOR = "detector/"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LinearModel:
     system: str
     design: Design
@@ -57,7 +60,7 @@ class LinearModel:
             raise UsageError(f"a solver and its time limit are for the decoder ilp; {decoder} solves no ILP")
 
     def tokenise(self, document: Document) -> Document:
-        return tagger_or_shipped(self.detector).tokenise(document)
+        return (self.detector or tagger_of("default")).tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
         return self.decode(mention_table(document, mentions, self.detector), options)
@@ -71,7 +74,7 @@ class LinearModel:
         if len(table.rows) > WHOLE_DOCUMENT:
             notes.append(f"a long document: {decoder} worked in windows of {REACH} mentions, joined by earlier links")
         if decoder in DENSE_DECODERS:
-            dense = DenseDecoder(options)
+            dense = DenseDecoder(options, math.ceil(len(table.rows) / REACH))
             labels = self._partition(table, arcs, decoder, threshold, dense)
             notes += dense.notes
         else:
@@ -117,9 +120,10 @@ class LinearModel:
         table = mention_table(document, mentions, self.detector)
         clustering = self.decode(table, options)
         assert clustering.antecedents is not None
-        members = clustering.antecedents[[mention]]
-        if members[0] == NONE:
+        antecedent = clustering.antecedents[mention]
+        if antecedent == NONE:
             return []
+        members = np.array([antecedent], dtype=np.intp)
         if self.design.candidates == "clusters":
             members = np.flatnonzero(clustering.labels[:mention] == clustering.labels[mention])
         return strongest(self.features, self.weights, self.features.arcs(table).describe(members, mention))
@@ -142,6 +146,7 @@ class LinearModel:
 
     def to_record(self) -> ModelRecord:
         settings = {
+            "version": VERSION,
             "system": self.system,
             "design": asdict(self.design),
             "thresholds": self.thresholds,
@@ -158,6 +163,8 @@ class LinearModel:
     @classmethod
     def from_record(cls, record: ModelRecord) -> "LinearModel":
         settings = record.settings
+        if settings["version"] > VERSION:
+            raise ValueError("a later release wrote it: upgrade fastcoref-core")
         design = Design(**settings["design"])
         features = FEATURE_SETS[design.features]
         thresholds = {str(name): float(value) for name, value in settings["thresholds"].items()}
@@ -178,21 +185,17 @@ class LinearModel:
         return cls(str(settings["system"]), design, weights, anaphoricity, thresholds, gamma, detector)
 
 
-def tagger_or_shipped(detector: "Tagger | None") -> "Tagger":
-    if detector is not None:
-        return detector
-    from fastcoref.models.neural import NeuralModel
-    from fastcoref.models.registry import load_model
-
-    shipped = load_model("default")
-    assert isinstance(shipped, NeuralModel)
-    return shipped.tagger
+def tagger_of(name_or_path: PathLike) -> "Tagger":
+    model = load_model(name_or_path)
+    if not hasattr(model, "tagger"):
+        raise UsageError(f"{name_or_path} is a {model.system} model; a detector comes from `fastcoref train default`")
+    return model.tagger
 
 
 def mention_table(document: Document, mentions: Mentions | None, detector: "Tagger | None") -> MentionTable:
     """The rows of the given mentions, or of detected ones. The tagger is loaded only if there is work for it."""
-    if mentions is None or (len(mentions) and not has_syntax(document)):
-        annotated, mentions = tagger_or_shipped(detector).annotate(document, mentions)
-        # The file's own phrases are better than the tagger's guess at a tree.
-        document = document if has_syntax(document) else annotated
+    if mentions is None or (len(mentions) and not has_tags_and_tree(document)):
+        annotated, mentions = (detector or tagger_of("default")).annotate(document, mentions)
+        if not has_tags_and_tree(document):  # the file's own tags, in whichever column, beat the tagger's
+            document = replace(annotated, upos=document.upos) if document.xpos else annotated
     return encode(document, mentions)

@@ -17,7 +17,7 @@ def by_name(features: FeatureSet, weights: FloatArray) -> dict[str, float]:
 def from_names(features: FeatureSet, named: dict[str, float]) -> FloatArray:
     """A feature that is newer than the model has no weight in it, and so changes nothing."""
     if unknown := sorted(set(named) - set(features.columns)):
-        raise ValueError(f"this release has no feature {unknown[0]!r}")
+        raise ValueError(f"this release has no feature {unknown[0]!r}: if a later one wrote it, upgrade")
     if not all(abs(weight) < _LARGEST_WEIGHT for weight in named.values()):
         raise ValueError("a weight is out of range")
     return np.array([named.get(name, 0.0) for name in features.columns], dtype=np.float32)
