@@ -112,7 +112,7 @@ def test_decoding_agrees_with_a_plain_loop(candidate, choice, seed):
         antecedents.append(max(above)[1] if above else NONE)
         labels.append(labels[antecedents[k]] if above else k)
     found = FULL.arcs(table).link(weights, candidate, choice, np.full(len(twins), floor))
-    assert (found[0].tolist(), found[1].tolist()) == (labels, antecedents)
+    assert (found[0].tolist(), found[1].tolist()) == (number_by_appearance(labels).tolist(), antecedents)
     assert 1 < len(set(labels)) < len(labels)
 
 
@@ -122,7 +122,7 @@ def test_threshold_takes_the_closure_of_all_links(seed):
     scores = FULL.arcs(table).matrix(weights)
     floor = np.quantile(scores, 0.98)
     labels = FULL.arcs(table).link(weights, Candidate.MENTIONS, Choice.EVERY, np.full(len(scores), floor))[0]
-    assert number_by_appearance(labels).tolist() == connected_components(scores > floor)[1].tolist()
+    assert labels.tolist() == connected_components(scores > floor)[1].tolist()
 
 
 def test_slides_the_gender_of_him():

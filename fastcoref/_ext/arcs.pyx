@@ -184,6 +184,17 @@ cdef void left_to_right(Walk* walk) noexcept nogil:
             add_member(walk, k, k if walk.antecedents[k] == NONE else walk.labels[walk.antecedents[k]])
 
 
+cdef void number_clusters(Walk* walk, int32_t* numbers) noexcept nogil:
+    """0, 1, 2, ... in order of first appearance. `numbers` starts as NONE."""
+    cdef int k, label, count = 0
+    for k in range(walk.size):
+        label = root(walk.labels, k)
+        if numbers[label] == NONE:
+            numbers[label] = count
+            count += 1
+        numbers[k] = numbers[label]
+
+
 cdef inline bint outside(int value, Py_ssize_t limit) noexcept nogil:
     return value < 0 or value >= limit
 
@@ -267,22 +278,22 @@ cdef class Arcs:
 
     def link(self, weights, Candidate candidate, Choice choice, floors):
         """Labels, antecedents and their scores (-inf for none). A link needs a score above its mention's floor."""
-        cdef int k, size = self.walk.size
+        cdef int size = self.walk.size
         cdef const float[::1] floor_view = np.append(floors, 0).astype(np.float32)
         if len(floor_view) != size + 1 or (choice == EVERY and candidate != MENTIONS):
             raise ValueError("there must be one floor for each mention, and a closure needs pairs")
         self.set_weights(weights)
         self.compare_with(candidate)
         antecedents, scores = np.full(size + 1, NONE, dtype=np.int32), np.full(size + 1, -np.inf, dtype=np.float32)
-        cdef int32_t[::1] antecedent_view = antecedents
+        labels = antecedents.copy()
+        cdef int32_t[::1] antecedent_view = antecedents, label_view = labels
         cdef float[::1] score_view = scores
         self.walk.choice, self.walk.gold, self.walk.floors = choice, NULL, &floor_view[0]
         self.walk.antecedents, self.walk.scores = &antecedent_view[0], &score_view[0]
         with nogil:
             left_to_right(&self.walk)
-            for k in range(size):
-                self.walk.labels[k] = root(self.walk.labels, k)
-        return self.room.base[1, :size].copy(), antecedents[:size], scores[:size]
+            number_clusters(&self.walk, &label_view[0])
+        return labels[:size], antecedents[:size], scores[:size]
 
     def instances(self, gold_labels, Candidate candidate, Sample sample):
         """(instances, 2) mentions with their candidate's latest member, and the instances' columns in CSR form."""

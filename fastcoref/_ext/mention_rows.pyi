@@ -1,11 +1,11 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Ints = NDArray[np.int32]
 
-def look_up(strings: Iterable[str], codes: Mapping[str, int]) -> _Ints: ...
+def codes(labels: Iterable[str], code_of: Callable[[str], int]) -> _Ints: ...
 def number_words(words: list[str], uses: dict[str, int]) -> tuple[_Ints, _Ints]: ...
 def fill_rows(
     rows: NDArray[np.void],

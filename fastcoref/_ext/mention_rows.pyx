@@ -1,4 +1,4 @@
-"""The columns of mention rows that come from spans and trees. mentions/encode.py supplies those that words decide."""
+"""The columns of mention rows that come from spans and trees. head_rows.pyx has those that words decide."""
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
@@ -11,7 +11,6 @@ cdef enum:  # mentions/lexicon.py: the uses of function words, after the determi
     CONJUNCTION, COPULA, COMMA
 
 cdef enum:  # mentions/syntax.py
-    NOUN, PROPER_NOUN, PRONOUN_WORD, NUMERAL, VERB, ADJECTIVE
     COPULA_ROLE = 8
 
 cdef uint64_t BASE = 0x9E3779B97F4A7C15u
@@ -24,14 +23,18 @@ ctypedef struct Token:
     int32_t name_before  # the shortest name that ends just before it
 
 
-def look_up(strings, codes):
-    """`codes[string]` for each string, as an array."""
-    cdef list items = list(strings)
+def codes(labels, code_of):
+    """`code_of(label)` for each label, as an array. It is called once for each distinct label."""
+    cdef list items = list(labels)
+    cdef dict known = {}
     cdef Py_ssize_t i
     result = np.empty(len(items), dtype=np.int32)
     cdef int32_t[::1] view = result
     for i in range(len(items)):
-        view[i] = codes[items[i]]
+        code = known.get(items[i])
+        if code is None:
+            code = known[items[i]] = code_of(items[i])
+        view[i] = code
     return result
 
 
@@ -42,10 +45,12 @@ def number_words(list words not None, dict uses not None):
     result = np.empty((2, len(words)), dtype=np.int32)
     cdef int32_t[:, ::1] view = result
     for i in range(len(words)):
-        first = first_as_written.setdefault(words[i], i)
-        if first < i:
+        seen = first_as_written.get(words[i])
+        if seen is not None:
+            first = seen
             view[0, i], view[1, i] = view[0, first], view[1, first]
         else:
+            first_as_written[words[i]] = i
             lower = words[i].lower()
             view[0, i], view[1, i] = first_in_lower_case.setdefault(lower, i), uses.get(lower, 0)
     return result[0], result[1]

@@ -29,9 +29,9 @@ cdef enum:
 cdef enum:
     OTHER_ROLE, SUBJECT, OBJECT, POSSESSOR, MODIFIER, CONJUNCT, APPOSITIVE, PREDICATE, ROLES
 
-cdef enum:  # the semantic classes that shape the hierarchy; the two after PERSON are its sexes
-    ENTITY = 0
-    PERSON = 1
-    THING = 4
-    ORGANISM = 12
-    CLASSES = 16
+cdef enum:
+    ENTITY, PERSON, MALE_PERSON, FEMALE_PERSON, THING, ORGANIZATION, LOCATION, DATE, TIME, MONEY, PERCENT
+    ARTIFACT, ORGANISM, SUBSTANCE, EVENT, ABSTRACTION, CLASSES
+
+cdef enum:  # a token's word class: mentions/syntax.py
+    NOUN, PROPER_NOUN, PRONOUN_WORD, NUMERAL, VERB, ADJECTIVE

@@ -10,7 +10,6 @@ from fastcoref.mentions.schema import Form, Gender, Number, SemanticClass
 _DATA = Path(__file__).parent.parent / "data"
 CLOSED_CLASSES = _DATA / "classic-words.json"
 OPEN_CLASSES = _DATA / "classic-lexicon.json"
-_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 
 # What a function word does. The first five are those of ``Determiner``.
 Use = IntEnum(
@@ -18,10 +17,10 @@ Use = IntEnum(
 )
 
 
-def _class_of_words(words_by_class: dict[str, str]) -> dict[str, SemanticClass]:
-    classes: dict[str, SemanticClass] = {}
+def _class_of_words(words_by_class: dict[str, str]) -> dict[str, int]:
+    classes: dict[str, int] = {}
     for name, words in words_by_class.items():
-        classes.update(dict.fromkeys(words.split(), SemanticClass[name]))
+        classes.update(dict.fromkeys(words.split(), int(SemanticClass[name])))
     return classes
 
 
@@ -41,18 +40,11 @@ class Lexicon:
         self.name_suffixes = frozenset(closed["name_suffixes"].split())
         self.company_suffixes = frozenset(closed["company_suffixes"].split())
         self.months = {word: month for month, words in enumerate(closed["months"], 1) for word in words.split()}
+        self.plural_endings = tuple(map(tuple, closed["plural_endings"]))  # each with its singular ending
         self.titles = _class_of_words(closed["titles"])
         self.first_names = _class_of_words(built["first_names"])
         self.names = _class_of_words(built["names"])  # the words of a name are joined by "_"
-        self._nouns = _class_of_words(built["nouns"]) | _class_of_words(closed["nouns"])
-
-    def noun_class(self, word: str, plural: bool = False) -> SemanticClass:
-        """The class of a common noun; entity if it is not listed."""
-        if plural:  # first, since some plurals are entries of their own with a rare sense ("years": old age)
-            for ending, singular_ending in _PLURAL_ENDINGS:
-                if word.endswith(ending) and (singular := word[: -len(ending)] + singular_ending) in self._nouns:
-                    return self._nouns[singular]
-        return self._nouns.get(word, SemanticClass.entity)
+        self.nouns = _class_of_words(built["nouns"]) | _class_of_words(closed["nouns"])
 
 
 @cache

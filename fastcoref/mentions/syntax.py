@@ -1,13 +1,12 @@
 """One view of a document's syntax, whether it came as UD, as SemEval columns, as parse bits or from the tagger."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
 
-from fastcoref._ext.mention_rows import look_up
+from fastcoref._ext.mention_rows import codes
 from fastcoref.clustering import NONE, IntArray, int_array
 from fastcoref.document import Document
 from fastcoref.heads import has_syntax
@@ -52,22 +51,14 @@ class Syntax:
     def of(cls, document: Document) -> "Syntax":
         unknown = [""] * len(document.words)
         parents = np.full(len(unknown), NONE) if document.parents is None else document.parents
-        word_classes = look_up(document.upos or document.xpos or unknown, _Codes(_word_class))
-        return cls(word_classes, look_up(document.deprels or unknown, _Codes(_role)), int_array(parents))
+        word_classes = codes(document.upos or document.xpos or unknown, _word_class)
+        if document.feats and not document.upos:  # SemEval's Catalan and Spanish mark names among the morphology
+            word_classes[codes(document.feats, lambda feats: "postype=proper" in feats) == 1] = WordClass.proper
+        return cls(word_classes, codes(document.deprels or unknown, _role), int_array(parents))
 
 
 def has_tags_and_tree(document: Document) -> bool:
     return bool(document.upos or document.xpos) and has_syntax(document)
-
-
-class _Codes(dict[str, int]):
-    """Works out the code of each label once."""
-
-    def __init__(self, code_of: Callable[[str], int]) -> None:
-        self._code_of = code_of
-
-    def __missing__(self, label: str) -> int:
-        return self.setdefault(label, self._code_of(label))
 
 
 def _word_class(tag: str) -> int:

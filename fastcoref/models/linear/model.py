@@ -75,7 +75,7 @@ class LinearModel:
             notes.append(f"a long document: {decoder} worked in windows of {REACH} mentions, joined by earlier links")
         if decoder in DENSE_DECODERS:
             dense = DenseDecoder(options, math.ceil(len(table.rows) / REACH))
-            labels = self._partition(table, arcs, decoder, threshold, dense)
+            labels = number_by_appearance(self._partition(table, arcs, decoder, threshold, dense))
             notes += dense.notes
         else:
             candidate = Candidate.CLUSTERS if self.design.candidates == "clusters" else Candidate.MENTIONS
@@ -88,7 +88,7 @@ class LinearModel:
         probabilities = None
         if self.design.gives_probabilities:
             probabilities = np.where(antecedents == NONE, np.float32(np.nan), np.exp(log_probability(scores)))
-        return Clustering(table.mentions, number_by_appearance(labels), antecedents, probabilities, notes=tuple(notes))
+        return Clustering(table.mentions, labels, antecedents, probabilities, notes=tuple(notes))
 
     def _anaphoricity(self, arcs: Arcs, size: int) -> FloatArray:
         """Each mention's log-odds, or margin, of having an antecedent."""
