@@ -130,6 +130,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     parser.add_argument("--detector", metavar="MODEL", help="for --corpus: from `train default` on it; else trained")
     args = parser.parse_args(arguments)
+    if args.litbank_detector == "default":
+        parser.error("the shipped model has seen LitBank's test documents")
 
     runs = {}
     if args.corpus:
