@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -39,3 +42,21 @@ def report(name: str, markdown: str, figures: Any) -> None:
     (OUT / f"{name}.md").write_text(markdown, encoding="utf-8")
     (OUT / f"{name}.json").write_text(json.dumps(figures, indent=1), encoding="utf-8")
     print(markdown)
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held. Linux only: elsewhere NaN.
+
+    ``getrusage`` will not do, since a child starts with its parent's peak.
+    """
+    status = Path("/proc/self/status")
+    found = re.search(r"VmHWM:\s*(\d+) kB", status.read_text()) if status.exists() else None
+    return int(found[1]) / 1024 if found else float("nan")
+
+
+def in_new_process(module: str, *arguments: object) -> Any:
+    """Runs a module on one thread, and returns the JSON on its last line of output."""
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    finished = subprocess.run(command, env=os.environ | one_thread, stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(finished.stdout.splitlines()[-1])

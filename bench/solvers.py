@@ -8,19 +8,17 @@ import csv
 import math
 import multiprocessing
 import re
-import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.common import best_time, data_folder, report, table
+from bench.common import best_time, data_folder, peak_megabytes, report, table
 from bench.solvers_baselines import all_triangles, plain
 from fastcoref import partition
 from fastcoref.clustering import IntArray, number_by_appearance
@@ -105,20 +103,10 @@ def dense_rows() -> list[Row]:
                 "Bound": round(result.bound, 2),
                 "Proven": result.optimal,
                 "Time / limit (target 1.2)": round(seconds / DENSE_LIMIT, 3),
-                "Peak MB so far (target 1,000)": peak_megabytes(),
+                "Peak MB so far (target 1,000)": f"{peak_megabytes():.0f}",
             }
         )
     return rows
-
-
-def peak_megabytes() -> int | None:
-    if sys.platform == "win32":
-        return None
-    if sys.platform == "linux":  # where getrusage would report the parent's peak
-        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 1000
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 10**6
 
 
 def blob_similarities(size: int, seed: int) -> NDArray[np.float64]:

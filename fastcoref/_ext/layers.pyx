@@ -1,5 +1,5 @@
-"""Network layers on quantised weights. Hand-written because it runs several times as fast as float32 BLAS at these sizes,
-starts no threads, and gives the same bits on every processor."""
+"""Network layers on quantised weights. Hand-written because it runs several times as fast as float32 BLAS at these
+sizes, starts no threads, and gives the same bits on every processor."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ cdef half_sums(weights):
 
 
 cdef by_panel(values, dtype):
-    outputs, groups, size = values.shape
+    _, groups, size = values.shape
     return aligned(values.reshape(-1, PANEL, groups, size).transpose(0, 2, 1, 3), dtype).ravel()
 
 
@@ -86,7 +86,9 @@ def bidirectional_lstm(Linear forward not None, Linear backward not None, const 
                        const int32_t[::1] run_starts not None):
     """Both directions over each run of tokens. A layer maps [input, previous state] to the four gates."""
     cdef int width = forward.outputs // 4
-    if (forward.inputs, forward.outputs) != (backward.inputs, backward.outputs) or forward.inputs != x.shape[1] + width:
+    if (forward.inputs, forward.outputs) != (backward.inputs, backward.outputs) or (
+        forward.inputs != x.shape[1] + width or width % PANEL
+    ):
         raise ValueError("the recurrent layers do not fit their input")
     lengths = np.diff(run_starts)
     if not len(lengths) or run_starts[0] != 0 or run_starts[len(lengths)] != x.shape[0] or lengths.min() < 1:

@@ -6,14 +6,14 @@ Training runs this same pass with a Trace, and so learns from the entities that 
 import numpy as np
 
 from libc.float cimport FLT_MAX
-from libc.math cimport NAN, expf, logf
+from libc.math cimport INFINITY, NAN, expf, logf
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
 
 from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.layers cimport Linear
 from fastcoref._ext.profiles cimport (
     ADDRESSEE, COMMON, CONNECTORS, FEMININE, KEYS, MASCULINE, NAME, PLURAL, SPEAKER, SPEAKERS, Profile, Profiles,
-    bit_of, coarse,
+    WordSet, coarse, holds, insert,
 )
 from fastcoref._ext.words cimport table_size
 
@@ -34,6 +34,7 @@ cdef enum:
     ENTITIES_PER_KEY = 5
 
 cdef float LIKE_ENOUGH = 0.5
+cdef float BY_RULE = INFINITY
 
 FEATURE_OFFSETS = np.cumsum([0] + [size for _, size in FEATURES]).astype(np.int32)
 cdef const int32_t[::1] feature_offsets = FEATURE_OFFSETS
@@ -57,6 +58,7 @@ def link(Profiles profiles not None, const float[:, ::1] projections not None, c
          const float[:, ::1] feature_weights not None, Linear hidden not None, const float[::1] output not None,
          bint parsed, float bias, Trace trace=None):
     """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
+    These are infinite for a link that a rule made.
 
     Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is free.
     """
@@ -68,7 +70,8 @@ def link(Profiles profiles not None, const float[:, ::1] projections not None, c
     ):
         raise ValueError("the linker's weights and mentions do not fit together")
     cdef Pass state = Pass(profiles, hidden)
-    state.projections, state.persons, state.feature_weights, state.output = projections, persons, feature_weights, output
+    state.projections, state.persons = projections, persons
+    state.feature_weights, state.output = feature_weights, output
     state.parsed, state.bias, state.trace = parsed, bias, trace
     with nogil:
         state.run()
@@ -119,8 +122,7 @@ cdef class Pass:
             self.gather_candidates(k)
             self.score_candidates(k)
             self.decide(k)
-        for k in range(<int32_t>self.profiles.count):
-            self.entity_of[k] = self.entity(k)
+        self.settle()
 
     cdef inline int32_t entity(self, int32_t mention) noexcept nogil:
         return self.entities[self.entity_of[mention]].merged_into
@@ -192,14 +194,17 @@ cdef class Pass:
         cdef int values[FEATURE_COUNT]
         cdef const Entity* entity
         cdef int32_t j
+        cdef float to_mention = 0, to_entity = 0
         cdef bint traced = self.trace is not None and self.trace.first <= k < self.trace.last
         terms[FEATURE_COUNT] = &self.projections[k, AS_MENTION * width]
         for c in range(self.candidate_count):
             j = self.candidates[c]
             entity = self.entities + self.entity(j)
-            describe_pair(rows + k, rows + j, 0 if is_pronoun(rows + k) else self.likeness(rows + k, rows + j),
-                          self.parsed, values)
-            describe_entity(rows + k, rows + j, rows + entity.last, entity, values)
+            if not is_pronoun(rows + k):
+                to_mention = self.likeness(rows + k, rows + j)
+                to_entity = to_mention if entity.described == j else self.likeness(rows + k, rows + entity.described)
+            describe_pair(rows + k, rows + j, to_mention, self.parsed, values)
+            describe_entity(rows + k, rows + j, rows + entity.last, entity, to_entity, values)
             for f in range(FEATURE_COUNT):
                 terms[f] = weights + (feature_offsets[f] + values[f]) * width
             terms[FEATURE_COUNT + 1] = &self.projections[j, AS_ANTECEDENT * width]
@@ -236,27 +241,40 @@ cdef class Pass:
         if best >= 0 and not logf(self.shares[best]) + self.bias > new - top:
             best = -1
         self.log_odds[k] = NAN if best < 0 else logf(self.shares[best] / max(total - self.shares[best], 1e-6 * total))
+        for c in range(self.candidate_count):
+            if self.entity(self.candidates[c]) == best and self.scores[c] > best_score:
+                best_score, self.antecedents[k] = self.scores[c], self.candidates[c]
         if known >= 0 and best != known:
-            if best > known and self.log_odds[k] > 0:
-                self.merge(best, known)  # as when "I" is spoken before its speaker is named
+            # A named entity is never merged away, so merged_into needs to be followed only once.
+            if best >= 0 and self.log_odds[k] > 0:
+                self.entities[best].merged_into = known
+                if self.entities[best].size > 1:
+                    self.unlist(best)
             else:
-                self.log_odds[k] = FLT_MAX  # certain, as far as the name goes
-                best = known
-                self.antecedents[k] = self.entities[known].described
-        if best >= 0 and self.antecedents[k] < 0:
-            for c in range(self.candidate_count):
-                if self.entity_of[self.candidates[c]] == best or self.entity(self.candidates[c]) == best:
-                    if self.scores[c] > best_score:
-                        best_score, self.antecedents[k] = self.scores[c], self.candidates[c]
-        self.join(k, k if best < 0 else self.entities[best].merged_into)
+                self.antecedents[k], self.log_odds[k] = self.entities[known].described, BY_RULE
+            best = known
+        self.join(k, k if best < 0 else best)
 
-    cdef void merge(self, int32_t nameless, int32_t named) noexcept nogil:
-        self.entities[nameless].merged_into = named  # a named entity is never merged away, so chains have one step
-        self.antecedents[nameless], self.log_odds[nameless] = named, self.log_odds[self.entities[nameless].last]
-        if self.entities[nameless].size > 1:
-            self.unlist(nameless)
-        else:
-            self.log_odds[nameless] = 0
+    cdef void settle(self) noexcept nogil:
+        """Gives a quotation's "I" to its speaker, who is often named only afterwards. Then numbers the entities by
+        their first mentions, and mends the links that this and merging have broken."""
+        cdef const Profile* rows = self.profiles.rows
+        cdef int32_t k, count = <int32_t>self.profiles.count
+        cdef Entity* entity
+        for k in range(count):
+            self.entity_of[k] = self.entity(k)
+        for k in range(count):
+            self.entities[k].size = 0
+            if rows[k].group == SPEAKER and rows[k].quoted_from >= 0:
+                self.entity_of[k] = self.entity_of[rows[k].quoted_from]
+        for k in range(count):
+            entity = self.entities + self.entity_of[k]
+            if not entity.size:
+                entity.merged_into, self.antecedents[k], self.log_odds[k] = k, -1, NAN
+            elif self.antecedents[k] < 0 or self.entity_of[self.antecedents[k]] != entity.merged_into:
+                self.antecedents[k], self.log_odds[k] = entity.last, BY_RULE
+            entity.size += 1
+            entity.last, self.entity_of[k] = k, entity.merged_into
 
     cdef void join(self, int32_t k, int32_t number) noexcept nogil:
         cdef Entity* entity = self.entities + number

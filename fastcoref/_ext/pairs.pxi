@@ -8,7 +8,9 @@ ctypedef struct Entity:
     int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
     int32_t merged_into
     int32_t groups[10]  # how many mentions of each group; titles count as pronouns of their gender
-    uint64_t heads, strings, names, referent
+    int likely_gender  # counts until a pronoun or a title tells
+    WordSet heads, strings, names, modifiers
+    uint64_t referent
     int32_t reach  # the end of its furthest-reaching mention
 
 # Each feature's meaning and its number of values, in the order in which describe_pair gives them.
@@ -36,10 +38,13 @@ FEATURES = (
     ("the entity's words", 24),
     ("the entity's names", 15),
     ("the entity's place in this sentence", 12),
+    ("their owners", 20),
+    ("likeness to the entity's last description", 20),
+    ("modifiers shared with the entity", 20),
 )
 
 cdef enum:
-    FEATURE_COUNT = 23
+    FEATURE_COUNT = 26
 
 
 cdef inline int few(uint64_t words) noexcept nogil:
@@ -47,15 +52,37 @@ cdef inline int few(uint64_t words) noexcept nogil:
     return (words != 0) + (words & (words - 1) != 0)
 
 
-cdef inline int overlap(uint64_t a, uint64_t b) noexcept nogil:
-    return 9 * few(a & b) + 3 * few(a & ~b) + few(b & ~a)
+cdef inline int shared(WordSet a, WordSet b) noexcept nogil:
+    return min(few(a.low & b.low), few(a.high & b.high))
 
 
-cdef inline int compare_sets(uint64_t a, uint64_t b) noexcept nogil:
+cdef inline int only_in(WordSet a, WordSet b) noexcept nogil:
+    return max(few(a.low & ~b.low), few(a.high & ~b.high))
+
+
+cdef inline int overlap(WordSet a, WordSet b) noexcept nogil:
+    return 9 * shared(a, b) + 3 * only_in(a, b) + only_in(b, a)
+
+
+cdef inline int compare_sets(WordSet a, WordSet b) noexcept nogil:
     """0 if both are empty, 1 if one is, 2 if one holds the other, 3 if they overlap, 4 if they do not."""
-    if not a or not b:
-        return a != b
-    return 2 if a & b == a or a & b == b else 3 if a & b else 4
+    if not a.low or not b.low:
+        return a.low != b.low
+    return 4 if not shared(a, b) else 3 if only_in(a, b) and only_in(b, a) else 2
+
+
+cdef inline void absorb(WordSet* words, WordSet more) noexcept nogil:
+    words.low |= more.low
+    words.high |= more.high
+
+
+cdef inline int grade(float likeness) noexcept nogil:
+    return min(max(<int>(likeness * 10), 0), 8) + 1
+
+
+cdef inline int owner_kind(const Profile* mention) noexcept nogil:
+    """0 for none, 1 for a pronoun, 2 for a word."""
+    return 1 + <int>(mention.owner & 1) if mention.owner else 0
 
 
 cdef inline int compare_hashes(uint64_t a, uint64_t b) noexcept nogil:
@@ -98,14 +125,14 @@ cdef inline void describe_pair(const Profile* k, const Profile* j, float likenes
         8 * (1 if pronoun else 2 if k.group == NAME else 0)
         + 4 * (k.string == j.string) + 2 * (k.head == j.head) + (k.beginning == j.beginning)
     )
-    values[6] = 0 if pronoun else overlap(k.words, j.words)
+    values[6] = 0 if pronoun else overlap(k.stems, j.stems)
     values[7] = 0 if pronoun else overlap(k.core, j.core)
     values[8] = 0 if pronoun else (
         4 * (k.acronym == j.head or j.acronym == k.head)
-        + 2 * (bit_of(k.head) & j.core != 0) + (bit_of(j.head) & k.core != 0)
+        + 2 * holds(j.core, k.head) + holds(k.core, j.head)
     )
     values[9] = 5 * compare_sets(k.numbers, j.numbers) + compare_sets(k.names, j.names)
-    values[10] = 0 if pronoun else min(max(<int>(likeness * 10), 0), 8) + 1
+    values[10] = 0 if pronoun else grade(likeness)
     values[11] = (
         12 * role(k) + 3 * (3 if k.speaker and k.speaker == j.addressee else compare_hashes(k.speaker, j.speaker))
         + (compare_hashes(k.referent, j.referent) if k.speaker else 0)
@@ -113,16 +140,19 @@ cdef inline void describe_pair(const Profile* k, const Profile* j, float likenes
     values[12] = 24 * (k.turn & 1) + 4 * turns + 2 * j.speaks + k.speaks
     values[13] = 8 * parsed + syntactic_relation(k, j)
     values[14] = 10 * k.group + j.group
+    values[23] = 0 if pronoun else 2 + 6 * owner_kind(k) + 2 * owner_kind(j) + (k.owner == j.owner)
 
 
 cdef inline void describe_entity(const Profile* k, const Profile* j, const Profile* last, const Entity* entity,
-                                 int* values) noexcept nogil:
+                                 float likeness, int* values) noexcept nogil:
     cdef int pronoun = is_pronoun(k), usual = 0, most = 0, group, gender = 0
     for group in range(MASCULINE, PLURAL + 1):
         if entity.groups[group] > most:
             usual, most = group - MASCULINE + 1, entity.groups[group]
-    if k.gender and 0 < usual <= 2:
-        gender = 1 if k.gender == usual + MASCULINE - 1 else 2
+    if not usual and entity.likely_gender:
+        usual = 1 + (entity.likely_gender == FEMININE)
+    if (k.gender or k.likely_gender) and 0 < usual <= 2:
+        gender = 1 if (k.gender or k.likely_gender) == usual + MASCULINE - 1 else 2
     values[15] = 10 * pronoun + min(coarse(entity.size), 7)
     values[16] = 10 * (j == last) + coarse(k.sentence - last.sentence)
     values[17] = 10 * pronoun + coarse(k - last - 1)
@@ -132,12 +162,14 @@ cdef inline void describe_entity(const Profile* k, const Profile* j, const Profi
         + (entity.groups[ADDRESSEE] > 0)
     )
     if pronoun:
-        values[20] = 12 + 4 * compare_hashes(k.referent, entity.referent) + 2 * (entity.names != 0) + (entity.heads != 0)
+        values[20] = 12 + 4 * compare_hashes(k.referent, entity.referent) + 2 * (entity.names.low != 0)
+        values[20] += entity.heads.low != 0
     else:
-        values[20] = 4 * few(entity.heads) + 2 * (bit_of(k.head) & entity.heads != 0)
-        values[20] += bit_of(k.string) & entity.strings != 0
-    values[21] = 5 * gender + (compare_sets(k.names, entity.names) if k.names else 0)
+        values[20] = 4 * few(entity.heads.low) + 2 * holds(entity.heads, k.head) + holds(entity.strings, k.string)
+    values[21] = 5 * gender + (compare_sets(k.names, entity.names) if k.names.low else 0)
     values[22] = 6 * (entity.reach >= k.end) + min(syntactic_relation(k, last), 5)
+    values[24] = 0 if pronoun or not entity.heads.low else 10 * (k.group == NAME) + grade(likeness)
+    values[25] = 0 if pronoun else 1 + 9 * (k.group == NAME) + overlap(k.core, entity.modifiers) // 3
 
 
 cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noexcept nogil:
@@ -148,9 +180,11 @@ cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noe
     if mention.gender == MASCULINE or mention.gender == FEMININE:
         entity.groups[mention.gender] += 1
     if not is_pronoun(mention):
+        entity.likely_gender = entity.likely_gender or mention.likely_gender
         entity.described = index
-        entity.heads |= bit_of(mention.head)
-        entity.strings |= bit_of(mention.string)
-        entity.names |= mention.names
+        insert(&entity.heads, mention.head)
+        insert(&entity.strings, mention.string)
+        absorb(&entity.names, mention.names)
+        absorb(&entity.modifiers, mention.core)
     elif mention.referent:
         entity.referent = mention.referent

@@ -5,24 +5,30 @@ cpdef enum:  # what kind of expression a mention is; pronouns are numbered as in
     COMMON, SPEAKER, SPEAKERS, ADDRESSEE, MASCULINE, FEMININE, NEUTER, PLURAL, DEMONSTRATIVE, NAME, GROUPS
 
 cdef enum:
-    KEYS = 6
+    KEYS = 5
     CONNECTORS = 16
+
+ctypedef struct WordSet:  # a bit for each word in each half, by two hashes: a chance meeting in both is rare
+    uint64_t low, high
 
 ctypedef struct Profile:
     int32_t start, end, anchor, parent, sentence, turn
     int32_t name_start, name_end  # the capitalised words around a name's anchor
     int group, gender  # gender, by title: 0, MASCULINE or FEMININE
+    int likely_gender  # of a person, by the anchor's word
     int follower  # the connector that follows the mention
     int leader  # and the one before it
-    bint speaks  # its parent is a verb of speech
+    bint has_tail  # words after its core, which ends at the first function word past the anchor
+    bint speaks  # it is the subject of a verb of speech
+    int32_t quoted_from  # the mention that speaks the quotation in which this one stands, or -1
     const int8_t* vector
     float inverse_norm
     # Hashes, 0 where there is none:
     uint64_t head, beginning, string, acronym, speaker, addressee
     uint64_t referent  # the speaker for "I", the addressee for "you", the anchor for a name
     uint64_t keys[KEYS]  # mentions that share a key are candidates at any distance
-    # Sets of words, a bit each:
-    uint64_t words, core, numbers, names
+    uint64_t owner  # of "her dog" and "Ida's dog"
+    WordSet stems, core, numbers, names
 
 
 cdef class Profiles:
@@ -33,8 +39,13 @@ cdef class Profiles:
     cdef readonly object traits, names
 
 
-cdef inline uint64_t bit_of(uint64_t word) noexcept nogil:
-    return (<uint64_t>1) << (word >> 58)
+cdef inline void insert(WordSet* words, uint64_t word) noexcept nogil:
+    words.low |= (<uint64_t>1) << (word >> 58)
+    words.high |= (<uint64_t>1) << (word >> 52 & 63)
+
+
+cdef inline bint holds(WordSet words, uint64_t word) noexcept nogil:
+    return words.low >> (word >> 58) & words.high >> (word >> 52 & 63) & 1
 
 
 cdef inline int coarse(Py_ssize_t value) noexcept nogil:

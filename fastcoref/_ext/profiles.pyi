@@ -12,8 +12,13 @@ START: int
 END: int
 ANCHOR: int
 GOVERNOR: int
-IS_NAME: int
+FLAGS: int
 SPAN_COLUMNS: int
+IS_NAME: int
+IS_SUBJECT: int
+IS_NO_MENTION: int
+IS_PERSON: int
+IS_UNPARSED: int
 TRAITS: int
 
 class Profiles:
@@ -28,6 +33,7 @@ class Profiles:
         lists: NDArray[np.uint8],
         sentences: IntArray,
         turns: IntArray,
+        paragraphs: IntArray,
         voices: NDArray[np.uint64],
         vectors: NDArray[np.int8],
     ) -> None: ...

@@ -9,11 +9,18 @@ from libc.stdlib cimport calloc, free
 from fastcoref._ext.cpu cimport active
 from fastcoref._ext.words cimport (
     BEGINNING, CAPITAL, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT, HAS_SYMBOL, HAS_LOWER, HASH, INITIAL,
-    LISTED_COLUMNS, PRONOUN, SHAPE, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
+    LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, SHAPE, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
 )
 
 cpdef enum:  # columns of the table of mentions
-    START, END, ANCHOR, GOVERNOR, IS_NAME, SPAN_COLUMNS
+    START, END, ANCHOR, GOVERNOR, FLAGS, SPAN_COLUMNS
+
+cpdef enum:  # flags
+    IS_NAME = 1
+    IS_SUBJECT = 2
+    IS_NO_MENTION = 4
+    IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
+    IS_PERSON = 16
 
 cpdef enum:
     TRAITS = 64
@@ -27,6 +34,9 @@ ctypedef struct Tokens:
     const int32_t* index
     const uint64_t* words
     const uint8_t* lists
+    const int32_t* sentences
+    const int32_t* turns
+    const int32_t* paragraphs
 
 
 cdef inline uint64_t word(const Tokens* tokens, Py_ssize_t token, int column) noexcept nogil:
@@ -55,13 +65,15 @@ cdef class Profiles:
     def __cinit__(self, const int32_t[:, ::1] spans not None, const int32_t[::1] index not None,
                   const uint64_t[:, ::1] words not None, const uint8_t[:, ::1] lists not None,
                   const int32_t[::1] sentences not None, const int32_t[::1] turns not None,
+                  const int32_t[::1] paragraphs not None,
                   const uint64_t[:, ::1] voices not None, const int8_t[:, ::1] vectors not None):
-        """Per token: index into words and lists, sentence, quotation turn. Per sentence: speaker and addressee."""
+        """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee."""
         table = np.asarray(spans)
         if not (
             (spans.shape[1], words.shape[1], lists.shape[1], voices.shape[1])
             == (SPAN_COLUMNS, WORD_COLUMNS, LISTED_COLUMNS, 2)
-            and index.shape[0] == sentences.shape[0] == turns.shape[0] and lists.shape[0] == words.shape[0]
+            and index.shape[0] == sentences.shape[0] == turns.shape[0] == paragraphs.shape[0]
+            and lists.shape[0] == words.shape[0]
             and vectors.shape[1] and within(index, 0, words.shape[0]) and within(sentences, 0, voices.shape[0])
             and within(words[:, VECTOR_ROW], 0, vectors.shape[0]) and within(table[:, :END + 1], 0, len(index) + 1)
             and ((table[:, START] <= table[:, ANCHOR]) & (table[:, ANCHOR] < table[:, END])).all()
@@ -78,7 +90,9 @@ cdef class Profiles:
         cdef float[:, ::1] traits = self.traits
         cdef uint64_t[:, ::1] names = self.names
         cdef int32_t[::1] seen = np.zeros(words.shape[0], dtype=np.int32), totals = np.zeros_like(seen)
-        cdef Tokens tokens = Tokens(index.shape[0], &index[0], &words[0, 0], &lists[0, 0])
+        cdef Tokens tokens = Tokens(
+            index.shape[0], &index[0], &words[0, 0], &lists[0, 0], &sentences[0], &turns[0], &paragraphs[0]
+        )
         cdef Profile* row
         cdef Py_ssize_t k
         with nogil:
@@ -92,11 +106,16 @@ cdef class Profiles:
                 row.speaker, row.addressee = voices[row.sentence, 0], voices[row.sentence, 1]
                 row.vector = &vectors[word(&tokens, row.anchor, VECTOR_ROW), 0]
                 row.inverse_norm = 1 / sqrtf(1 + <float>active().dot_bytes(row.vector, row.vector, self.vector_width))
-                read_anchor(row, &tokens, spans[k, IS_NAME])
+                read_anchor(row, &tokens, spans[k, FLAGS])
                 read_words(row, &tokens)
                 if row.group == NAME:
                     names[k, 0] = read_name(row, &tokens)
                     names[k, 1], names[k, 2] = row.name_start, row.name_end
+                if k + 1 < self.count and spans[k + 1, START] == row.start and spans[k + 1, END] <= row.anchor:
+                    row.owner = read_owner(row, &tokens, spans[k + 1, ANCHOR])
+            attribute_quotations(self.rows, self.count, &tokens)
+            for k in range(self.count):
+                row = self.rows + k
                 choose_keys(row, &tokens)
                 mark_traits(row, k, seen[index[row.anchor]], totals[index[row.anchor]], &traits[k, 0])
                 seen[index[row.anchor]] += 1
@@ -108,19 +127,20 @@ cdef class Profiles:
         return np.array([self.rows[k].group for k in range(self.count)], dtype=np.int32)
 
 
-cdef void read_anchor(Profile* row, const Tokens* tokens, bint is_name) noexcept nogil:
+cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept nogil:
     row.group = min(listed(tokens, row.anchor, PRONOUN), DEMONSTRATIVE)
-    if is_name and (row.group == COMMON or word(tokens, row.anchor, SHAPE) & 0xF == 9):  # "US" is no pronoun
+    if flags & IS_NAME and (row.group == COMMON or word(tokens, row.anchor, SHAPE) & 0xF == 9):  # "US" is no pronoun
         row.group = NAME
     row.head, row.beginning = word(tokens, row.anchor, HASH), word(tokens, row.anchor, BEGINNING)
     row.gender = listed(tokens, row.anchor, TITLE_GENDER)
+    if flags & IS_PERSON and (row.group == COMMON or row.group == NAME):
+        row.likely_gender = listed(tokens, row.anchor, LIKELY_GENDER)
     row.follower = listed(tokens, row.end, CONNECTOR) % CONNECTORS
     row.leader = listed(tokens, row.start - 1, CONNECTOR) % CONNECTORS
-    row.speaks = listed(tokens, row.parent, SPEECH_VERB)
-    if row.group == NAME:
-        row.referent = row.head
-    elif not row.turn & 1:  # in a quotation, "I" is someone else
-        row.referent = row.speaker if row.group == SPEAKER else row.addressee if row.group == ADDRESSEE else 0
+    if flags & IS_UNPARSED:
+        row.parent = row.start - 1 if listed(tokens, row.start - 1, SPEECH_VERB) else row.end
+    row.speaks = flags & (IS_SUBJECT | IS_UNPARSED) and listed(tokens, row.parent, SPEECH_VERB)
+    row.quoted_from = -1
 
 
 cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
@@ -137,11 +157,15 @@ cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
             in_core &= token < row.anchor
             continue
         row.string = mix(row.string, key)
-        row.words |= bit_of(key)
+        insert(&row.stems, word(tokens, token, BEGINNING))
         if in_core:
-            row.core |= bit_of(key)
+            insert(&row.core, key)
+            if row.group == COMMON and token > row.start and is_name_part(tokens, token):
+                insert(&row.names, key)
+        else:
+            row.has_tail = True
         if shape & HAS_DIGIT:
-            row.numbers |= bit_of(key)
+            insert(&row.numbers, key)
         if shape & CAPITAL and capitals >= 0:
             initials = mix(initials, word(tokens, token, INITIAL))
             capitals += 1
@@ -168,11 +192,68 @@ cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
         if listed(tokens, token, TITLE):
             row.gender = listed(tokens, token, TITLE_GENDER)
         else:
-            row.names |= bit_of(word(tokens, token, HASH))
+            insert(&row.names, word(tokens, token, HASH))
     return whole | 1
 
 
+cdef uint64_t read_owner(const Profile* row, const Tokens* tokens, Py_ssize_t anchor) noexcept nogil:
+    """Of the mention with which this one begins: its word or, for a pronoun, its group and who uses it."""
+    cdef int group = listed(tokens, anchor, PRONOUN)
+    if not group:
+        return word(tokens, anchor, HASH)
+    return mix(group, row.speaker if group <= ADDRESSEE else 0) << 1  # even, unlike the hash of a word
+
+
+cdef void attribute_quotations(Profile* rows, Py_ssize_t count, const Tokens* tokens) noexcept nogil:
+    """Gives a quotation's mentions the speaker who is named beside it, as in “...,” said Ida, “...”."""
+    cdef Py_ssize_t k, low, high, before, after
+    cdef uint64_t current = 0, previous = 0
+    cdef bint backward, forward
+    cdef Profile* row
+    for k in range(count):
+        row = rows + k
+        if not row.speaks or row.turn & 1:
+            continue
+        low, high = min(row.start, row.parent), max(row.end - 1, row.parent)
+        before, after = nearest_quoted(tokens, low, -1, 4), nearest_quoted(tokens, high, 1, 24)
+        forward = after >= 0 and tokens.sentences[after] == row.sentence
+        backward = before >= 0 and (tokens.sentences[before] == row.sentence or not forward)
+        # Within a paragraph, one person mostly goes on speaking.
+        forward |= backward and after >= 0 and tokens.paragraphs[tokens.count - 1] > 0
+        if (backward or forward) and row.head != current:
+            current, previous = row.head, current
+        if backward:
+            give_speaker(rows, count, k, -1, tokens.turns[before], previous)
+        if forward:
+            give_speaker(rows, count, k, 1, tokens.turns[after], previous)
+
+
+cdef Py_ssize_t nearest_quoted(const Tokens* tokens, Py_ssize_t start, int step, int reach) noexcept nogil:
+    """The nearest token of a quotation in the same paragraph, or -1."""
+    cdef Py_ssize_t token = start + step
+    while 0 <= token < tokens.count and (token - start) * step <= reach:
+        if tokens.paragraphs[token] != tokens.paragraphs[start]:
+            break
+        if tokens.turns[token] & 1:
+            return token
+        token += step
+    return -1
+
+
+cdef void give_speaker(Profile* rows, Py_ssize_t count, Py_ssize_t speaker, int step, int32_t turn,
+                       uint64_t addressee) noexcept nogil:
+    cdef Py_ssize_t k = speaker + step
+    while 0 <= k < count and (rows[k].turn - turn) * step <= 0:
+        if rows[k].turn == turn:
+            rows[k].quoted_from, rows[k].speaker, rows[k].addressee = <int32_t>speaker, rows[speaker].head, addressee
+        k += step
+
+
 cdef void choose_keys(Profile* row, const Tokens* tokens) noexcept nogil:
+    if row.group == NAME:
+        row.referent = row.head
+    elif row.quoted_from >= 0 or not row.turn & 1:  # in a quotation, "I" is not the sentence's speaker
+        row.referent = row.speaker if row.group == SPEAKER else row.addressee if row.group == ADDRESSEE else 0
     if row.group == COMMON or row.group == NAME:
         row.keys[0], row.keys[1], row.keys[2] = row.string, row.head, row.acronym
         if row.group == COMMON:
@@ -199,8 +280,9 @@ cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, flo
     traits[31 + min(coarse(row.sentence), 5)] = 1
     traits[37 + min(coarse(seen), 5)] = 1
     traits[43 + min(coarse(total - seen - 1), 5)] = 1
-    traits[49], traits[50] = row.gender == MASCULINE, row.gender == FEMININE
+    if row.gender or row.likely_gender:
+        traits[49 + ((row.gender or row.likely_gender) == FEMININE)] = 1 if row.gender else 0.7
     traits[51], traits[52], traits[53] = row.turn & 1, row.speaks, row.speaker != 0
-    traits[54], traits[55] = row.numbers != 0, row.words != row.core
+    traits[54], traits[55] = row.numbers.low != 0, row.has_tail
     traits[56 + min(row.name_end - row.name_start, 3)] = 1
     # The last four are the caller's, for how sure the detector is.

@@ -1,10 +1,32 @@
 /* The body of one instruction set: simd.h includes this with NAME, LABEL and TARGET defined, and with VECTOR, FLOATS
- * and OP where there are intrinsics. Two loops need those to stay in registers; compilers vectorise the rest. */
+ * and OP where there are intrinsics. The loops that use none are ones that compilers vectorise well. */
+
+#ifdef VECTOR
+#define LOAD(from) OP(loadu_ps)(from)
+#define STORE(to, value) OP(storeu_ps)(to, value)
+#define SPLAT(value) OP(set1_ps)(value)
+#define ADD(a, b) OP(add_ps)(a, b)
+#define MUL(a, b) OP(mul_ps)(a, b)
+#define DIV(a, b) OP(div_ps)(a, b)
+#define LEAST(a, b) OP(min_ps)(a, b)
+#define MOST(a, b) OP(max_ps)(a, b)
+#else
+#define FLOATS float
+#define LOAD(from) (*(from))
+#define STORE(to, value) (*(to) = (value))
+#define SPLAT(value) (value)
+#define ADD(a, b) ((a) + (b))
+#define MUL(a, b) ((a) * (b))
+#define DIV(a, b) ((a) / (b))
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
+#endif
+#define LANES ((ptrdiff_t)(sizeof(FLOATS) / sizeof(float)))
 
 /* Rounds x to integers within INPUT_RANGE, adds INPUT_ZERO, and returns the size of one step. */
 TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t *__restrict out) {
     int32_t largest = 0x33000000; /* 3e-8. Magnitudes order as their bits do, and integer maxima vectorise. */
-    for (int i = 0; i < width; i++) {
+    for (ptrdiff_t i = 0; i < width; i++) {
         int32_t bits;
         memcpy(&bits, x + i, 4);
         bits &= 0x7fffffff;
@@ -13,7 +35,7 @@ TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t
     float range;
     memcpy(&range, &largest, 4);
     const float steps = INPUT_RANGE / range;
-    for (int i = 0; i < width; i++) {
+    for (ptrdiff_t i = 0; i < width; i++) {
         /* Adding 1.5 * 2^23 leaves the rounded value in the low bits. */
         const float shifted = x[i] * steps + (12582912.0f + INPUT_ZERO);
         int32_t bits;
@@ -102,22 +124,26 @@ TARGET static void NAME(multiply)(const Matrix *matrix, const uint8_t *x, const 
         }
 }
 
-/* Lambert's continued fraction, cut after five terms: within 0.0014 of tanh. */
-TARGET INLINE float NAME(squash)(float x) {
-    x = x < 3.64f ? x : 3.64f;
-    x = x > -3.64f ? x : -3.64f;
-    const float square = x * x;
-    return x * (945.0f + square * (105.0f + square)) / (945.0f + square * (420.0f + 15.0f * square));
+/* height * tanh(x / stretch), by the ratio of polynomials of this form that errs least: by 0.003 of the height. */
+TARGET INLINE FLOATS NAME(squash)(FLOATS x, const float height, const float stretch) {
+    const FLOATS square = MUL(x, x);
+    const FLOATS above = ADD(SPLAT(2.772194f * height * stretch), MUL(square, SPLAT(0.126439f * height / stretch)));
+    const FLOATS ratio = DIV(MUL(x, above), ADD(SPLAT(2.800902f * stretch * stretch), square));
+    const FLOATS capped = LEAST(ratio, SPLAT(height));
+    return MOST(capped, SPLAT(-height));
 }
 
-TARGET INLINE float NAME(sigmoid)(float x) { return 0.5f + 0.5f * NAME(squash)(0.5f * x); }
+TARGET INLINE FLOATS NAME(sigmoid)(const float *x) { return ADD(SPLAT(0.5f), NAME(squash)(LOAD(x), 0.5f, 2)); }
 
 /* gates holds the input, forget, candidate and output gates, in that order. */
 TARGET static void NAME(lstm_cell)(const float *__restrict gates, int width, float *__restrict cell,
                                    float *__restrict hidden) {
-    for (int i = 0; i < width; i++)
-        cell[i] = NAME(sigmoid)(gates[width + i]) * cell[i] + NAME(sigmoid)(gates[i]) * NAME(squash)(gates[2 * width + i]);
-    for (int i = 0; i < width; i++) hidden[i] = NAME(sigmoid)(gates[3 * width + i]) * NAME(squash)(cell[i]);
+    const float *forget = gates + width, *candidate = forget + width, *output = candidate + width;
+    for (ptrdiff_t i = 0; i < width; i += LANES)
+        STORE(cell + i, ADD(MUL(NAME(sigmoid)(forget + i), LOAD(cell + i)),
+                            MUL(NAME(sigmoid)(gates + i), NAME(squash)(LOAD(candidate + i), 1, 1))));
+    for (ptrdiff_t i = 0; i < width; i += LANES)
+        STORE(hidden + i, MUL(NAME(sigmoid)(output + i), NAME(squash)(LOAD(cell + i), 1, 1)));
 }
 
 TARGET static float NAME(dot)(const float *a, const float *b, int width) {
@@ -129,31 +155,22 @@ TARGET static float NAME(dot)(const float *a, const float *b, int width) {
 
 TARGET static int32_t NAME(dot_bytes)(const int8_t *a, const int8_t *b, int width) {
     int32_t sum = 0;
-    for (int i = 0; i < width; i++) sum += (int16_t)a[i] * (int16_t)b[i];
+    for (ptrdiff_t i = 0; i < width; i++) sum += (int16_t)a[i] * (int16_t)b[i];
     return sum;
 }
 
 /* out = max(0, a * b + the sum of the terms), for a width that is a multiple of four panels. */
 TARGET static void NAME(gated_sum)(const float *a, const float *b, const float *const *terms, int count, int width,
                                    float *__restrict out) {
-    for (int first = 0; first < width; first += 4 * PANEL) {
-#ifdef VECTOR
-        enum { LANES = sizeof(FLOATS) / 4, PARTS = 4 * PANEL / LANES };
+    enum { PARTS = 4 * PANEL / LANES };
+    for (ptrdiff_t first = 0; first < width; first += 4 * PANEL) {
         FLOATS sums[PARTS];
-        for (int part = 0, at = first; part < PARTS; part++, at += LANES)
-            sums[part] = OP(mul_ps)(OP(loadu_ps)(a + at), OP(loadu_ps)(b + at));
+        for (ptrdiff_t part = 0; part < PARTS; part++)
+            sums[part] = MUL(LOAD(a + first + part * LANES), LOAD(b + first + part * LANES));
         for (int term = 0; term < count; term++)
-            for (int part = 0; part < PARTS; part++)
-                sums[part] = OP(add_ps)(sums[part], OP(loadu_ps)(terms[term] + first + part * LANES));
-        for (int part = 0; part < PARTS; part++)
-            OP(storeu_ps)(out + first + part * LANES, OP(max_ps)(sums[part], OP(set1_ps)(0)));
-#else
-        float sums[4 * PANEL];
-        for (int lane = 0; lane < 4 * PANEL; lane++) sums[lane] = a[first + lane] * b[first + lane];
-        for (int term = 0; term < count; term++)
-            for (int lane = 0; lane < 4 * PANEL; lane++) sums[lane] += terms[term][first + lane];
-        for (int lane = 0; lane < 4 * PANEL; lane++) out[first + lane] = sums[lane] > 0 ? sums[lane] : 0;
-#endif
+            for (ptrdiff_t part = 0; part < PARTS; part++)
+                sums[part] = ADD(sums[part], LOAD(terms[term] + first + part * LANES));
+        for (ptrdiff_t part = 0; part < PARTS; part++) STORE(out + first + part * LANES, MOST(sums[part], SPLAT(0.0f)));
     }
 }
 
@@ -167,3 +184,12 @@ static const Kernels NAME(kernels) = {
 #undef VECTOR
 #undef FLOATS
 #undef OP
+#undef LOAD
+#undef STORE
+#undef SPLAT
+#undef ADD
+#undef MUL
+#undef DIV
+#undef LEAST
+#undef MOST
+#undef LANES

@@ -3,7 +3,7 @@ Universal Dependencies; all knowledge of particular words comes from the languag
 
 import numpy as np
 
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t
 
 from fastcoref._ext.words cimport (
     ABBREVIATION, CLITIC, DIGIT, FUNCTION_WORD, LISTED_COLUMNS, LOWER, MARK, PREFIX, PRONOUN, SPACE, SPLIT_AT, UPPER,
@@ -34,7 +34,7 @@ cdef int line_breaks(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcep
     cdef Py_UCS4 c
     for i in range(start, end):
         c = char_at(text, i)
-        if c in "\n\x85\u2028" or (c == "\r" and char_at(text, i + 1) != 10):
+        if c in "\n\x85\u2028" or (c == "\r" and char_at(text, i + 1) != "\n"):
             count += 1
         elif c in "\f\u2029":
             count += 2
@@ -96,12 +96,12 @@ cdef class Tokeniser:
             while kind_at(text, end) >= MARK:
                 end += 1
             c = char_at(text, end)
-            if c == ":" and char_at(text, end + 1) == 47 and char_at(text, end + 2) == 47:
+            if c == ":" and char_at(text, end + 1) == "/" and char_at(text, end + 2) == "/":
                 return address_end(text, end)
             if kind_at(text, end + 1) <= MARK or not self.joins(text, part, end):
                 break
             end = part = end + 1
-        if c == "." and char_at(text, end + 1) != 46 and self.takes_dot(text, start, part, end):
+        if c == "." and char_at(text, end + 1) != "." and self.takes_dot(text, start, part, end):
             end += 1
         return end
 
@@ -112,7 +112,9 @@ cdef class Tokeniser:
         if c in ".,:/" and before == DIGIT and after == DIGIT:
             return True
         if c == ".":  # example.org, U.S, Ph.D
-            return after == LOWER or (after == UPPER and letters_in(text, part, at) <= 2 and kind_at(text, at + 2) < MARK)
+            if after == UPPER:
+                return letters_in(text, part, at) <= 2 and kind_at(text, at + 2) < MARK
+            return after == LOWER
         if c == "-":
             return self.listed(text, part, at, PREFIX)
         return is_apostrophe(c) or c == "@" or (c == "&" and before == UPPER and after == UPPER)
@@ -120,7 +122,7 @@ cdef class Tokeniser:
     cdef bint takes_dot(self, const Text* text, Py_ssize_t start, Py_ssize_t part, Py_ssize_t end) noexcept nogil:
         if letters_in(text, part, end) == 1 and kind_at(text, part) >= LOWER:
             if part > start:
-                return char_at(text, part - 1) == 46
+                return char_at(text, part - 1) == "."
             if kind_at(text, part) == UPPER and not self.listed(text, start, end, PRONOUN):
                 return True  # an initial
         return self.listed(text, start, end + 1, ABBREVIATION)
@@ -146,7 +148,7 @@ cdef class Tokeniser:
                 return end
             end = start + 1
         if c in ".-—!?*=#`'~" or c > 0x2100:
-            while char_at(text, end) == <uint32_t>c or 0xFE00 <= char_at(text, end) <= 0xFE0F:
+            while char_at(text, end) == c or 0xFE00 <= char_at(text, end) <= 0xFE0F:
                 end += 1
         return end
 
@@ -154,30 +156,33 @@ cdef class Tokeniser:
                                    int32_t[::1] starts) noexcept nogil:
         cdef Py_ssize_t token, count = 0, line = 0, last_word = 0
         cdef int breaks
-        cdef bint ends
+        cdef bint ends, cited
         for token in range(tokens):
-            ends = token == 0
+            ends, cited = token == 0, in_citation(text, offsets[token, 0], offsets[token, 1])
             if token and offsets[token, 0] > offsets[token - 1, 1]:
                 breaks = line_breaks(text, offsets[token - 1, 1], offsets[token, 0])
                 ends = (
                     breaks > 1
-                    or (breaks == 1 and line_stands_alone(text, offsets[line, 0], offsets[token - 1, 1], offsets[token, 0]))
+                    or (breaks and line_stands_alone(text, offsets[line, 0], offsets[token - 1, 1], offsets[token, 0]))
                     or (self.sentence_ends(text, &offsets[last_word, 0], last_word < token - 1, &offsets[token, 0])
+                        and not cited
                         and not (last_word == line + 1 and is_list_item(text, offsets[line, 0])))
                 )
                 if breaks:
                     line = token
             elif token:
-                ends = char_at(text, offsets[token - 1, 0]) == 0x3002  # the ideographic full stop takes no space
+                ends = char_at(text, offsets[token - 1, 0]) == "。"  # the ideographic full stop takes no space
             if ends:
                 starts[count] = <int32_t>token
                 count += 1
-            if ends or not is_closer(char_at(text, offsets[token, 0])) or kind_at(text, offsets[token, 0] + 1) > MARK:
+            if ends or not (cited or (is_closer(char_at(text, offsets[token, 0])) and
+                                      kind_at(text, offsets[token, 0] + 1) <= MARK)):
                 last_word = token
         starts[count] = <int32_t>tokens
         return count
 
-    cdef bint sentence_ends(self, const Text* text, const int32_t* last, bint closed, const int32_t* next) noexcept nogil:
+    cdef bint sentence_ends(self, const Text* text, const int32_t* last, bint closed,
+                            const int32_t* next) noexcept nogil:
         """After the token ``last`` (and closing marks, if ``closed``), before the token ``next``."""
         cdef Py_UCS4 following = char_at(text, next[0])
         if not is_terminal(char_at(text, last[1] - 1)) or is_terminal(following) or following in ",;:)]”":
@@ -187,7 +192,7 @@ cdef class Tokeniser:
                 self.listed(text, next[0], next[1], FUNCTION_WORD) or self.listed(text, next[0], next[1], PRONOUN)
             )
         if kind_at(text, next[0]) == LOWER and following < 0x590:  # later scripts have no capitals
-            return not closed and last[1] - last[0] == 1 and char_at(text, last[0]) == 46
+            return not closed and last[1] - last[0] == 1 and char_at(text, last[0]) == "."
         return True
 
 
@@ -201,9 +206,16 @@ cdef Py_ssize_t letters_in(const Text* text, Py_ssize_t start, Py_ssize_t end) n
 cdef Py_ssize_t address_end(const Text* text, Py_ssize_t end) noexcept nogil:
     while kind_at(text, end) != SPACE:
         end += 1
-    while <Py_UCS4>char_at(text, end - 1) in ".,;!?)]>\"'”’":
+    while char_at(text, end - 1) in ".,;!?)]>\"'”’":
         end -= 1
     return end
+
+
+cdef inline bint in_citation(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """The bracket or the number of a mark like [7], which belongs to the sentence before it."""
+    if char_at(text, start) == "[":
+        return kind_at(text, end) == DIGIT
+    return char_at(text, start - 1) == "[" and kind_at(text, start) == DIGIT
 
 
 cdef bint is_list_item(const Text* text, Py_ssize_t start) noexcept nogil:
@@ -214,15 +226,15 @@ cdef bint is_list_item(const Text* text, Py_ssize_t start) noexcept nogil:
         return c == "#" or kind_at(text, start + 1) == SPACE
     while end < start + 2 and kind_at(text, end) == DIGIT:
         end += 1
-    return end > start and <Py_UCS4>char_at(text, end) in ".)" and kind_at(text, end + 1) == SPACE
+    return end > start and char_at(text, end) in ".)" and kind_at(text, end + 1) == SPACE
 
 
 cdef bint line_stands_alone(const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil:
     """Whether a single line break follows a heading or a list item, and is not just wrapping."""
     cdef Py_ssize_t i, capitals = 0
-    if is_list_item(text, next) or char_at(text, start) == 35:
+    if is_list_item(text, next) or char_at(text, start) == "#":
         return True
-    if kind_at(text, next) == LOWER or char_at(text, end - 1) == 44:
+    if kind_at(text, next) == LOWER or char_at(text, end - 1) == ",":
         return False
     if is_list_item(text, start) and kind_at(text, next - 1) == SPACE and line_breaks(text, next - 1, next):
         return True  # an item's own further lines are indented
@@ -238,19 +250,21 @@ cdef bint line_stands_alone(const Text* text, Py_ssize_t start, Py_ssize_t end, 
 
 
 def quotations(str string, const int32_t[:, ::1] offsets not None):
-    """For each token, the number of quotation marks that opened or closed before it: odd inside a quotation."""
+    """For each token: its turn, which counts the quotation marks so far and is odd inside them; and its paragraph."""
     cdef Text text = view_text(string)
     check_offsets(&text, offsets)
-    result = np.empty(offsets.shape[0], dtype=np.int32)
-    cdef int32_t[::1] turns = result
+    result = np.empty((2, offsets.shape[0]), dtype=np.int32)
+    cdef int32_t[::1] turns = result[0], paragraphs = result[1]
     cdef Py_ssize_t token, start, end, opened = 0
-    cdef int32_t turn = 0
+    cdef int32_t turn = 0, paragraph = 0
     cdef Py_UCS4 c
     cdef bint double = False, is_double, faces_left, faces_right
     with nogil:
         for token in range(offsets.shape[0]):
             start, end = offsets[token, 0], offsets[token, 1]
-            if turn & 1 and (token - opened > LONGEST_QUOTATION or line_breaks(&text, offsets[token - 1, 1], start) > 1):
+            paragraph += token > 0 and line_breaks(&text, offsets[token - 1, 1], start) > 1
+            paragraphs[token] = paragraph
+            if turn & 1 and (token - opened > LONGEST_QUOTATION or paragraph != paragraphs[opened]):
                 turn += 1
             c = char_at(&text, start)
             if c in "\"“”„«»'‘’`" and kind_at(&text, end - 1) < MARK:
@@ -265,4 +279,4 @@ def quotations(str string, const int32_t[:, ::1] offsets not None):
                 elif is_double == double and (double or (c in "'’" and not faces_right)):
                     turn += 1
             turns[token] = turn
-    return result
+    return result[0], result[1]

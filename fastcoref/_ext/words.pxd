@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 
 cdef extern from "Python.h" nogil:
-    uint32_t PyUnicode_READ(int kind, const void* data, Py_ssize_t index)
+    Py_UCS4 PyUnicode_READ(int kind, const void* data, Py_ssize_t index)
     bint Py_UNICODE_ISALPHA(uint32_t character)
     bint Py_UNICODE_ISSPACE(uint32_t character)
 
@@ -15,7 +15,7 @@ cdef enum:  # kinds of character; those from MARK on are parts of words
 
 cpdef enum:  # columns of a language's word lists, one row for each listed word
     PRONOUN, CONNECTOR, TITLE, TITLE_GENDER, ABBREVIATION, PREFIX, CLITIC, SPLIT_AT, FUNCTION_WORD, COORDINATOR,
-    SPEECH_VERB, ENDS_NOUN_GROUP, LISTED_COLUMNS
+    SPEECH_VERB, ENDS_NOUN_GROUP, LIKELY_GENDER, LISTED_COLUMNS
 
 cpdef enum:  # columns that describe one distinct word of a document
     HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, WORD_COLUMNS
@@ -47,9 +47,9 @@ cdef uint64_t hash_span(const Text* text, Py_ssize_t start, Py_ssize_t end) noex
 cdef int check_offsets(const Text* text, const int32_t[:, ::1] offsets) except -1
 
 
-cdef inline uint32_t char_at(const Text* text, Py_ssize_t index) noexcept nogil:
+cdef inline Py_UCS4 char_at(const Text* text, Py_ssize_t index) noexcept nogil:
     """A space outside the text, so that looking ahead or back needs no check."""
-    return PyUnicode_READ(text.kind, text.data, index) if 0 <= index < text.length else 32
+    return PyUnicode_READ(text.kind, text.data, index) if 0 <= index < text.length else <Py_UCS4>32
 
 
 cdef inline int kind_of(uint32_t character) noexcept nogil:

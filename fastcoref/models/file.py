@@ -42,7 +42,9 @@ def read_record(path: PathLike) -> ModelRecord:
     try:
         stream = open(path, "rb")  # noqa: SIM115 (closed below; a missing file is not a damaged one)
     except OSError as error:
-        raise ModelError(f"{path}: cannot open the model ({error.strerror}); give a file from `fastcoref train`") from error
+        raise ModelError(
+            f"{path}: cannot open the model ({error.strerror}); give a file from `fastcoref train`"
+        ) from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             return _read_archive(archive, path)

@@ -1,12 +1,14 @@
 """Word lists and word vectors together, and a document's tokens as read through them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.tokens import quotations
-from fastcoref._ext.words import LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
+from fastcoref._ext.words import LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
 from fastcoref.clustering import FloatArray, IntArray
 from fastcoref.document import Document
 from fastcoref.text.language import Language
@@ -24,6 +26,7 @@ class Tokens:
     lists: NDArray[np.uint8]  # the columns of words.Listed
     sentences: IntArray  # per token
     turns: IntArray  # per token: quotation marks so far, odd inside a quotation
+    paragraphs: IntArray  # per token
     voices: NDArray[np.uint64]  # per sentence: hashes of speaker and addressee, 0 where unknown
 
     def __len__(self) -> int:
@@ -34,26 +37,48 @@ class Tokens:
 
 
 class Lexicon:
-    def __init__(self, language: Language, hashes: NDArray[np.uint64], vectors: NDArray[np.int8]) -> None:
-        """``vectors`` has a row of zeros for unknown words, and then one for each hash."""
-        if vectors.dtype != np.int8 or vectors.ndim != 2 or len(vectors) != len(hashes) + 1:
+    def __init__(
+        self,
+        language: Language,
+        hashes: NDArray[np.uint64],
+        vectors: NDArray[np.int8],
+        genders: NDArray[np.uint8] | None = None,
+    ) -> None:
+        """``vectors`` has a row of zeros for unknown words, and then one for each hash. So has ``genders``."""
+        genders = np.zeros(len(vectors), dtype=np.uint8) if genders is None else genders
+        if (
+            vectors.dtype != np.int8
+            or vectors.ndim != 2
+            or len(vectors) != len(hashes) + 1
+            or genders.shape != (len(vectors),)
+        ):
             raise ValueError("the word vectors do not fit their words")
         self.language = language
         self.hashes = hashes
         self.vectors = vectors
+        self.genders = genders
         self._table = WordTable(hashes)
+
+    @classmethod
+    def from_arrays(cls, language: Language, arrays: Mapping[str, NDArray[Any]]) -> "Lexicon":
+        return cls(language, arrays["lexicon.hashes"], arrays["lexicon.vectors"], arrays["lexicon.genders"])
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {"lexicon.hashes": self.hashes, "lexicon.vectors": self.vectors, "lexicon.genders": self.genders}
 
     def read(self, document: Document) -> Tokens:
         document = document.with_text()
         assert document.text is not None and document.offsets is not None
         index, words = distinct_words(document.text, document.offsets, self._table, self.language.table)
+        lists = self.language.rows[words[:, LISTED_ROW]]
+        lists[:, LIKELY_GENDER] = self.genders[words[:, VECTOR_ROW]]
         return Tokens(
             document,
             index,
             words,
-            self.language.rows[words[:, LISTED_ROW]],
+            lists,
             document.sentence_of_tokens(),
-            quotations(document.text, document.offsets),
+            *quotations(document.text, document.offsets),
             _voices(document),
         )
 

@@ -11,7 +11,7 @@ from fastcoref.errors import FastcorefError
 from fastcoref.metrics import MATCHES
 from fastcoref.scoring import score
 from tests import formats_samples as samples
-from tests.fuzz import Target
+from tests.fuzz import Target, models
 
 
 def read_write_and_score(data, folder, name="input"):
@@ -70,4 +70,7 @@ TARGETS = {
     "ace": Target(encoded(samples.APF), read_annotation),
     "sgm": Target(encoded(samples.SGM), read_source),
     "containers": Target(containers, read_write_and_score),
+    "text": Target(encoded(models.TEXT), models.resolve_text),
+    "model-file": Target(lambda: [path.read_bytes() for path in models.STORED], models.load_and_use),
+    "model-manifest": Target(lambda: list(models.manifests()), models.load_with_manifest),
 }

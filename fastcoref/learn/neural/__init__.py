@@ -25,4 +25,6 @@ def train_default(
 
     train_documents, dev_documents = hold_out(list(train), list(dev or ()))
     lexicon, start = choose_lexicon(train_documents, vectors, language)
-    return train_model(train_documents, dev_documents, lexicon, start, epochs=epochs, seed=seed, progress=progress, tune=tune)
+    return train_model(
+        train_documents, dev_documents, lexicon, start, epochs=epochs, seed=seed, progress=progress, tune=tune
+    )

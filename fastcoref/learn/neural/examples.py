@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fastcoref._ext.spans import FIRST, LAST, PARENT, POINTERS, REACH
-from fastcoref._ext.words import CLITIC, ENDS_NOUN_GROUP, HAS_SYMBOL, SHAPE
+from fastcoref._ext.words import CLITIC, COORDINATOR, ENDS_NOUN_GROUP, HAS_SYMBOL, SHAPE
 from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.models.neural.inputs import Labels, anchors_of, run_starts
@@ -107,11 +107,26 @@ def _example(tokens: Tokens, labels: Labels) -> Example:
     # Of two mentions that share an anchor, only one can be found: the smaller, which is written last.
     targets[anchors[widest_first], FIRST] = starts[widest_first]
     targets[anchors[widest_first], LAST] = ends[widest_first] - 1
+    for conjunction, start, end in _unmarked_coordinations(gold.mentions, tokens):
+        if targets[conjunction, FIRST] == NONE:
+            targets[conjunction, [FIRST, LAST]] = start, end - 1
     if document.parents is not None:
         targets[:, PARENT] = np.where(document.parents == NONE, position, document.parents)
     distances = targets - position[:, None]
     reachable = (targets != NONE) & (abs(distances) <= REACH) & (tokens.sentences[targets] == tokens.sentences[:, None])
     return Example(tokens, gold, anchors, innermost, tags, int_array(np.where(reachable, distances + REACH, NONE)))
+
+
+def _unmarked_coordinations(mentions: Mentions, tokens: Tokens) -> Iterator[tuple[int, int, int]]:
+    """The conjunction, start and end of "A and B" wherever the tree joins two mentions so: lessons for the pointers."""
+    parents = tokens.document.parents
+    if parents is None:
+        return
+    by_head = {head: mention for mention, head in enumerate(mentions.heads.tolist())}
+    for conjunction in np.flatnonzero(tokens.listed(COORDINATOR)).tolist():
+        last = int(parents[conjunction])
+        if last > conjunction and last in by_head and (first := int(parents[last])) < conjunction and first in by_head:
+            yield conjunction, int(mentions.starts[by_head[first]]), int(mentions.ends[by_head[last]])
 
 
 def _complete_heads(mentions: Mentions, innermost: IntArray, tokens: Tokens) -> IntArray:

@@ -9,11 +9,16 @@ from tqdm import tqdm
 from fastcoref.learn.neural.losses import Lesson, Loss
 
 _LEARNING_RATE = 3e-3
-_WEIGHT_DECAY = 0.05
+_WEIGHT_DECAY = 0.1
 
 
-def fit(loss: Loss, lessons: Sequence[Lesson], epochs: int, title: str | None,
-        after_epoch: Callable[[int], None] | None = None) -> None:
+def fit(
+    loss: Loss,
+    lessons: Sequence[Lesson],
+    epochs: int,
+    title: str | None,
+    after_epoch: Callable[[int], None] | None = None,
+) -> None:
     """AdamW, an example a step, with a rate that warms up and then falls in a straight line. A title shows progress."""
     sizes = [max(1, round(lesson.share * len(lesson.examples))) for lesson in lessons]
     steps = epochs * sum(sizes)

@@ -63,7 +63,7 @@ def as_documents(snippets: Sequence[Snippet], language: Language, together: int 
 
 
 def _marked(snippet: Snippet) -> list[tuple[int, int, int]]:
-    """The pronoun and both names, with 0 or 1 for whom they mean. A word of only one name means that person elsewhere too."""
+    """The pronoun, both names and their other uses, each with 0 or 1 for the person whom it means."""
     marked = [(*snippet.pronoun, snippet.answers.index(True))]
     words = [set(re.findall(r"\w{2,}", snippet.text[slice(*name)])) for name in snippet.names]
     for who, name in enumerate(snippet.names):

@@ -22,10 +22,11 @@ from fastcoref.models.neural.inputs import Labels
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 _ANCHOR_LOG_ODDS = -1.0  # above which a token is a mention for the ranker to train on
+_RANKER_DROPOUT = 0.3  # it has far fewer examples than the tagger, and soon knows them by heart
 _TAG_WEIGHTS = {"upos": 0.3, "xpos": 0.3, "deprels": 0.5, "types": 0.5}
 _POINTER_WEIGHTS = torch.tensor([1.0, 1.0, 0.5])
 # How often an example comes as users may bring it, so that one model serves them all.
-_WITH_MENTIONS, _WITH_TREE, _WITH_MENTIONS_AND_TREE, _WITHOUT_SPEAKERS = 0.2, 0.12, 0.7, 0.35
+_WITH_MENTIONS, _WITH_TREE, _WITH_MENTIONS_AND_TREE, _WITHOUT_SPEAKERS = 0.3, 0.12, 0.75, 0.35
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Lesson:
 
     examples: Sequence[Example] = ()
     share: float = 1.0  # of the examples that one epoch takes
-    tags: bool = True  # its mentions, tags and trees follow the model's scheme
+    mentions: bool = True  # all of them are marked, in the model's scheme
+    tags: bool = True
     links: bool = True
     scheme: int = 0  # its row in Ranker.schemes
-    link_weight: float = 1.0
 
 
 class Loss:
@@ -47,14 +48,14 @@ class Loss:
 
     def __call__(self, example: Example, lesson: Lesson) -> Tensor:
         tokens = self._disguise(example.tokens)
-        given = lesson.tags and self.random.random() < _WITH_MENTIONS
+        given = lesson.mentions and self.random.random() < _WITH_MENTIONS
         relations = None
         if lesson.links and self.random.random() < (_WITH_MENTIONS_AND_TREE if given else _WITH_TREE):
             relations = inputs.known_relations(tokens.document, self.labels)
         states = self._encode(tokens, relations)
         with torch.set_grad_enabled(lesson.tags):
             outputs = self.network.tagger(states, tokens.sentences, self.dropout * lesson.tags)
-        loss = self._tagging(example, *outputs) if lesson.tags else states[0, 0] * 0
+        loss = self._tagging(example, lesson, *outputs) if lesson.tags else states[0, 0] * 0
         if lesson.links:
             spans, sureness, entities = self._mentions(example, given, *(output.detach().numpy() for output in outputs))
             if relations is not None:
@@ -63,9 +64,9 @@ class Loss:
                 profiles, traits = inputs.profile(spans, sureness, tokens, self.lexicon)
                 context = states.index_select(0, torch.from_numpy(inputs.context_tokens(spans)))
                 ranker = self.network.ranker
-                projections = ranker.project(context.view(len(spans), -1), traits, lesson.scheme, self.dropout)
-                linking = _linking(ranker, projections, profiles, entities, relations is not None, lesson.tags)
-                loss = loss + lesson.link_weight * linking
+                projections = ranker.project(context.view(len(spans), -1), traits, lesson.scheme, _RANKER_DROPOUT)
+                linking = _linking(ranker, projections, profiles, entities, relations is not None, lesson.mentions)
+                loss = loss + linking
         return loss / 1000  # a typical example's tokens
 
     def _disguise(self, tokens: Tokens) -> Tokens:
@@ -91,10 +92,10 @@ class Loss:
             self.dropout,
         )
 
-    def _tagging(self, example: Example, anchors: Tensor, labels: Tensor, pointers: Tensor) -> Tensor:
+    def _tagging(self, example: Example, lesson: Lesson, anchors: Tensor, labels: Tensor, pointers: Tensor) -> Tensor:
         is_anchor = torch.zeros(len(anchors))
         is_anchor[torch.from_numpy(example.anchors)] = 1
-        loss = 2 * functional.binary_cross_entropy_with_logits(anchors, is_anchor, reduction="sum")
+        loss = 2 * lesson.mentions * functional.binary_cross_entropy_with_logits(anchors, is_anchor, reduction="sum")
         for layer, columns in self.labels.columns().items():
             if columns.stop > columns.start:
                 loss = loss + _TAG_WEIGHTS[layer] * _cross_entropy(labels[:, columns], example.tags[layer]).sum()
@@ -106,13 +107,13 @@ class Loss:
     ) -> tuple[IntArray, FloatArray, IntArray]:
         """Spans, how sure each is, and its gold entity or NONE."""
         gold = example.gold
-        anchors = example.anchors if given else int_array(np.flatnonzero(log_odds > _ANCHOR_LOG_ODDS))
+        anchors = example.anchors if given else inputs.anchors_among(log_odds, _ANCHOR_LOG_ODDS, example.tokens)
         picks = int_array(pointers[anchors].argmax(axis=2) - REACH + anchors[:, None])
-        is_name = inputs.look_like_names(labels[anchors], self.labels, example.tokens, anchors)
+        flags = inputs.flags_of(labels[anchors], self.labels, example.tokens, anchors)
         if given:
-            spans = inputs.given_spans(gold.mentions, anchors, picks[:, PARENT], is_name)
+            spans = inputs.given_spans(gold.mentions, anchors, picks[:, PARENT], flags)
             return spans, np.full(len(spans), np.inf, dtype=np.float32), gold.labels
-        spans, _ = inputs.detected_spans(anchors, picks, is_name, log_odds[anchors])
+        spans, _ = inputs.detected_spans(anchors, picks, flags, log_odds[anchors])
         # A detected mention stands for the gold one that it lies in, if it holds that one's head.
         around = example.innermost[spans[:, ANCHOR]]
         heads = np.append(example.anchors, NONE)[around]

@@ -124,7 +124,8 @@ class Ranker(nn.Module):
         self.schemes = nn.Parameter(torch.zeros(3, sizes.mention))
 
     def project(self, context: Tensor, traits: FloatArray, scheme: int, rate: float) -> Tensor:
-        hidden = self.context(context) + self.traits(drop(torch.from_numpy(traits), rate / 2))
+        own, vectors = torch.from_numpy(traits).split([TRAITS, traits.shape[1] - TRAITS], 1)
+        hidden = self.context(drop(context, rate / 2)) + self.traits(torch.cat([own, drop(vectors, rate)], 1))
         if scheme:
             hidden = hidden + self.schemes[scheme]
         return self.projections(drop(hidden.relu(), rate))
@@ -161,7 +162,7 @@ class _FeatureSum(torch.autograd.Function):
         return functional.embedding_bag(features, table, mode="sum")
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return torch.from_numpy(context.incidence.T @ gradient.numpy()), None
 
 

@@ -30,7 +30,7 @@ from fastcoref.text.lexicon import Lexicon
 # An encoder for the shipped vectors that has seen model-labelled syntax, and no coreference at all.
 ENGLISH_ENCODER = ENGLISH.with_name("english.encoder")
 DROPOUT = 0.25
-_STEPS = 3600  # unless the user sets the epochs; more gave nothing on GUM dev
+_STEPS = 2700  # unless the user sets the epochs; scores on GUM dev level off well before
 _EPOCHS = (6, 40)  # fewest and most
 _ENGLISH_SHARE = 0.15  # of tokens on the English lists of pronouns and function words; English text has a third
 
@@ -48,7 +48,7 @@ def hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document]
 def choose_lexicon(
     documents: Sequence[Document], vectors: PathLike | None, language: PathLike | None
 ) -> tuple[Lexicon, Weights | None]:
-    """What the user gave, and the shipped English for the rest if the text is English. With it, an encoder to start from."""
+    """What the user gave and, for English text, the shipped rest. The shipped vectors come with a trained encoder."""
     english = empty_lexicon(Language.read())
     samples = [english.read(document) for document in documents[:: 1 + len(documents) // 50]]
     listed = np.concatenate([tokens.listed(FUNCTION_WORD) | tokens.listed(PRONOUN) for tokens in samples])
@@ -58,8 +58,7 @@ def choose_lexicon(
         return build_lexicon(lists, *read_vectors(vectors)), None
     if not is_english:
         return empty_lexicon(lists), None
-    shipped: dict[str, Any] = read_record(SHIPPED["default"]).arrays
-    return Lexicon(lists, shipped["lexicon.hashes"], shipped["lexicon.vectors"]), read_record(ENGLISH_ENCODER).arrays
+    return Lexicon.from_arrays(lists, read_record(SHIPPED["default"]).arrays), read_record(ENGLISH_ENCODER).arrays
 
 
 @contextmanager
@@ -113,6 +112,6 @@ def train_model(
 
 def as_record(network: Network, lexicon: Lexicon, labels: Labels, about: dict[str, Any]) -> ModelRecord:
     arrays: dict[str, Any] = {name: weight.astype(np.float16) for name, weight in network.export().items()}
-    arrays |= {"lexicon.hashes": lexicon.hashes, "lexicon.vectors": lexicon.vectors}
+    arrays |= lexicon.to_arrays()
     settings = {"language": lexicon.language.lists, "labels": vars(labels), "about": about, **UNTUNED}
     return ModelRecord("neural", settings, arrays)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from fastcoref.clustering import NONE, Clustering
+from fastcoref.clustering import NONE, Clustering, int_array
 from fastcoref.document import Document
 from fastcoref.metrics import score_clusterings
 from fastcoref.metrics.alignment import Aligner
@@ -18,9 +18,10 @@ from fastcoref.models.neural import NeuralModel
 UNTUNED: dict[str, Any] = {
     "mention_threshold": -1.0,
     "link_bias": {"detected": 0.5, "given": 0.5},
-    "calibration": {"slope": 1.0, "intercept": 0.0, "named": 1.0},
+    "calibration": {"slope": 1.0, "intercept": 0.0, "by_rule": 0.9},
 }
 _MENTION_THRESHOLDS = (-1.5, -1.0, -0.5, 0.0)
+_MARK = -1.0  # in place of a probability, to tell the rules' links from the ranker's
 _BIASES = np.arange(-1.0, 2.3, 0.25)
 
 
@@ -30,11 +31,14 @@ def tuned(record: ModelRecord, dev: Sequence[Document], metric: str) -> NeuralMo
 
     if not dev:
         return model_with()
-    trials = {value: _best_bias(model_with(mention_threshold=value), dev, False, metric) for value in _MENTION_THRESHOLDS}
+    trials = {
+        value: _best_bias(model_with(mention_threshold=value), dev, False, metric) for value in _MENTION_THRESHOLDS
+    }
     threshold = max(trials, key=trials.__getitem__)
     biases = {"detected": trials[threshold][1], "given": _best_bias(model_with(), dev, True, metric)[1]}
+    marked = {**UNTUNED["calibration"], "by_rule": _MARK}
     chosen = {"mention_threshold": threshold, "link_bias": biases}
-    return model_with(**chosen, calibration=_calibration(model_with(**chosen), dev))
+    return model_with(**chosen, calibration=_calibration(model_with(**chosen, calibration=marked), dev))
 
 
 def without_layers(document: Document) -> Document:
@@ -48,7 +52,9 @@ def without_layers(document: Document) -> Document:
 def _best_bias(model: NeuralModel, dev: Sequence[Document], given: bool, metric: str) -> tuple[float, float]:
     """The best score and its bias. Both customary ways of scoring count, and neighbouring biases smooth out noise."""
     keys = [(document, document.gold) for document in dev if document.gold is not None]
-    prepared = [model.prepare(d, gold.mentions) if given else model.prepare(without_layers(d), None) for d, gold in keys]
+    prepared = [
+        model.prepare(d, gold.mentions) if given else model.prepare(without_layers(d), None) for d, gold in keys
+    ]
     figures = []
     for bias in _BIASES:
         triples = [(*key, model.decide(*parts, bias)) for key, parts in zip(keys, prepared, strict=True)]
@@ -62,23 +68,24 @@ def judged_links(document: Document, clustering: Clustering) -> tuple[NDArray[np
     """Each link's probability, and whether the gold annotation has its two mentions, matched by head, in one entity."""
     assert document.gold is not None and clustering.antecedents is not None and clustering.probabilities is not None
     aligner = Aligner(document, document.gold, by_head=True)
-    key, response = aligner.side(document.gold, True), aligner.side(clustering, True)
+    numbered = replace(clustering, labels=int_array(np.arange(len(clustering.labels))))  # the aligner reorders
+    key, response = aligner.side(document.gold, True), aligner.side(numbered, True)
     in_key, in_response = aligner.match(key, response)
-    entities = np.full(len(response.labels), NONE)
-    entities[in_response] = key.labels[in_key]
+    entities = np.full(len(clustering.labels), NONE)
+    entities[response.labels[in_response]] = key.labels[in_key]
     linked = np.flatnonzero(clustering.antecedents != NONE)
     right = (entities[linked] != NONE) & (entities[linked] == entities[clustering.antecedents[linked]])
     return clustering.probabilities[linked].astype(np.float64), right
 
 
 def _calibration(model: NeuralModel, dev: Sequence[Document]) -> dict[str, float]:
-    """Platt's scaling of the ranker's log-odds, and the plain rate of success of links that a recurring name demands."""
+    """Platt's scaling of the ranker's log-odds, and the plain rate of success of links that a rule made."""
     judged = [judged_links(document, model.cluster(without_layers(document), None, Options())) for document in dev]
     probabilities, right = map(np.concatenate, zip(*judged, strict=True))
-    named = probabilities == 1
-    calibration = {**UNTUNED["calibration"], "named": float((right[named].sum() + 9) / (named.sum() + 10))}
-    if min(right[~named].sum(), (~right[~named]).sum()) >= 10:
-        ranked = np.clip(probabilities[~named], 1e-6, 1 - 1e-6)
-        line = LogisticRegression().fit(np.log(ranked / (1 - ranked))[:, None], right[~named])
+    by_rule = probabilities == np.float32(_MARK)
+    calibration = {**UNTUNED["calibration"], "by_rule": float((right[by_rule].sum() + 9) / (by_rule.sum() + 10))}
+    if min(right[~by_rule].sum(), (~right[~by_rule]).sum()) >= 10:
+        ranked = np.clip(probabilities[~by_rule], 1e-6, 1 - 1e-6)
+        line = LogisticRegression().fit(np.log(ranked / (1 - ranked))[:, None], right[~by_rule])
         calibration |= {"slope": float(line.coef_[0, 0]), "intercept": float(line.intercept_[0])}
     return calibration

@@ -6,7 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.profiles import ANCHOR, END, START, TRAITS, Profiles
+from fastcoref._ext.profiles import (
+    ANCHOR,
+    END,
+    IS_NAME,
+    IS_NO_MENTION,
+    IS_PERSON,
+    IS_SUBJECT,
+    IS_UNPARSED,
+    START,
+    TRAITS,
+    Profiles,
+)
 from fastcoref._ext.spans import FIRST, LAST, PARENT, untangle
 from fastcoref._ext.words import BEGINNING, CAPITAL, COORDINATOR, HASH, SHAPE
 from fastcoref.clustering import NONE, FloatArray, IntArray, Mentions, int_array
@@ -14,6 +25,9 @@ from fastcoref.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 RUN = 64  # the most tokens that the recurrent layers read at a stretch
+_COORDINATION_ALLOWANCE = np.float32(2.5)
+# No mention: the "it" of "it is hard to say why", the later words of a name, and the title before it.
+_RELATION_FLAGS = {"nsubj": IS_SUBJECT} | dict.fromkeys(("expl", "flat", "nmod:desc"), IS_NO_MENTION)
 _SURENESS_STEPS = np.array([-0.5, 0.5, 2.0], dtype=np.float32)
 
 
@@ -36,6 +50,11 @@ class Labels:
 
     def count(self) -> int:
         return sum(map(len, vars(self).values()))
+
+    def best(self, layer: str, scores: FloatArray) -> NDArray[np.intp]:
+        """The number of each row's best label; 0 if the layer has none."""
+        scores = scores[:, self.columns()[layer]]
+        return scores.argmax(axis=1) if scores.shape[1] else np.zeros(len(scores), dtype=np.intp)
 
     def encode(self, layer: str, values: Sequence[str]) -> IntArray:
         numbers = {label: number for number, label in enumerate(getattr(self, layer))}
@@ -92,9 +111,17 @@ def anchors_of(mentions: Mentions, tokens: Tokens) -> IntArray:
 
 
 def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexicon) -> tuple[Profiles, FloatArray]:
-    """The mentions' profiles, and their traits and anchors' vectors side by side. Given mentions are infinitely sure."""
+    """The mentions' profiles, and their traits beside their anchors' vectors. Given mentions are infinitely sure."""
     profiles = Profiles(
-        spans, tokens.index, tokens.words, tokens.lists, tokens.sentences, tokens.turns, tokens.voices, lexicon.vectors
+        spans,
+        tokens.index,
+        tokens.words,
+        tokens.lists,
+        tokens.sentences,
+        tokens.turns,
+        tokens.paragraphs,
+        tokens.voices,
+        lexicon.vectors,
     )
     profiles.traits[:, TRAITS - 4 : TRAITS - 1] = sureness[:, None] > _SURENESS_STEPS
     profiles.traits[:, TRAITS - 1] = np.isinf(sureness)
@@ -102,22 +129,22 @@ def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexi
     return profiles, np.concatenate([profiles.traits, vectors], axis=1)
 
 
-def given_spans(mentions: Mentions, anchors: IntArray, parents: IntArray, is_name: NDArray[np.bool_]) -> IntArray:
-    """The table that ``profile`` takes. ``parents`` and ``is_name`` are the anchors'."""
-    return int_array(np.stack([mentions.starts, mentions.ends, anchors, parents, is_name], axis=1))
+def given_spans(mentions: Mentions, anchors: IntArray, parents: IntArray, flags: IntArray) -> IntArray:
+    """The table that ``profile`` takes. ``parents`` and ``flags`` are the anchors'."""
+    return int_array(np.stack([mentions.starts, mentions.ends, anchors, parents, flags], axis=1))
 
 
 def detected_spans(
-    anchors: IntArray, picks: IntArray, is_name: NDArray[np.bool_], sureness: FloatArray
+    anchors: IntArray, picks: IntArray, flags: IntArray, sureness: FloatArray
 ) -> tuple[IntArray, NDArray[np.intp]]:
     """That table from what the pointers picked, and which anchor each row has. No two spans cross or are the same."""
     starts, ends = int_array(picks[:, FIRST]), int_array(picks[:, LAST] + 1)
     untangle(anchors, starts, ends)
     order = np.lexsort((-sureness, -ends, starts))
-    table = given_spans(Mentions(starts, ends, anchors), anchors, picks[:, PARENT], is_name)[order]
-    is_new = np.ones(len(table), dtype=bool)
-    is_new[1:] = (table[1:, :2] != table[:-1, :2]).any(axis=1)
-    return table[is_new], order[is_new]
+    table = given_spans(Mentions(starts, ends, anchors), anchors, picks[:, PARENT], flags)[order]
+    kept = flags[order] & IS_NO_MENTION == 0
+    kept[1:] &= (table[1:, START] != table[:-1, START]) | (table[1:, END] != table[:-1, END])
+    return table[kept], order[kept]
 
 
 def tree_parents(document: Document, anchors: IntArray) -> IntArray:
@@ -126,11 +153,25 @@ def tree_parents(document: Document, anchors: IntArray) -> IntArray:
     return np.where(document.parents[anchors] == NONE, anchors, document.parents[anchors])
 
 
-def look_like_names(label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: IntArray) -> NDArray[np.bool_]:
-    """By the predicted part of speech or, for a model that learned none, by a capital letter."""
+def flags_of(label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: IntArray) -> IntArray:
+    """What the anchors' predicted labels say of them. A model that learned no tags knows names by their capitals."""
     if "PROPN" in labels.upos:
-        return np.equal(label_scores[:, labels.columns()["upos"]].argmax(axis=1), labels.upos.index("PROPN"))
-    return tokens.words[tokens.index[anchors], SHAPE] & np.uint64(CAPITAL) > 0
+        is_name = labels.best("upos", label_scores) == labels.upos.index("PROPN")
+    else:
+        is_name = tokens.words[tokens.index[anchors], SHAPE] & np.uint64(CAPITAL) > 0
+    by_relation = int_array([_RELATION_FLAGS.get(relation, 0) for relation in labels.deprels] or [IS_UNPARSED])
+    by_type = int_array([IS_PERSON * (kind.lower() in ("person", "per")) for kind in labels.types] or [IS_PERSON])
+    relations, types = labels.best("deprels", label_scores), labels.best("types", label_scores)
+    return by_relation[relations] | by_type[types] | is_name * np.int32(IS_NAME)
+
+
+def anchors_among(log_odds: FloatArray, threshold: float, tokens: Tokens, start: int = 0) -> IntArray:
+    """Which of the tokens from ``start`` on are offered to the ranker as mentions.
+
+    Corpora mark "A and B" only where something refers back to it, so its own words can never make it likely.
+    """
+    is_coordinator = tokens.lists[tokens.index[start : start + len(log_odds)], COORDINATOR]
+    return int_array(np.flatnonzero(log_odds + _COORDINATION_ALLOWANCE * is_coordinator > threshold) + start)
 
 
 def context_tokens(spans: IntArray) -> IntArray:

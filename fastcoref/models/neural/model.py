@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.profiles import FLAGS, IS_PERSON
 from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.errors import UsageError
@@ -13,8 +14,6 @@ from fastcoref.models.neural import inputs
 from fastcoref.models.neural.names import recurring_persons
 from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.tagger import Found, Tagger, detected_mentions
-
-_CERTAIN = 14.0  # the log-odds of a link that the memory of names demands; the ranker's own stop just short of it
 
 
 class NeuralModel:
@@ -26,10 +25,10 @@ class NeuralModel:
         self._ranker = Ranker(record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         settings = record.settings
         self._biases = {source: float(settings["link_bias"][source]) for source in ("detected", "given")}
-        self._slope, self._intercept, self._named = (float(settings["calibration"][key]) for key in ("slope", "intercept", "named"))
+        self._slope, self._intercept, self._by_rule = (
+            float(settings["calibration"][key]) for key in ("slope", "intercept", "by_rule")
+        )
         self._about = dict(settings["about"])
-        types = self.tagger.labels.types
-        self._is_person = np.array([label.lower() in ("person", "per") for label in types] or [True])
 
     @classmethod
     def from_record(cls, record: ModelRecord) -> "NeuralModel":
@@ -50,11 +49,17 @@ class NeuralModel:
     def check(self, options: Options) -> None:
         if options.decoder is not None:
             raise UsageError(
-                "the default system scores entities while it builds them, so it has no pair scores for another decoder; "
+                "the default system scores entities as it builds them, so it has no pair scores for a decoder; "
                 "leave the decoder out, or train a pairwise system such as `ilp`"
             )
+        if (options.solver, options.time_limit) != (Options.solver, Options.time_limit):
+            raise UsageError(
+                "a solver and a time limit belong to the decoder `ilp`, which the default system does not use"
+            )
         if options.agreement:
-            raise UsageError("agreement constraints belong to `ilp` and `affinity`; the default system learns agreement")
+            raise UsageError(
+                "agreement constraints belong to `ilp` and `affinity`; the default system learns agreement"
+            )
 
     def tokenise(self, document: Document) -> Document:
         return self.tagger.tokenise(document)
@@ -75,15 +80,15 @@ class NeuralModel:
         found = Found.join(parts)
         profiles, traits = inputs.profile(found.spans, found.sureness, tokens, self.tagger.lexicon)
         projections = self._ranker.project(np.concatenate(contexts), traits)
-        persons = recurring_persons(profiles.names, self._is_person[found.types], tokens)
+        persons = recurring_persons(profiles.names, found.spans[:, FLAGS] & IS_PERSON > 0, tokens)
         mentions = detected_mentions(found.spans, tokens) if given is None else given
         return mentions, found, Problem(profiles, projections, persons, relations is not None)
 
     def decide(self, mentions: Mentions, found: Found, problem: Problem, bias: float) -> Clustering:
         firsts, antecedents, log_odds = self._ranker.link(problem, bias)
         labels = int_array(np.cumsum(firsts == np.arange(len(firsts))) - 1)[firsts]
-        calibrated = 0.5 + 0.5 * np.tanh((self._slope * np.minimum(log_odds, _CERTAIN) + self._intercept) / 2)
-        probabilities = np.where(log_odds > _CERTAIN, self._named, calibrated).astype(np.float32)
+        calibrated = 0.5 + 0.5 * np.tanh((self._slope * log_odds + self._intercept) / 2)
+        probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
         names = self.tagger.labels.types
         types = [names[number] for number in found.types.tolist()] if names else None
         clustering = Clustering(mentions, labels, antecedents, probabilities, types)
@@ -96,8 +101,8 @@ class NeuralModel:
         mention = int(_kept(found, firsts)[mention])
         if antecedents[mention] == NONE:
             return []
-        if log_odds[mention] > _CERTAIN:
-            return ["a name that recurs in this text, and always for the same person"]
+        if np.isinf(log_odds[mention]):
+            return ["a name that recurs in this text, or the speaker of a quotation"]
         support = self._ranker.support(problem, bias, mention)
         strongest = sorted(support, key=support.__getitem__, reverse=True)[:4]
         reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]

@@ -1,7 +1,7 @@
 """The memory of names: who is who among the names that recur in a long text.
 
-The ranker sees a few dozen mentions at a time. Over a book, its rare slips would split one character in several and fuse
-others. So each recurring name is tied to a person here, from the whole text, and the ranker must keep to that.
+The ranker sees a few dozen mentions at a time. Over a book, its rare slips would split one character in several and
+fuse others. So each recurring name is tied to a person here, from the whole text, and the ranker must keep to that.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,11 @@ class _Name:
 
     def could_be(self, other: "_Name") -> bool:
         """Whether both may name one person."""
-        if self.gender and other.gender and (self.gender != other.gender or (self.gender == FEMININE and self.title != other.title)):
+        if (
+            self.gender
+            and other.gender
+            and (self.gender != other.gender or (self.gender == FEMININE and self.title != other.title))
+        ):
             return False  # Mr. and Mrs. Bennet; Mrs. and Miss Bennet
         short, long = sorted((self, other), key=lambda name: (len(name.parts), name.title != 0))
         if short.parts == long.parts:

@@ -55,14 +55,16 @@ class Ranker:
         )
 
     def support(self, problem: Problem, bias: float, mention: int) -> dict[str, float]:
-        """For each feature, how far the score of the mention's link falls if its value is replaced by an average one."""
+        """For each feature, how far the link's score falls if it takes its average over the mention's candidates."""
         trace = linker.Trace(mention, mention + 1)
         antecedent = self.link(problem, bias, trace)[1][mention]
         candidates = np.asarray(trace.candidates)[0]
         if antecedent not in candidates[candidates >= 0]:
             return {}
         column = int(np.argmax(candidates == antecedent))
-        parts = problem.projections[:, : linker.PARTS * self._hidden.inputs].reshape(-1, linker.PARTS, self._hidden.inputs)
+        parts = problem.projections[:, : linker.PARTS * self._hidden.inputs].reshape(
+            -1, linker.PARTS, self._hidden.inputs
+        )
         own = self._features[np.asarray(trace.features)[0, column]]
         first = (
             own.sum(axis=0)

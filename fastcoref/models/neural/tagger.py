@@ -41,12 +41,14 @@ class Tagger:
         self._settings = {name: settings[name] for name in ("language", "labels", "mention_threshold")}
         self._arrays = {name: array for name, array in arrays.items() if not name.startswith("ranker.")}
         self.labels = Labels(**{layer: list(map(str, labels)) for layer, labels in settings["labels"].items()})
-        self.lexicon = Lexicon(Language(settings["language"]), arrays["lexicon.hashes"], arrays["lexicon.vectors"])
+        self.lexicon = Lexicon.from_arrays(Language(settings["language"]), arrays)
         self.encoder = Encoder(arrays, self.lexicon, len(self.labels.deprels))
         self._threshold = float(settings["mention_threshold"])
         self._keys = linear(arrays, "tagger.keys", self.encoder.width)
         self._hidden = linear(arrays, "tagger.hidden", self.encoder.width)
-        self._queries = linear(arrays, "tagger.queries", self._hidden.outputs, POINTERS * (self._keys.outputs + DISTANCES))
+        self._queries = linear(
+            arrays, "tagger.queries", self._hidden.outputs, POINTERS * (self._keys.outputs + DISTANCES)
+        )
         self._labels = linear(arrays, "tagger.labels", self._hidden.outputs, max(self.labels.count(), 1))
 
     @classmethod
@@ -66,10 +68,10 @@ class Tagger:
         """
         tokens = self.lexicon.read(document)
         relations = inputs.known_relations(document, self.labels)
-        picks, log_odds, tags = self._tag_every_token(tokens, relations)
+        picks, log_odds, flags, tags = self._tag_every_token(tokens, relations)
         if mentions is None:
             anchors = int_array(np.flatnonzero(log_odds > 0))
-            spans, _ = inputs.detected_spans(anchors, picks[anchors], anchors < 0, log_odds[anchors])
+            spans, _ = inputs.detected_spans(anchors, picks[anchors], flags[anchors], log_odds[anchors])
             mentions = detected_mentions(spans, tokens)
         else:
             mentions = _with_heads(mentions, picks, log_odds)
@@ -95,22 +97,25 @@ class Tagger:
         for start, states in self.encoder.blocks(tokens, relations):
             keys, last = self._keys(states), start + len(states) - 1
             if given is None or given_anchors is None:
-                anchors = int_array(np.flatnonzero(keys[:, 0] > self._threshold) + start)
+                anchors = inputs.anchors_among(keys[:, 0], self._threshold, tokens, start)
                 picks, scores = self._examine(tokens, start, states, keys, anchors)
-                is_name = inputs.look_like_names(scores, self.labels, tokens, anchors)
-                spans, rows = inputs.detected_spans(anchors, picks, is_name, keys[anchors - start, 0])
+                flags = inputs.flags_of(scores, self.labels, tokens, anchors)
+                spans, rows = inputs.detected_spans(anchors, picks, flags, keys[anchors - start, 0])
                 sureness, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
             else:
                 rows = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
                 anchors = np.minimum(given_anchors[rows], last)
                 picks, scores = self._examine(tokens, start, states, keys, anchors)
-                is_name = inputs.look_like_names(scores, self.labels, tokens, anchors)
-                spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], is_name)
+                flags = inputs.flags_of(scores, self.labels, tokens, anchors)
+                spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], flags)
                 sureness = np.full(len(spans), np.inf, dtype=np.float32)
             if relations is not None:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
             context = states.take(np.minimum(inputs.context_tokens(spans), last) - start, axis=0)
-            yield Found(spans, sureness, self._best(scores, "types")), context.reshape(len(spans), 3 * states.shape[1])
+            yield (
+                Found(spans, sureness, self.labels.best("types", scores)),
+                context.reshape(len(spans), 3 * states.shape[1]),
+            )
 
     def _examine(
         self, tokens: Tokens, start: int, states: FloatArray, keys: FloatArray, anchors: IntArray
@@ -121,22 +126,20 @@ class Tagger:
         picks = point(keys, self._queries(hidden), inside, tokens.sentences[start : start + len(states)])
         return picks + np.int32(start), self._labels(hidden)
 
-    def _best(self, scores: FloatArray, layer: str) -> NDArray[np.intp]:
-        scores = scores[:, self.labels.columns()[layer]]
-        return scores.argmax(axis=1) if scores.shape[1] else np.zeros(len(scores), dtype=np.intp)
-
     def _tag_every_token(
         self, tokens: Tokens, relations: IntArray | None
-    ) -> tuple[IntArray, FloatArray, dict[str, IntArray]]:
+    ) -> tuple[IntArray, FloatArray, IntArray, dict[str, IntArray]]:
+        """For every token: its pointers' picks, its log-odds of being an anchor, its flags and its labels."""
+        flags = np.empty(len(tokens), np.int32)
         picks, log_odds = np.empty((len(tokens), POINTERS), np.int32), np.empty(len(tokens), np.float32)
         tags = {layer: np.empty(len(tokens), np.int32) for layer in vars(self.labels)}
         for start, states in self.encoder.blocks(tokens, relations):
             keys, block = self._keys(states), np.arange(start, start + len(states), dtype=np.int32)
             picks[block], scores = self._examine(tokens, start, states, keys, block)
-            log_odds[block] = keys[:, 0]
+            log_odds[block], flags[block] = keys[:, 0], inputs.flags_of(scores, self.labels, tokens, block)
             for layer, numbers in tags.items():
-                numbers[block] = self._best(scores, layer)
-        return picks, log_odds, tags
+                numbers[block] = self.labels.best(layer, scores)
+        return picks, log_odds, flags, tags
 
 
 def detected_mentions(spans: IntArray, tokens: Tokens) -> Mentions:

@@ -14,7 +14,9 @@ Weights = Mapping[str, NDArray[np.generic]]
 def floats(weights: Weights, name: str, *shape: int | None) -> FloatArray:
     """An array of the given shape, in which None stands for any size above 0."""
     array = weights[name]
-    if array.ndim != len(shape) or not all(size == (wanted or size) > 0 for size, wanted in zip(array.shape, shape, strict=True)):
+    if array.ndim != len(shape) or not all(
+        size == (wanted or size) > 0 for size, wanted in zip(array.shape, shape, strict=True)
+    ):
         raise ValueError(f"{name} cannot have the shape {array.shape}")
     return np.ascontiguousarray(array, dtype=np.float32)
 

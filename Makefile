@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV ?= .venv
+WORDNET ?= /usr/share/wordnet
+BIN := $(VENV)/bin
+BUILT_FROM := pyproject.toml setup.py $(wildcard $(addprefix fastcoref/_ext/*.,pyx pxd pxi h))
+
+.PHONY: demo test lint check-wheel sanitize fuzz bench model clean
+
+demo: $(VENV)/core  ## Resolve a short story
+	$(BIN)/fastcoref resolve examples/story.txt
+
+test: $(VENV)/dev  ## Tests that need corpora run if FASTCOREF_DATA names their folder
+	$(BIN)/python -m pytest -n 2
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/cython-lint $(wildcard $(addprefix fastcoref/_ext/*.,pyx pxd pxi))
+	$(BIN)/mypy
+
+check-wheel: $(VENV)/dev  ## Build a wheel from the sdist, and use it read-only in a new environment
+	bash .ci/check-wheel $(abspath $(BIN)/python)
+
+sanitize: $(VENV)/dev  ## The tests, on a copy built with bounds checks and AddressSanitizer (GCC on Linux)
+	bash .ci/sanitize $(abspath $(BIN)/python)
+
+fuzz: $(VENV)/dev
+	$(BIN)/python -m tests.fuzz --seconds 120
+
+bench: $(VENV)/dev  ## Stages, start-up, memory and peers; needs FASTCOREF_DATA
+	$(BIN)/python -m pip install --quiet --editable '.[peers]'
+	$(BIN)/python -m bench
+
+model: $(VENV)/dev  ## Rebuild the shipped model; needs FASTCOREF_DATA, WordNet and spaCy's en_core_web_lg
+	$(BIN)/python -m fastcoref.learn.neural.english "$(FASTCOREF_DATA)" "$(WORDNET)"
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info bench/out $(addprefix fastcoref/_ext/*.,c cpp so)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/core: $(BUILT_FROM) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/dev: $(BUILT_FROM) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/core

@@ -1,0 +1,118 @@
+"""Times one contender on the raw text of GUM test, and prints JSON: ``python -m bench.peers NAME``.
+
+Speeds are in GUM's own tokens, so that a finer tokeniser gains nothing.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import fastcoref
+from bench.common import best_time, data_folder, peak_megabytes
+from fastcoref import Document
+
+ENCODER = "distilbert/distilbert-base-uncased"
+_XRENNER = """
+import sys, time, xrenner
+resolver = xrenner.Xrenner(override="GUM", no_seq=True)
+seconds = 0
+for path in sys.argv[1:]:
+    resolver.set_doc_name(path.rsplit("/", 1)[-1])
+    start = time.perf_counter()
+    answer = resolver.analyze(path, "conll")
+    seconds += time.perf_counter() - start
+    open(path + ".conll", "w", encoding="utf-8").write(answer)
+print(seconds)
+"""
+
+
+def speed(documents: list[Document], work: Callable[[list[str]], object], repeats: int) -> dict[str, Any]:
+    texts = [document.text or "" for document in documents]
+    work(texts[:1])
+    seconds = best_time(partial(work, texts), repeats)
+    return {"tokens/s": sum(len(document.words) for document in documents) / seconds, "MB": peak_megabytes()}
+
+
+def ours(documents: list[Document]) -> dict[str, Any]:
+    resolver = fastcoref.load()
+    return speed(documents, lambda texts: [result.clusters for result in resolver.pipe(texts)], 10)
+
+
+def spacy_pipeline(documents: list[Document]) -> dict[str, Any]:
+    import spacy
+
+    try:
+        pipeline = spacy.load("en_core_web_sm")
+    except OSError:
+        return {"missing": "run `python -m spacy download en_core_web_sm`"}
+    return speed(documents, lambda texts: list(pipeline.pipe(texts, batch_size=1)), 3)  # its quickest batch size here
+
+
+def encoder(documents: list[Document], quantised: bool) -> dict[str, Any]:
+    """A bare forward pass in segments of 512, on every fifth document."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    tokeniser, model = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER).eval()
+    if quantised:
+        model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
+
+    @torch.inference_mode()
+    def encode(texts: list[str]) -> None:
+        for text in texts:
+            for segment in tokeniser(text, max_length=512, truncation=True, return_overflowing_tokens=True)[
+                "input_ids"
+            ]:
+                model(torch.tensor([segment]))
+
+    return speed(documents[::5], encode, 2)
+
+
+def xrenner(documents: list[Document]) -> dict[str, Any]:
+    """On gold parses, whose cost is left out, and on every tenth document, for it is slow.
+
+    It needs a Python of its own; docs/benchmarks.md has the packages.
+    """
+    from fastcoref.learn.neural.tuning import without_layers
+
+    documents = documents[::10]
+    python = os.environ.get("FASTCOREF_XRENNER_PYTHON")
+    if not python:
+        return {"missing": "set FASTCOREF_XRENNER_PYTHON to a Python that has it"}
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, document.name) for document in documents]
+        for path, document in zip(paths, documents, strict=True):
+            path.write_text(_without_coreference(document), encoding="utf-8")
+        printed = subprocess.run([python, "-c", _XRENNER, *paths], stdout=subprocess.PIPE, text=True, check=True).stdout
+        responses = [replace(next(fastcoref.read(f"{path}.conll")), name=path.name) for path in paths]
+        scores = fastcoref.score(documents, responses, match="head", singletons=False)
+    results = [fastcoref.resolve(without_layers(document)) for document in documents]
+    own_scores = fastcoref.score(documents, results, match="head", singletons=False)
+    tokens = sum(len(document.words) for document in documents)
+    return {"tokens/s": tokens / float(printed.split()[-1]), "CoNLL": scores["conll"], "ours": own_scores["conll"]}
+
+
+def _without_coreference(document: Document) -> str:
+    assert document.source is not None
+    rows = [line.rstrip("\n").split("\t") for line in document.source.lines]
+    kept = [row for row in rows if row[0].isdigit() or not row[0] or row[0].startswith(("# speaker", "# addressee"))]
+    return "".join("\t".join(row[:8] + ["_"] * 2 * (len(row) > 1)) + "\n" for row in kept)
+
+
+CONTENDERS: dict[str, Callable[[list[Document]], dict[str, Any]]] = {
+    "fastcoref": ours,
+    "spaCy en_core_web_sm": spacy_pipeline,
+    "DistilBERT forward pass, float32": partial(encoder, quantised=False),
+    "DistilBERT forward pass, int8": partial(encoder, quantised=True),
+    "xrenner, given gold parses": xrenner,
+}
+
+if __name__ == "__main__":
+    print(json.dumps(CONTENDERS[sys.argv[1]](list(fastcoref.read(data_folder() / "gum" / "test")))))
