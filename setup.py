@@ -35,8 +35,12 @@ DIRECTIVES = {
 }
 
 if __name__ == "__main__":
-    extensions = [extension(source) for source in sorted(SOURCES.glob("*.pyx"))]
+    # Cython writes its support for memoryviews once, into `_shared`, and not into every module: that halves the build.
+    shared = extension(SOURCES / "_shared.c")
+    extensions = [shared, *map(extension, sorted(SOURCES.glob("*.pyx")))]
     setup(
-        ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, force=CHECKED),
+        ext_modules=cythonize(
+            extensions, compiler_directives=DIRECTIVES, force=CHECKED, shared_utility_qualified_name=shared.name
+        ),
         options={"build_ext": {"parallel": os.cpu_count() or 1}},
     )
