@@ -224,3 +224,11 @@ def test_it_never_waits_silently_for_the_keyboard():
     assert status == 2 and "name a file" in shown
     status, shown = on_terminal(["resolve", "-"], b"Ann said she won.\n\x04")
     assert status == 0 and "Ctrl-D" in shown
+
+
+def test_convert_does_not_overwrite_its_input(tmp_path):
+    (tmp_path / "a.txt").write_text("Ida left.")
+    arguments = ["convert", tmp_path, "--to", "jsonl", "-o", tmp_path / "a.txt"]
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
+    assert (done.returncode, (tmp_path / "a.txt").read_text()) == (2, "Ida left.")
+    assert "would be lost" in done.stderr

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 import click
 
 from fastcoref import io
+from fastcoref.cli.writing import check_output, write
 from fastcoref.document import Document
-from fastcoref.files import atomic_write
 from fastcoref.io import characters, records
+from fastcoref.io.inputs import expand
 from fastcoref.view.safe import printable
 
 
@@ -33,15 +34,12 @@ def command(
     An INPUT is a file, a folder, a glob, or - for standard input. Mentions that the new format cannot show are
     reported.
     """
-    pieces = _converted(io.read(inputs, input_format, text_field), output_format)
+    paths = expand(list(inputs))
+    check_output(output, paths)
+    pieces = _converted(io.read(paths, input_format, text_field), output_format)
     if output == "-" and sys.stdout.isatty():
         pieces = map(printable, pieces)
-    encoded = (piece.encode(errors="backslashreplace") for piece in pieces)
-    if output == "-":
-        sys.stdout.buffer.writelines(encoded)
-    else:
-        with atomic_write(output) as stream:
-            stream.writelines(encoded)
+    write(pieces, output)
 
 
 def _converted(documents: Iterable[Document], format: str) -> Iterator[str]:

@@ -12,8 +12,8 @@ import click
 from fastcoref import io
 from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options
+from fastcoref.cli.writing import check_output, write
 from fastcoref.errors import InputError, UsageError
-from fastcoref.files import atomic_write
 from fastcoref.io.inputs import expand
 from fastcoref.output import default_format, render
 from fastcoref.resolver import load
@@ -57,7 +57,7 @@ def command(
     if (keep_pronouns or min_probability) and output_format != "resolved":
         raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
     paths = _input_paths(inputs)
-    _check_output(output, paths)
+    check_output(output, paths)
     resolver = load(model, **options)
     on_terminal = output == "-" and sys.stdout.isatty()
     results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field)))
@@ -67,13 +67,7 @@ def command(
     else:
         style = {"keep_pronouns": keep_pronouns, "min_probability": min_probability}
         pieces = _rendered(results, output_format, on_terminal, output == "-" and wants_colour(sys.stdout), style)
-    if output == "-":
-        for piece in pieces:
-            sys.stdout.buffer.write(_encoded(piece))
-            sys.stdout.buffer.flush()  # the next program in a pipe may be waiting for this document
-    else:
-        with atomic_write(output) as stream:
-            stream.writelines(map(_encoded, pieces))
+    write(pieces, output)
 
 
 def _input_paths(inputs: tuple[str, ...]) -> list[str]:
@@ -84,14 +78,6 @@ def _input_paths(inputs: tuple[str, ...]) -> list[str]:
     if "-" in paths and at_keyboard:
         tell(f"reading what you type; end it with {'Ctrl-Z and Enter' if os.name == 'nt' else 'Ctrl-D'}")
     return paths
-
-
-def _check_output(output: str, paths: list[str]) -> None:
-    if output.endswith((".gz", ".zst")):
-        raise UsageError(f"{output} would not be compressed; pipe the output through gzip or zstd instead")
-    files = (0 if path == "-" else path for path in paths)  # standard input may be a file too
-    if os.path.isfile(output) and any(os.path.isfile(file) and os.path.samefile(file, output) for file in files):
-        raise UsageError(f"{output} is also an input and would be lost; write to another file")
 
 
 def _with_notes_told(result: Result) -> Result:
@@ -126,7 +112,3 @@ def _sheets(results: Iterable[Result], key: str | None) -> Iterator[Sheet]:
             yield result._sheet(match)
         else:
             raise InputError.at(key, None, f"no document has the text of {result.document.name!r}; give its own key")
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", errors="backslashreplace")
