@@ -1,7 +1,7 @@
-"""``make bench``: every benchmark of speed but the long one of batch runs, each in a process of its own."""
+"""``make bench``: the benchmarks that train nothing and take minutes, each in a process of its own."""
 
 import subprocess
 import sys
 
-for name in ("pipeline", "reading", "solvers"):
+for name in ("pipeline", "accuracy", "plot", "reading", "solvers"):
     subprocess.run([sys.executable, "-m", f"bench.{name}"], check=True)

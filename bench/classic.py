@@ -6,7 +6,6 @@ and syntax. Both happen in fresh processes on one core, so no cache is warm.
 
 import argparse
 import multiprocessing
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import fastcoref
 from bench.classic_reports import percent
-from bench.common import best_time, data_folder, report, table
+from bench.common import best_time, data_folder, peak_megabytes, report, table
 from fastcoref._ext.arcs import Candidate, Choice
 from fastcoref.features.sets import FEATURE_SETS
 from fastcoref.learn.published import examples, fit
@@ -41,14 +40,11 @@ def in_fresh_process(work: Callable[..., T], *arguments: object) -> T:
 
 
 def train(variant: str, gum: Path, path: Path) -> dict[str, float]:
-    import resource  # not on Windows
-
     system, settings = VARIANTS[variant]
     start = time.perf_counter()
     with threadpool_limits(1):
         fastcoref.train(system, gum / "train", gum / "dev", **settings).save(path)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"train_seconds": time.perf_counter() - start, "train_bytes": peak}
+    return {"train_seconds": time.perf_counter() - start, "train_bytes": peak_megabytes() * 2**20}
 
 
 def resolve(gum: Path, path: Path) -> dict[str, float]:
