@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from fastcoref.clustering import Mentions
+from fastcoref.decode import SOLVERS
 from fastcoref.document import Document
 from fastcoref.errors import InputError, LimitError, UsageError
 from fastcoref.files import PathLike
@@ -20,7 +21,6 @@ from fastcoref.models.registry import SHIPPED, from_record, load_model
 from fastcoref.result import Result
 
 MENTION_SOURCES = ("detect", "gold")
-SOLVERS = ("auto", "gurobi", "highs")
 
 
 def _is_number(value: object) -> bool:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from io import TextIOWrapper
 from itertools import chain, islice
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from fastcoref import io, limits
 from fastcoref.batch.coverage import Position
@@ -16,7 +16,7 @@ from fastcoref.document import Source
 from fastcoref.errors import InputError, MissingDependencyError, require
 from fastcoref.io import detection, parquet
 from fastcoref.io.decoding import declared_encoding, decode_lines
-from fastcoref.io.inputs import open_binary, peek
+from fastcoref.io.inputs import open_binary, peek, stored_bytes_read
 from fastcoref.io.places import error_at, shown
 
 _TOO_LONG = "\udc00"  # stands in for a line; bytes that are not UTF-8 become the surrogates from \udc80 on
@@ -121,10 +121,7 @@ class _Lines:
 
     def bytes_read(self) -> int:
         """Of the file as it is stored, since nothing tells how large a compressed one will turn out."""
-        stream: Any = self._opened
-        if stream.closed:
-            return self.file.size
-        return stream.tell() if stream.seekable() else getattr(stream.raw, "_packed", stream.raw).delivered
+        return self.file.size if self._opened.closed else stored_bytes_read(self._opened)
 
 
 def _salvaged_lines(stream: BinaryIO) -> Iterator[str]:

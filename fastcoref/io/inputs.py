@@ -126,7 +126,7 @@ class _Decompressed(io.RawIOBase):
     """Reports damage as bad input, and refuses a file that expands beyond all reason."""
 
     def __init__(self, pieces: Iterator[bytes], packed: _Replay, path: str) -> None:
-        self._pieces, self._packed, self._path = pieces, packed, shown(path)
+        self._pieces, self.packed, self._path = pieces, packed, shown(path)
         self._piece = memoryview(b"")
         self._size = 0
 
@@ -141,7 +141,7 @@ class _Decompressed(io.RawIOBase):
         count = min(len(buffer), len(self._piece))
         buffer[:count], self._piece = self._piece[:count], self._piece[count:]
         self._size += count
-        if self._size > max(limits.EXPANSION_GRACE_BYTES, limits.MAX_EXPANSION * self._packed.delivered):
+        if self._size > max(limits.EXPANSION_GRACE_BYTES, limits.MAX_EXPANSION * self.packed.delivered):
             problem = f"expands more than {limits.MAX_EXPANSION:,} times; if that is right, decompress it first"
             raise LimitError.at(self._path, None, problem)
         return count
@@ -180,6 +180,13 @@ def open_binary(path: PathLike) -> Iterator[BinaryIO]:
             pieces = (_gzip_pieces if head.startswith(_GZIP) else _zstd_pieces)(io.BufferedReader(packed))
             stream = io.BufferedReader(_Decompressed(pieces, packed, name), 1 << 18)
         yield stream
+
+
+def stored_bytes_read(stream: Any) -> int:
+    """How far a stream from ``open_binary`` has got in its file as that is stored, compressed or not."""
+    if stream.seekable():
+        return stream.tell()
+    return (stream.raw.packed if isinstance(stream.raw, _Decompressed) else stream.raw).delivered
 
 
 def peek(stream: BinaryIO, count: int) -> tuple[bytes, BinaryIO]:

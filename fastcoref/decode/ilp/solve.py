@@ -11,12 +11,11 @@ from numpy.typing import ArrayLike
 
 from fastcoref._ext import partition as kernel
 from fastcoref.clustering import IntArray, number_by_appearance
+from fastcoref.decode import SOLVERS
 from fastcoref.decode.dense import Constraints, check_constraints, check_scores, square_matrix
 from fastcoref.decode.ilp import gurobi, highs
 from fastcoref.decode.ilp.core import Core, Matrix, objective
 from fastcoref.errors import InputError, SolverError, UsageError
-
-SOLVERS = ("auto", "gurobi", "highs")
 
 _ROUNDING = 1e-5  # weights[j, i] may differ from weights[i, j] by this share of it, or of a typical weight
 

@@ -15,6 +15,7 @@ from fastcoref.clustering import NONE, IntArray
 from fastcoref.text.lexicon import Tokens
 
 _RECURRING = 5  # mentions of one form of a name
+_NAMESAKES = 50  # persons with a word in common who are tried; keeps a directory of Smiths linear
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def recurring_persons(names: NDArray[np.uint64], is_person: NDArray[np.bool_], t
         name = _read_name(tokens, int(names[first[form], 1]), int(names[first[form], 2]))
         if not name.parts:
             continue
-        sharing = sorted({person for part in name.parts for person in by_part.get(part, [])})
+        sharing = sorted({person for part in name.parts for person in by_part.get(part, [])[:_NAMESAKES]})
         person = next((p for p in sharing if _fits(name, persons[p])), len(persons))
         if person == len(persons):
             persons.append([])
