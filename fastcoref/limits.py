@@ -1,6 +1,7 @@
 """Sizes past which input is refused at once. docs/formats.md lists them for users."""
 
 MAX_DOCUMENT_CHARACTERS = 20_000_000  # twice Proust's Recherche
+MAX_MENTIONS = 2_000_000  # in a document, for the default system; prose of that length has about 1,300,000
 MAX_MODEL_BYTES = 1_000_000_000
 
 # Files are streamed, so these bound what is held at once, however far a compressed file expands.

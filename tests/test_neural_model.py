@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastcoref
+from fastcoref import limits
 from fastcoref._ext import cpu
+from fastcoref._ext.profiles import ANCHOR
 from fastcoref.clustering import NONE
 from fastcoref.errors import ModelError, UsageError
 from fastcoref.learn.neural.tuning import judged_links, without_layers
@@ -122,11 +124,64 @@ def test_shipped_weights_are_small():
     assert sum(path.stat().st_size for path in SHIPPED["default"].parent.iterdir()) < 25_000_000
 
 
+def test_titles_of_two_genders_never_share_a_cluster():
+    result = fastcoref.resolve("Mr. Ashby smiled. Mrs. Ashby frowned.", link_bias=50, singletons=True)
+    assert [[mention.text for mention in cluster] for cluster in result.clusters] == [["Mr. Ashby"], ["Mrs. Ashby"]]
+
+
+@pytest.mark.parametrize("name", ["Mrs. King", "Carole King", "Mrs. Earl Jones"])
+def test_a_title_as_part_of_a_name_gives_no_gender(name):
+    (cluster,) = fastcoref.resolve(f"{name} sang. Then she left.").clusters
+    assert [mention.text for mention in cluster] == [name, "she"]
+
+
 def test_a_name_that_returns_after_chapters_joins_its_cluster():
     meeting = "Mr. Ashby bowed. Mrs. Ashby smiled at him. Then Mr. Ashby sat, and Mrs. Ashby poured the tea.\n\n"
     result = fastcoref.resolve((meeting + "The rain fell on a field. A cart passed. " * 300) * 4)
     named = [Counter(m.text for m in cluster if "Ashby" in m.text) for cluster in result.clusters]
     assert [names for names in named if names] == [{"Mr. Ashby": 8}, {"Mrs. Ashby": 8}]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Mr. Ashby", "Ashby", True),
+        ("Mrs. Ashby", "Helen Ashby", True),
+        ("Helen Ashby", "Ashby", True),
+        ("Mrs. Ashby", "Ashby", False),
+        ("Mr. Ashby", "Helen Ashby", False),
+        ("Mr. Ashby", "Master Ashby", False),
+        ("Mrs. Ashby", "Colonel Ashby", False),
+        ("George H. Ashby", "George W. Ashby", False),
+    ],
+)
+def test_recurring_forms_of_a_name(one, other, same):
+    result = fastcoref.resolve(f"At noon {one} opened the shop. Later {other} sat down. " * 8)
+    homes = [[number for number, c in enumerate(result.clusters) if n in [m.text for m in c]] for n in (one, other)]
+    assert len(homes[0]) == len(homes[1]) == 1 and (homes[0] == homes[1]) == same
+
+
+def test_a_given_mention_that_runs_into_the_next_block_keeps_its_head():
+    model, words = load_model("default"), ["the", "old", "red", "house", "stood"] * 700
+    document = fastcoref.Document.from_tokens([words], mentions=[(start, start + 4) for start in range(0, 3500, 5)])
+    given = replace(document.gold.mentions, heads=document.gold.mentions.ends - 1)
+    assert model.prepare(document, given)[1].spans[:, ANCHOR].tolist() == given.heads.tolist()
+
+
+def test_too_many_mentions_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MENTIONS", 100)
+    with pytest.raises(fastcoref.LimitError, match="split it"):
+        fastcoref.resolve("I ran. " * 101)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"mention_threshold": "nan"}, {"calibration": {"slope": 1, "intercept": 0, "by_rule": 7}}]
+)
+def test_impossible_settings_are_refused(tmp_path, setting):
+    record = load_model(ROOT / "tests" / "cases" / "default-0.1.model").to_record()
+    write_record(replace(record, settings=record.settings | setting), tmp_path / "model")
+    with pytest.raises(ModelError, match="damaged"):
+        fastcoref.load(tmp_path / "model")
 
 
 def test_the_main_characters_of_a_novel_stay_whole_and_apart(data):
@@ -137,6 +192,9 @@ def test_the_main_characters_of_a_novel_stay_whole_and_apart(data):
         pattern = re.compile(f"{name}(['’]s)?")
         counts = [sum(bool(pattern.fullmatch(m.text)) for m in cluster) for cluster in result.clusters]
         assert max(counts) >= 0.9 * sum(counts) > 50, name
+        # Against the text as well, so that a name which is not even detected counts as missed.
+        if name.startswith(("Mr", "Eliz")):
+            assert max(counts) >= 0.9 * len(re.findall(name, result.text)), name
         homes.add(np.argmax(counts))
     assert len(homes) == 6
 

@@ -233,7 +233,10 @@ cdef class Pass:
         total = expf(new - top)
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
-            if person < 0 or self.entities[entity].person < 0 or entity == known:
+            if entity == known or not (
+                (person >= 0 and self.entities[entity].person >= 0)
+                or contradicts_title(self.profiles.rows + k, self.entities + entity)
+            ):
                 self.shares[entity] += expf(self.scores[c] - top)
                 total += expf(self.scores[c] - top)
                 if best < 0 or self.shares[entity] > self.shares[best]:

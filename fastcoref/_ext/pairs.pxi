@@ -8,6 +8,7 @@ ctypedef struct Entity:
     int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
     int32_t merged_into
     int32_t groups[10]  # how many mentions of each group; titles count as pronouns of their gender
+    int titled  # the gender of its first name with a title, which none of its mentions may contradict
     int likely_gender  # counts until a pronoun or a title tells
     WordSet heads, strings, names, modifiers
     uint64_t referent
@@ -172,6 +173,17 @@ cdef inline void describe_entity(const Profile* k, const Profile* j, const Profi
     values[25] = 0 if pronoun else 1 + 9 * (k.group == NAME) + overlap(k.core, entity.modifiers) // 3
 
 
+cdef inline int titled_gender(const Profile* mention) noexcept nogil:
+    """A lone "King" may be a surname."""
+    return mention.gender if mention.name_end - mention.name_start > 1 else 0
+
+
+cdef inline bint contradicts_title(const Profile* mention, const Entity* entity) noexcept nogil:
+    """Neither "Mr. Ashby" nor "he" is "Mrs. Ashby". The corpora have too few such couples to teach it firmly."""
+    cdef int gender = titled_gender(mention) or mention.group
+    return entity.titled and (gender == MASCULINE or gender == FEMININE) and gender != entity.titled
+
+
 cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noexcept nogil:
     entity.size += 1
     entity.last = index
@@ -179,6 +191,7 @@ cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noe
     entity.groups[mention.group] += 1
     if mention.gender == MASCULINE or mention.gender == FEMININE:
         entity.groups[mention.gender] += 1
+        entity.titled = entity.titled or titled_gender(mention)
     if not is_pronoun(mention):
         entity.likely_gender = entity.likely_gender or mention.likely_gender
         entity.described = index

@@ -177,20 +177,28 @@ cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
         row.head = row.beginning = row.string  # all coordinations have the same anchor
 
 
+cdef inline bint is_title(const Profile* row, const Tokens* tokens, Py_ssize_t token) noexcept nogil:
+    """A name's last word is none: "Mrs. King", "Carole King"."""
+    return listed(tokens, token, TITLE) and token < row.name_end - 1
+
+
 cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
     """Returns a hash of the name with its title."""
     cdef Py_ssize_t token
     cdef uint64_t whole = 1
     row.name_start, row.name_end = row.anchor, row.anchor + 1
-    while (row.name_start > max(row.start, row.anchor - LONGEST_NAME) and is_name_part(tokens, row.name_start - 1)
-           and not listed(tokens, row.name_start, TITLE)):
-        row.name_start -= 1
     while row.name_end < min(row.end, row.anchor + LONGEST_NAME) and is_name_part(tokens, row.name_end):
         row.name_end += 1
+    while row.name_start > max(row.start, row.anchor - LONGEST_NAME) and is_name_part(tokens, row.name_start - 1):
+        if is_title(row, tokens, row.name_start) and not listed(tokens, row.name_start - 1, TITLE):
+            break
+        row.name_start -= 1
+    if row.name_end - row.name_start > 1:
+        row.gender = 0
     for token in range(row.name_start, row.name_end):
         whole = mix(whole, word(tokens, token, HASH))
-        if listed(tokens, token, TITLE):
-            row.gender = listed(tokens, token, TITLE_GENDER)
+        if is_title(row, tokens, token):
+            row.gender = row.gender or listed(tokens, token, TITLE_GENDER)
         else:
             insert(&row.names, word(tokens, token, HASH))
     return whole | 1

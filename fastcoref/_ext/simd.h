@@ -18,7 +18,11 @@
 #else /* Microsoft's compiler, whose start-up code has looked at the processor */
 extern int __isa_available;
 #define INLINE static __forceinline
+#ifdef __clang__ /* clang-cl */
+#define COMPILED_FOR(sets) __attribute__((target(sets)))
+#else
 #define COMPILED_FOR(sets)
+#endif
 #define HAS_AVX2 (__isa_available >= 5)
 #define HAS_AVX512 (__isa_available >= 6)
 #endif
@@ -38,7 +42,8 @@ extern int __isa_available;
 #define TARGET
 #include "simd_loops.h"
 
-#if defined(__x86_64__) || defined(_M_X64)
+#if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define ON_X86
 #include <immintrin.h>
 
 #define NAME(function) function##_avx2
@@ -62,7 +67,7 @@ extern int __isa_available;
 static int supported_kernels(const Kernels *sets[3]) {
     int count = 0;
     sets[count++] = &kernels_portable;
-#if defined(__x86_64__) || defined(_M_X64)
+#ifdef ON_X86
     if (HAS_AVX2) sets[count++] = &kernels_avx2;
     if (HAS_AVX512) sets[count++] = &kernels_avx512;
 #endif

@@ -61,7 +61,8 @@ class Loss:
             if relations is not None:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
             if len(spans) > 1:
-                profiles, traits = inputs.profile(spans, sureness, tokens, self.lexicon)
+                profiles = inputs.profile(spans, sureness, tokens, self.lexicon)
+                traits = inputs.with_vectors(profiles.traits, spans, tokens, self.lexicon)
                 context = states.index_select(0, torch.from_numpy(inputs.context_tokens(spans)))
                 ranker = self.network.ranker
                 projections = ranker.project(context.view(len(spans), -1), traits, lesson.scheme, _RANKER_DROPOUT)

@@ -19,7 +19,7 @@ from fastcoref._ext.profiles import (
     Profiles,
 )
 from fastcoref._ext.spans import FIRST, LAST, PARENT, untangle
-from fastcoref._ext.words import BEGINNING, CAPITAL, COORDINATOR, HASH, SHAPE
+from fastcoref._ext.words import BEGINNING, CAPITAL, COORDINATOR, HASH, SHAPE, TITLE
 from fastcoref.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
@@ -110,8 +110,8 @@ def anchors_of(mentions: Mentions, tokens: Tokens) -> IntArray:
     return anchors
 
 
-def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexicon) -> tuple[Profiles, FloatArray]:
-    """The mentions' profiles, and their traits beside their anchors' vectors. Given mentions are infinitely sure."""
+def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexicon) -> Profiles:
+    """The mentions' profiles. Given mentions are infinitely sure."""
     profiles = Profiles(
         spans,
         tokens.index,
@@ -125,8 +125,12 @@ def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexi
     )
     profiles.traits[:, TRAITS - 4 : TRAITS - 1] = sureness[:, None] > _SURENESS_STEPS
     profiles.traits[:, TRAITS - 1] = np.isinf(sureness)
-    vectors = lexicon.vectors_of(tokens.words[tokens.index[spans[:, ANCHOR]]])
-    return profiles, np.concatenate([profiles.traits, vectors], axis=1)
+    return profiles
+
+
+def with_vectors(traits: FloatArray, spans: IntArray, tokens: Tokens, lexicon: Lexicon) -> FloatArray:
+    """Some mentions' traits, beside their anchors' vectors."""
+    return np.concatenate([traits, lexicon.vectors_of(tokens.words[tokens.index[spans[:, ANCHOR]]])], axis=1)
 
 
 def given_spans(mentions: Mentions, anchors: IntArray, parents: IntArray, flags: IntArray) -> IntArray:
@@ -141,9 +145,10 @@ def detected_spans(
     starts, ends = int_array(picks[:, FIRST]), int_array(picks[:, LAST] + 1)
     untangle(anchors, starts, ends)
     order = np.lexsort((-sureness, -ends, starts))
+    order = order[flags[order] & IS_NO_MENTION == 0]
     table = given_spans(Mentions(starts, ends, anchors), anchors, picks[:, PARENT], flags)[order]
-    kept = flags[order] & IS_NO_MENTION == 0
-    kept[1:] &= (table[1:, START] != table[:-1, START]) | (table[1:, END] != table[:-1, END])
+    kept = np.ones(len(order), dtype=bool)
+    kept[1:] = (table[1:, START] != table[:-1, START]) | (table[1:, END] != table[:-1, END])
     return table[kept], order[kept]
 
 
@@ -162,7 +167,10 @@ def flags_of(label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: 
     by_relation = int_array([_RELATION_FLAGS.get(relation, 0) for relation in labels.deprels] or [IS_UNPARSED])
     by_type = int_array([IS_PERSON * (kind.lower() in ("person", "per")) for kind in labels.types] or [IS_PERSON])
     relations, types = labels.best("deprels", label_scores), labels.best("types", label_scores)
-    return by_relation[relations] | by_type[types] | is_name * np.int32(IS_NAME)
+    flags = by_relation[relations] | by_type[types] | is_name * np.int32(IS_NAME)
+    # The tagger may take both the title and the name for the other's dependent, and the name must not be lost.
+    after_title = is_name & (tokens.lists[tokens.index[anchors - 1], TITLE] > 0)
+    return flags & ~(after_title * np.int32(IS_NO_MENTION))
 
 
 def anchors_among(log_odds: FloatArray, threshold: float, tokens: Tokens, start: int = 0) -> IntArray:

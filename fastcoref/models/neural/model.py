@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.profiles import FLAGS, IS_PERSON
+from fastcoref import limits
 from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.document import Document
-from fastcoref.errors import UsageError
+from fastcoref.errors import LimitError, UsageError
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.names import recurring_persons
 from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.tagger import Found, Tagger, detected_mentions
+from fastcoref.models.neural.weights import finite
 
 
 class NeuralModel:
@@ -24,10 +25,12 @@ class NeuralModel:
         self.tagger = Tagger.from_record(record)
         self._ranker = Ranker(record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         settings = record.settings
-        self._biases = {source: float(settings["link_bias"][source]) for source in ("detected", "given")}
+        self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
         self._slope, self._intercept, self._by_rule = (
-            float(settings["calibration"][key]) for key in ("slope", "intercept", "by_rule")
+            finite(settings["calibration"][key]) for key in ("slope", "intercept", "by_rule")
         )
+        if not 0 <= self._by_rule <= 1:
+            raise ValueError("a probability lies outside 0 to 1")
         self._about = dict(settings["about"])
 
     @classmethod
@@ -69,18 +72,27 @@ class NeuralModel:
 
     def prepare(self, document: Document, given: Mentions | None) -> tuple[Mentions, Found, Problem]:
         """All the work that does not depend on the link bias."""
-        tokens = self.tagger.lexicon.read(document)
+        lexicon = self.tagger.lexicon
+        tokens = lexicon.read(document)
         relations = inputs.known_relations(document, self.tagger.labels)
         if given is not None:
             given = self.tagger.with_heads(tokens, given)
-        parts, contexts = [], [np.zeros((0, self._ranker.read_context.outputs), dtype=np.float32)]
+        parts, contexts, count = [], [], 0
         for part, states in self.tagger.find(tokens, relations, given):
             parts.append(part)
             contexts.append(self._ranker.read_context(states))
+            if (count := count + len(states)) > limits.MAX_MENTIONS:
+                raise LimitError(
+                    f"{document.name}: more than {limits.MAX_MENTIONS:,} mentions in one document; split it"
+                )
         found = Found.join(parts)
-        profiles, traits = inputs.profile(found.spans, found.sureness, tokens, self.tagger.lexicon)
-        projections = self._ranker.project(np.concatenate(contexts), traits)
-        persons = recurring_persons(profiles.names, found.spans[:, FLAGS] & IS_PERSON > 0, tokens)
+        profiles = inputs.profile(found.spans, found.sureness, tokens, lexicon)
+        projections = np.empty((count, self._ranker.projection_width), dtype=np.float32)
+        while contexts:  # block by block and each freed in turn, for these are the bulk of a book's memory
+            rows = slice(count - len(contexts[-1]), count)
+            traits = inputs.with_vectors(profiles.traits[rows], found.spans[rows], tokens, lexicon)
+            projections[rows], count = self._ranker.project(contexts.pop(), traits), rows.start
+        persons = recurring_persons(profiles.names, found.spans, tokens)
         mentions = detected_mentions(found.spans, tokens) if given is None else given
         return mentions, found, Problem(profiles, projections, persons, relations is not None)
 

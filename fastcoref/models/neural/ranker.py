@@ -28,6 +28,7 @@ class Ranker:
         self._features = aligned(floats(weights, "ranker.features", int(linker.FEATURE_OFFSETS[-1]), None))
         width = self._features.shape[1]
         self._projections = linear(weights, "ranker.projections", self._traits.outputs, linker.PARTS * width + 1)
+        self.projection_width = self._projections.outputs
         self._hidden = linear(weights, "ranker.hidden", width)
         self._output = floats(weights, "ranker.output", self._hidden.outputs)
         if width % 64:

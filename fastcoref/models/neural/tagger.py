@@ -16,7 +16,7 @@ from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoder import Encoder
 from fastcoref.models.neural.inputs import Labels
-from fastcoref.models.neural.weights import linear
+from fastcoref.models.neural.weights import finite, linear
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon, Tokens
 
@@ -43,7 +43,7 @@ class Tagger:
         self.labels = Labels(**{layer: list(map(str, labels)) for layer, labels in settings["labels"].items()})
         self.lexicon = Lexicon.from_arrays(Language(settings["language"]), arrays)
         self.encoder = Encoder(arrays, self.lexicon, len(self.labels.deprels))
-        self._threshold = float(settings["mention_threshold"])
+        self._threshold = finite(settings["mention_threshold"])
         self._keys = linear(arrays, "tagger.keys", self.encoder.width)
         self._hidden = linear(arrays, "tagger.hidden", self.encoder.width)
         self._queries = linear(
@@ -104,8 +104,9 @@ class Tagger:
                 sureness, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
             else:
                 rows = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
-                anchors = np.minimum(given_anchors[rows], last)
-                picks, scores = self._examine(tokens, start, states, keys, anchors)
+                anchors = given_anchors[rows]
+                # A mention may run on into the next block, whose states are not at hand.
+                picks, scores = self._examine(tokens, start, states, keys, np.minimum(anchors, last))
                 flags = inputs.flags_of(scores, self.labels, tokens, anchors)
                 spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], flags)
                 sureness = np.full(len(spans), np.inf, dtype=np.float32)

@@ -1,6 +1,8 @@
 """Named weights, as learn/neural/network.py exports them, into compiled layers."""
 
+import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,3 +26,9 @@ def floats(weights: Weights, name: str, *shape: int | None) -> FloatArray:
 def linear(weights: Weights, name: str, inputs: int | None, outputs: int | None = None) -> Linear:
     matrix = floats(weights, f"{name}.weight", outputs, inputs)
     return Linear(matrix, floats(weights, f"{name}.bias", len(matrix)))
+
+
+def finite(setting: Any) -> float:
+    if not math.isfinite(value := float(setting)):
+        raise ValueError("a setting is not a finite number")
+    return value
