@@ -7,7 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fastcoref._version import __version__
-from fastcoref.errors import FastcorefError, FastcorefWarning, MissingDependencyError
+from fastcoref.errors import (
+    FastcorefError,
+    FastcorefWarning,
+    InputError,
+    LimitError,
+    MissingDependencyError,
+    ModelError,
+    UsageError,
+)
 
 if TYPE_CHECKING:
     from fastcoref.batch import run_batch
@@ -28,9 +36,13 @@ __all__ = [
     "Edit",
     "FastcorefError",
     "FastcorefWarning",
+    "InputError",
+    "LimitError",
     "Mention",
+    "ModelError",
     "Resolver",
     "Result",
+    "UsageError",
     "__version__",
     "affinity_propagation",
     "load",

@@ -163,5 +163,8 @@ def _singletons(spans: Iterable[tuple[int, int]], word_count: int) -> Clustering
             )
         checked.add((start, end))
     starts, ends = int_array(list(checked)).reshape(-1, 2).T
+    open_at = np.cumsum(np.bincount(starts, minlength=word_count + 1) - np.bincount(ends, minlength=word_count + 1))
+    if open_at.max() > limits.MAX_OPEN_BRACKETS:
+        raise LimitError(f"word {open_at.argmax()} lies in more than {limits.MAX_OPEN_BRACKETS:,} mentions; give fewer")
     mentions = Mentions(starts, ends, np.full_like(starts, NONE)).take(mention_order(starts, ends))
     return Clustering(mentions, np.arange(len(mentions), dtype=np.int32))

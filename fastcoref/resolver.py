@@ -2,18 +2,19 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from functools import partial
 from numbers import Real
 from typing import Any
 
-from fastcoref.clustering import Mentions
+from fastcoref.clustering import Mentions, int_array
 from fastcoref.decode import SOLVERS
 from fastcoref.document import Document
-from fastcoref.errors import InputError, LimitError, UsageError
+from fastcoref.errors import FastcorefWarning, InputError, LimitError, UsageError
 from fastcoref.files import PathLike
-from fastcoref.io import characters, place_of, records
+from fastcoref.io import place_of, with_marked_mentions
 from fastcoref.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
@@ -64,7 +65,8 @@ class Resolver:
         """The clusters of one text, or of one document from ``fastcoref.read``."""
         document, mentions = _as_document(text_or_document), None
         if self._options.mentions == "gold":
-            document, mentions = _with_given_mentions(document)
+            document = with_marked_mentions(document)
+            mentions = _given_mentions(document)
         if document.is_raw:
             document = self._model.tokenise(document)
         clustering = self._model.cluster(document, mentions, self._options)
@@ -120,6 +122,9 @@ def _as_document(item: object) -> Document:
             f"cannot resolve {type(item).__name__}: give a str or a Document "
             "(`fastcoref.read` opens files, `Resolver.pipe` takes many texts)"
         )
+    is_hollow = document.source is None and document.text is None and not document.words
+    if is_hollow or document.sentence_starts[-1] != len(document.words):  # made with the private constructor
+        raise InputError("get a Document from `fastcoref.read` or `Document.from_tokens`, or give a text as a str")
     if document.text is not None and len(document.text) > MAX_DOCUMENT_CHARACTERS:
         raise LimitError(
             f"{place_of(document)}: {len(document.text):,} characters is past the limit of "
@@ -128,12 +133,12 @@ def _as_document(item: object) -> Document:
     return document
 
 
-def _with_given_mentions(document: Document) -> tuple[Document, Mentions]:
-    """Mentions that a text record gives in characters bring their own tokens: the model's might cut across them."""
-    if document.is_raw and (given := records.character_clusters(document)):
-        document = characters.with_mentions(characters.tokenise(document, given[0]), *given)
-    if document.gold is None:
-        raise InputError(
-            f"{place_of(document)}: gold mentions were asked for, but the document marks none; use `--mentions detect`"
-        )
-    return document, document.gold.mentions
+def _given_mentions(document: Document) -> Mentions:
+    if document.gold is not None:
+        return document.gold.mentions
+    problem = f"{place_of(document)}: gold mentions were asked for, but the document marks none"
+    if document.source is None or document.source.format != "conllu":
+        raise InputError(f"{problem}; use `--mentions detect`")
+    # In CoNLL-U, a document with no mention can look like one that was never annotated.
+    warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=3)
+    return Mentions(*[int_array([])] * 3)

@@ -1,4 +1,5 @@
 import itertools
+import json
 import pickle
 import subprocess
 import sys
@@ -133,3 +134,28 @@ def test_people_from_the_other_project_get_directions():
     with pytest.raises(ImportError, match=r"(?s)unrelated project.*fastcoref\.load.*Coming from F-coref"):
         from fastcoref import FCoref  # noqa: F401
     assert "## Coming from F-coref" in (Path(__file__).parent.parent / "docs" / "guide.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("arguments", [("Peter left.",), ("name", ["Peter", "left"])])
+def test_a_document_from_the_private_constructor_is_refused(arguments):
+    with pytest.raises(fastcoref.InputError, match="from_tokens"):
+        fastcoref.resolve(fastcoref.Document(*arguments))
+
+
+def test_mentions_nested_past_the_limit_are_refused():
+    with pytest.raises(LimitError, match="word 0 lies in more than"):
+        fastcoref.Document.from_tokens([["a"] * 1001], mentions=[(0, end) for end in range(1, 1002)])
+
+
+def test_conllu_that_marks_nothing_has_no_gold_mentions(tmp_path):
+    (tmp_path / "a.conllu").write_text("1\tYes\tyes\tINTJ\tUH\t_\t0\troot\t_\t_\n")
+    with pytest.warns(fastcoref.FastcorefWarning, match="marks none"):
+        result = fastcoref.resolve(next(fastcoref.read(path=tmp_path)), mentions="gold", singletons=True)
+    assert result.clusters == []
+
+
+def test_results_saved_as_dicts_can_be_scored_and_trained_on(tmp_path):
+    result = fastcoref.resolve("Maria left. Peter ran. She smiled. He fell.")
+    (tmp_path / "a.jsonl").write_text(json.dumps(result.to_dict()))
+    assert fastcoref.score(tmp_path / "a.jsonl", result, singletons=False)["conll"] == 1
+    assert repr(fastcoref.train("best-first", tmp_path / "a.jsonl", tmp_path / "a.jsonl")) == "<Resolver 'best-first'>"

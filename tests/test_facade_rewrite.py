@@ -289,3 +289,7 @@ def test_her_is_told_apart_as_in_a_treebank(data):
                 verdicts.append(verdict == (tag == "PRP$"))
     assert len(verdicts) > 200
     assert np.mean(verdicts) > 0.95
+
+
+def test_italics_of_plain_text_stay_around_the_name():
+    assert replace_pronouns("_Mary_ left. _She_ ran.", [[(0, 6), (13, 18)]]) == "_Mary_ left. _Mary_ ran."

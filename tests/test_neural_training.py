@@ -71,7 +71,8 @@ def test_the_compiled_network_follows_the_one_that_is_trained(data):
 
     _, found, problem = model.prepare(document, document.gold.mentions)
     context = states[inputs.context_tokens(found.spans)].view(len(found.spans), -1)
-    projections = network.ranker.project(context, inputs.profile(found.spans, found.sureness, tokens, lexicon)[1], 0, 0)
+    traits = inputs.with_vectors(problem.profiles.traits, found.spans, tokens, lexicon)
+    projections = network.ranker.project(context, traits, 0, 0)
     assert np.corrcoef(problem.projections[:, : projections.shape[1]].ravel(), projections.ravel())[0, 1] > 0.99
 
     # With an overwhelming bias every mention links, and to the best-scored candidate in the entity that it joins.
@@ -113,6 +114,13 @@ def test_bad_word_vectors_name_their_line(tmp_path, line):
     (tmp_path / "words.vec").write_text(f"a 1 2\n{line}\n")
     with pytest.raises(InputError, match=r"words\.vec:2"):
         read_vectors(tmp_path / "words.vec")
+
+
+@pytest.mark.parametrize("setting", [{"epochs": 0}, {"seed": -1}, {"epochs": 1.5}, {"vectors": "missing.vec"}])
+def test_bad_settings_are_named(tmp_path, setting):
+    pytest.importorskip("torch")
+    with pytest.raises(fastcoref.FastcorefError, match=r"whole number|missing\.vec"):
+        fastcoref.train("default", write_german(tmp_path / "train.jsonl", 10, 0), **setting)
 
 
 def test_missing_pytorch_is_named(tmp_path, monkeypatch):

@@ -16,6 +16,7 @@ from fastcoref.errors import InputError, UsageError
 from fastcoref.files import PathLike
 from fastcoref.io import (
     ace,
+    characters,
     columns,
     conll2012,
     conllu,
@@ -42,6 +43,7 @@ __all__ = [
     "read_lines",
     "render",
     "split",
+    "with_marked_mentions",
 ]
 
 ErrorHandler = Callable[[InputError, int], None]
@@ -65,16 +67,23 @@ INPUT_FORMATS = (*_FORMATS, "parquet")
 OUTPUT_FORMATS = tuple(name for name, format in _FORMATS.items() if format.render)
 
 
-def read(inputs: Inputs, format: str | None = None, text_field: str = "text") -> Iterator[Document]:
+def read(path: Inputs, format: str | None = None, text_field: str = "text") -> Iterator[Document]:
     """The documents in files, one at a time.
 
-    ``inputs`` is a file, a folder, a glob, an fsspec URL, "-" for standard input, or a list of these. Each file's
+    ``path`` is a file, a folder, a glob, an fsspec URL, "-" for standard input, or a list of these. Each file's
     format is told from its content unless ``format`` names it. ``text_field`` is the key of the text in a record.
     """
     if format is not None:
         _check_format(format, INPUT_FORMATS)
-    paths = expand(inputs)
-    return (document for path in paths for document in _read_file(path, format, text_field))
+    files = expand(path)
+    return (document for file in files for document in _read_file(file, format, text_field))
+
+
+def with_marked_mentions(document: Document) -> Document:
+    """A text record's clusters become its gold. They bring their own tokens: a model's might cut across them."""
+    if document.is_raw and (given := records.character_clusters(document)):
+        return characters.with_mentions(characters.tokenise(document, given[0]), *given)
+    return document
 
 
 def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Document]:

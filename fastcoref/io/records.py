@@ -121,9 +121,19 @@ def _whole_number(value: Any) -> int:
     return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
 
 
+def _as_pairs(cluster: Any) -> Any:
+    """A cluster in the longer form of ``Result.to_dict`` as a list of pairs. Anything else stays as it is."""
+    mentions = cluster.get("mentions") if isinstance(cluster, dict) else None
+    if not isinstance(mentions, list) or not all(isinstance(mention, dict) for mention in mentions):
+        return cluster
+    return [[mention.get("start"), mention.get("end")] for mention in mentions]
+
+
 def _read_clusters(source: Source, length: int, inclusive: bool) -> tuple[list[tuple[int, int]], list[int]]:
     """The spans, with exclusive ends, and the number of each one's cluster."""
     clusters = source.fields["clusters"]
+    if isinstance(clusters, list) and not inclusive:
+        clusters = list(map(_as_pairs, clusters))
     if not isinstance(clusters, list) or not all(isinstance(cluster, list) for cluster in clusters):
         raise error_at(source, 0, '"clusters" must be a list of lists of [start, end] pairs')
     spans, entities = [], []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from fastcoref.document import Document
 from fastcoref.errors import FastcorefWarning, InputError, UsageError
 from fastcoref.files import PathLike
-from fastcoref.io import read
+from fastcoref.io import read, with_marked_mentions
 from fastcoref.learn.systems import DEFAULT, SYSTEMS, design_of
 from fastcoref.models.linear.model import tagger_of
 from fastcoref.resolver import Resolver
@@ -57,6 +57,9 @@ def train(
         _refuse(for_published, "the published systems: default is a network with its own features and detector")
         if metric == "none":
             raise UsageError("default has no printed form to fall back on, so it is always tuned; name a metric")
+        for name, value, least in (("epochs", epochs, 1), ("seed", seed, 0)):
+            if value is not None and not (isinstance(value, int) and least <= value < 2**63):
+                raise UsageError(f"{name} must be a whole number from {least} up, not {value!r}")
         from fastcoref.learn.neural import train_default
 
         model = train_default(
@@ -96,7 +99,7 @@ def _annotated(corpus: Corpus) -> list[Document]:
     for item in items:
         if not isinstance(item, str | os.PathLike | Document):
             raise InputError(f"cannot train on {type(item).__name__}: give paths, or documents from `fastcoref.read`")
-        documents += [item] if isinstance(item, Document) else read(item)
+        documents += map(with_marked_mentions, [item] if isinstance(item, Document) else read(item))
     if not documents:
         raise InputError("there are no documents to learn from or tune on")
     annotated = [document for document in documents if document.gold is not None]

@@ -33,6 +33,14 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def _without_italics(text: str, span: Span) -> Span:
+    """Plain text writes them as _she_. The underscores stay where they are."""
+    start, end, _ = span
+    if end - start > 2 and text[start] == "_" == text[end - 1]:
+        return span._replace(start=start + 1, end=end - 1)
+    return span
+
+
 class _CircularName(Exception):
     """As when "her husband" is named after "his wife", who is named after him."""
 
@@ -42,15 +50,15 @@ class Editor:
 
     def __init__(self, passage: Passage, entities: Sequence[Sequence[Span]], skipped: Collection[int] = ()) -> None:
         self._passage = passage
-        self._entities = entities
+        self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
         self._pronouns: dict[int, tuple[Pronoun, int]] = {}  # by start, with its entity
         self._phrase_starts: set[int] = set()
-        for entity, mentions in enumerate(entities):
-            for start, end, _ in mentions:
+        for entity, (given, mentions) in enumerate(zip(entities, self._entities, strict=True)):
+            for whole, (start, end, _) in zip(given, mentions, strict=True):
                 pronoun = grammar.find_pronoun(passage, start, end)
                 if pronoun is None:
                     self._phrase_starts.add(start)
-                elif start not in skipped:
+                elif whole.start not in skipped:
                     self._pronouns.setdefault(pronoun.word.start, (pronoun, entity))
         self._phrases: dict[int, list[Phrase]] = {}
         self._names: dict[int, Name | None] = {}

@@ -1,5 +1,6 @@
 """From documents to a finished default model: word lists and vectors, the network, then its settings."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +11,7 @@ import torch
 
 from fastcoref._ext.words import FUNCTION_WORD, PRONOUN
 from fastcoref.document import Document
-from fastcoref.errors import InputError
+from fastcoref.errors import FastcorefWarning, InputError
 from fastcoref.files import PathLike
 from fastcoref.learn.neural.examples import collect_labels, make_examples
 from fastcoref.learn.neural.fitting import fit
@@ -42,6 +43,9 @@ def hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document]
         raise InputError("the training documents mark no mentions; give files with coreference annotation")
     if dev:
         return train, dev
+    if len(train) < 10:
+        message = "too few documents to set some aside, so the model will be untuned; give dev documents"
+        warnings.warn(message, FastcorefWarning, stacklevel=4)
     return [document for number, document in enumerate(train) if number % 10 != 9], train[9::10]
 
 

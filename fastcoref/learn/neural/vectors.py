@@ -1,6 +1,7 @@
 """Word vectors for a new model: cut to the network's width and stored a byte a component."""
 
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from fastcoref._ext.words import hash_words
 from fastcoref.clustering import FloatArray
 from fastcoref.errors import InputError
 from fastcoref.files import PathLike
+from fastcoref.io.inputs import open_binary
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
@@ -40,7 +42,7 @@ def read_vectors(path: PathLike) -> tuple[list[str], FloatArray]:
     """The text format of word2vec, GloVe and fastText: a word and its numbers on each line, frequent words first."""
     words: list[str] = []
     rows: list[FloatArray] = []
-    with open(path, encoding="utf-8-sig", errors="replace", newline="\n") as lines:
+    with open_binary(path) as stream, TextIOWrapper(stream, "utf-8-sig", "replace", newline="\n") as lines:
         for number, line in enumerate(lines, 1):
             word, *values = line.rstrip().replace("\t", " ").split(" ")
             if not word or (number == 1 and len(values) == 1):  # blank, or a header with the table's size
