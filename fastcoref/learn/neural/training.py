@@ -83,6 +83,8 @@ def new_network(lexicon: Lexicon, labels: Labels, start: Weights | None = None) 
     if not len(lexicon.hashes):  # spelling alone must then tell the words apart
         sizes = replace(sizes, spelling_rows=32749, spelling=64)
     network = Network(sizes, labels)
+    if not len(lexicon.hashes):
+        network.ranker.open_gates()
     if start is not None:
         network.encoder.load_state_dict({name: torch.tensor(weight) for name, weight in start.items()})
     return network

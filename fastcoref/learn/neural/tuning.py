@@ -21,7 +21,7 @@ UNTUNED: dict[str, Any] = {
     "calibration": {"slope": 1.0, "intercept": 0.0, "by_rule": 0.9},
 }
 _MENTION_THRESHOLDS = (-1.5, -1.0, -0.5, 0.0)
-_MARK = -1.0  # in place of a probability, to tell the rules' links from the ranker's
+_MARK = 0.0  # a probability that the ranker never gives a link, to tell the rules' links from its own
 _BIASES = np.arange(-1.0, 2.3, 0.25)
 
 
