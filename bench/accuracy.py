@@ -1,6 +1,6 @@
 """How often the default system is right: ``python -m bench.accuracy [shipped|litbank|genres]``.
 
-``shipped`` scores the shipped model. The other two train new models, and take about half an hour each on one core.
+``shipped`` scores the shipped model. The other two train new models: ten folds, or three sets of genres.
 """
 
 import csv
@@ -14,12 +14,17 @@ import numpy as np
 import fastcoref
 from bench.common import OUT, data_folder, report, table
 from fastcoref import Document, Resolver, Result
-from fastcoref.clustering import Clustering, Mentions, int_array
+from fastcoref._ext.words import PRONOUN
+from fastcoref.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.learn.neural.gap import Snippet, read_snippets
 from fastcoref.learn.neural.tuning import judged_links, without_layers
+from fastcoref.learn.neural.vectors import empty_lexicon
 from fastcoref.metrics import Scores, score_clusterings
+from fastcoref.text.language import Language
 
 Answers = list[tuple[Document, Clustering, Clustering]]  # document, key, response
+KIND_OF_GROUP = ["other nouns", *["I, we, you"] * 3, *["he, she"] * 2, "it", "they", "this, that, here"]
+KINDS = ["names", *dict.fromkeys(KIND_OF_GROUP)]
 
 
 def answers(documents: Iterable[Document], responses: Iterable[Clustering]) -> Answers:
@@ -63,6 +68,14 @@ def by_head(triples: Answers) -> Scores:
 
 def genre(document: Document) -> str:
     return document.name.split("_")[1]
+
+
+def kinds_of_linked(document: Document, response: Clustering) -> np.ndarray:
+    """One of KINDS for each mention that has a link, by its head word and that word's gold tag."""
+    assert document.upos is not None and response.antecedents is not None
+    heads = response.mentions.heads[response.antecedents != NONE]
+    groups = empty_lexicon(Language.read()).read(document).listed(PRONOUN)[heads]
+    return np.where(np.array(document.upos)[heads] == "PROPN", "names", np.array(KIND_OF_GROUP)[groups])
 
 
 def percent(value: float) -> str:
@@ -118,6 +131,10 @@ def shipped(model: str, part: str) -> None:
         for name, values in (("stated", probabilities), ("right", right))
     ]
     text += "\n" + table(["Links, in fifths by probability", *"12345"], rows)
+
+    kinds = np.concatenate([kinds_of_linked(document, response) for document, _, response in tokenised])
+    rows = [[kind, f"{(kinds == kind).sum():,}", percent(right[kinds == kind].mean())] for kind in KINDS]
+    text += "\n" + table(["Links from", "Made", "Right"], rows)
 
     snippets = read_snippets(data_folder() / "gap" / "gap-validation.tsv")
     groups = [snippets, *([s for s in snippets if s.is_feminine == feminine] for feminine in (False, True))]

@@ -56,7 +56,7 @@ def spacy_pipeline(documents: list[Document]) -> dict[str, Any]:
 
 
 def encoder(documents: list[Document], quantised: bool) -> dict[str, Any]:
-    """A bare forward pass in segments of 512, on every fifth document."""
+    """A bare forward pass in segments of 512, on every fifth document: a floor on the cost of F-coref."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
@@ -109,8 +109,8 @@ def _without_coreference(document: Document) -> str:
 CONTENDERS: dict[str, Callable[[list[Document]], dict[str, Any]]] = {
     "fastcoref": ours,
     "spaCy en_core_web_sm": spacy_pipeline,
-    "DistilBERT forward pass, float32": partial(encoder, quantised=False),
-    "DistilBERT forward pass, int8": partial(encoder, quantised=True),
+    "DistilBERT forward pass, float32 (a floor on F-coref's cost)": partial(encoder, quantised=False),
+    "DistilBERT forward pass, int8 (likewise)": partial(encoder, quantised=True),
     "xrenner, given gold parses": xrenner,
 }
 

@@ -25,7 +25,7 @@ def main() -> None:
     for name, point in measured.items():
         axes.annotate(name, point, (0, 9), textcoords="offset points", ha="center", fontsize=9)
     # Their encoders are larger than DistilBERT, whose bare forward pass therefore bounds their speed.
-    bound = peers["DistilBERT forward pass, float32"]["tokens/s"]
+    bound = next(peer["tokens/s"] for name, peer in peers.items() if "float32" in name)
     label = "published accuracy; speed at most DistilBERT's"
     axes.hlines(list(PUBLISHED.values()), SLOWEST, bound, "tab:orange", "dashed", label=label)
     axes.scatter([bound] * len(PUBLISHED), list(PUBLISHED.values()), marker="<", color="tab:orange")
