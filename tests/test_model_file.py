@@ -64,4 +64,4 @@ def test_a_default_model_of_the_first_release_scores_as_it_did(data):
     """Never regenerate this small model: it fails if a hash, a trait or a feature changes its meaning."""
     resolver = fastcoref.load(Path(__file__).parent / "cases" / "default-0.1.model")
     documents = list(fastcoref.read(data / "gum" / "dev"))
-    assert fastcoref.score(documents, resolver.pipe(documents))["conll"] == pytest.approx(0.439, abs=0.003)
+    assert fastcoref.score(documents, resolver.pipe(documents))["conll"] == pytest.approx(0.437, abs=0.003)

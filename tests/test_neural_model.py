@@ -124,6 +124,17 @@ def test_shipped_weights_are_small():
     assert sum(path.stat().st_size for path in SHIPPED["default"].parent.iterdir()) < 25_000_000
 
 
+@pytest.mark.parametrize("text", ["The bus left. It was raining.", "The car stalled. It was nearly midnight."])
+def test_the_it_of_weather_and_time_is_no_mention(text):
+    assert "It" not in [m.text for cluster in fastcoref.resolve(text, singletons=True).clusters for m in cluster]
+
+
+def test_one_noun_with_two_names_is_two_entities():
+    sentences = [["The", town, "office", "shut", "."] for town in ("Leeds", "York", "Leeds")]
+    document = fastcoref.Document.from_tokens(sentences, mentions=[(0, 3), (5, 8), (10, 13)])
+    assert fastcoref.resolve(document, mentions="gold", link_bias=50)._clustering.labels.tolist() == [0, 1, 0]
+
+
 def test_titles_of_two_genders_never_share_a_cluster():
     result = fastcoref.resolve("Mr. Ashby smiled. Mrs. Ashby frowned.", link_bias=50, singletons=True)
     assert [[mention.text for mention in cluster] for cluster in result.clusters] == [["Mr. Ashby"], ["Mrs. Ashby"]]
@@ -138,7 +149,7 @@ def test_a_title_as_part_of_a_name_gives_no_gender(name):
 def test_a_name_that_returns_after_chapters_joins_its_cluster():
     meeting = "Mr. Ashby bowed. Mrs. Ashby smiled at him. Then Mr. Ashby sat, and Mrs. Ashby poured the tea.\n\n"
     result = fastcoref.resolve((meeting + "The rain fell on a field. A cart passed. " * 300) * 4)
-    named = [Counter(m.text for m in cluster if "Ashby" in m.text) for cluster in result.clusters]
+    named = [Counter(m.text for m in cluster if m.text in ("Mr. Ashby", "Mrs. Ashby")) for cluster in result.clusters]
     assert [names for names in named if names] == [{"Mr. Ashby": 8}, {"Mrs. Ashby": 8}]
 
 

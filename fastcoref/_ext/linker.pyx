@@ -192,8 +192,8 @@ cdef class Pass:
         cdef const float* weights = &self.feature_weights[0, 0]
         cdef const float* terms[FEATURE_COUNT + 3]
         cdef int values[FEATURE_COUNT]
-        cdef const Entity* entity
-        cdef int32_t j
+        cdef Entity* entity
+        cdef int32_t j, agreeing = 0
         cdef float to_mention = 0, to_entity = 0
         cdef bint traced = self.trace is not None and self.trace.first <= k < self.trace.last
         terms[FEATURE_COUNT] = &self.projections[k, AS_MENTION * width]
@@ -205,6 +205,11 @@ cdef class Pass:
                 to_entity = to_mention if entity.described == j else self.likeness(rows + k, rows + entity.described)
             describe_pair(rows + k, rows + j, to_mention, self.parsed, values)
             describe_entity(rows + k, rows + j, rows + entity.last, entity, to_entity, values)
+            if entity.ranked_for != k and same_type(rows + k, rows + j) and rows[k].is_plural == rows[j].is_plural:
+                entity.ranked_for, entity.rank = k, agreeing
+                agreeing += 1
+            describe_types(rows + k, rows + j, rows + entity.described,
+                           entity.rank if entity.ranked_for == k else -1, values)
             for f in range(FEATURE_COUNT):
                 terms[f] = weights + (feature_offsets[f] + values[f]) * width
             terms[FEATURE_COUNT + 1] = &self.projections[j, AS_ANTECEDENT * width]
@@ -221,6 +226,13 @@ cdef class Pass:
         for c in range(self.candidate_count):
             self.scores[c] = kernels.dot(second + c * self.hidden.outputs, &self.output[0], self.hidden.outputs)
 
+    cdef inline bint may_join(self, int32_t k, const Entity* entity) noexcept nogil:
+        cdef const Profile* mention = self.profiles.rows + k
+        return not (
+            (self.persons[k] >= 0 and entity.person >= 0) or contradicts_title(mention, entity)
+            or names_another(mention, entity) or is_piece_of(mention, self.profiles.rows + entity.last)
+        )
+
     cdef void decide(self, int32_t k) noexcept nogil:
         """An entity's share is the summed probability of its mentions; the largest must beat "new entity"."""
         cdef float new = self.projections[k, PARTS * self.hidden.inputs], top = new, total, best_score = -FLT_MAX
@@ -233,10 +245,7 @@ cdef class Pass:
         total = expf(new - top)
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
-            if entity == known or not (
-                (person >= 0 and self.entities[entity].person >= 0)
-                or contradicts_title(self.profiles.rows + k, self.entities + entity)
-            ):
+            if entity == known or self.may_join(k, self.entities + entity):
                 self.shares[entity] += expf(self.scores[c] - top)
                 total += expf(self.scores[c] - top)
                 if best < 0 or self.shares[entity] > self.shares[best]:

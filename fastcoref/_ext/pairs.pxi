@@ -7,6 +7,7 @@ ctypedef struct Entity:
     int32_t person  # the recurring name that it holds, or -1
     int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
     int32_t merged_into
+    int32_t ranked_for, rank  # the latest mention that it agreed with as a candidate, and its place among those
     int32_t groups[10]  # how many mentions of each group; titles count as pronouns of their gender
     int titled  # the gender of its first name with a title, which none of its mentions may contradict
     int likely_gender  # counts until a pronoun or a title tells
@@ -42,10 +43,12 @@ FEATURES = (
     ("their owners", 20),
     ("likeness to the entity's last description", 20),
     ("modifiers shared with the entity", 20),
+    ("kinds of thing, and number", 72),
+    ("nearest entity of that kind", 24),
 )
 
 cdef enum:
-    FEATURE_COUNT = 26
+    FEATURE_COUNT = 28
 
 
 cdef inline int few(uint64_t words) noexcept nogil:
@@ -173,6 +176,24 @@ cdef inline void describe_entity(const Profile* k, const Profile* j, const Profi
     values[25] = 0 if pronoun else 1 + 9 * (k.group == NAME) + overlap(k.core, entity.modifiers) // 3
 
 
+cdef inline int wording(const Profile* mention) noexcept nogil:
+    return 0 if is_pronoun(mention) else 1 if mention.group == COMMON else 2
+
+
+cdef inline bint same_type(const Profile* k, const Profile* j) noexcept nogil:
+    return k.entity_type and k.entity_type == j.entity_type
+
+
+cdef inline void describe_types(const Profile* k, const Profile* j, const Profile* described, int nearer,
+                                int* values) noexcept nogil:
+    """``nearer`` counts the entities before this one among the candidates that agree with k in type and number."""
+    values[26] = (
+        24 * wording(k) + 8 * wording(described)
+        + 4 * same_type(k, described) + 2 * same_type(k, j) + (k.is_plural == j.is_plural)
+    )
+    values[27] = 8 * wording(k) + 4 * (k.end - k.start <= 2) + (1 + min(nearer, 2) if nearer >= 0 else 0)
+
+
 cdef inline int titled_gender(const Profile* mention) noexcept nogil:
     """A lone "King" may be a surname."""
     return mention.gender if mention.name_end - mention.name_start > 1 else 0
@@ -182,6 +203,22 @@ cdef inline bint contradicts_title(const Profile* mention, const Entity* entity)
     """Neither "Mr. Ashby" nor "he" is "Mrs. Ashby". The corpora have too few such couples to teach it firmly."""
     cdef int gender = titled_gender(mention) or mention.group
     return entity.titled and (gender == MASCULINE or gender == FEMININE) and gender != entity.titled
+
+
+cdef inline bint is_piece_of(const Profile* mention, const Profile* last) noexcept nogil:
+    """As "coach" of "coach Imre". In GUM, one such pair in 200 corefers."""
+    return (
+        not is_pronoun(mention) and mention.end <= last.end and (mention.start == last.start or mention.end == last.end)
+    )
+
+
+cdef inline bint names_another(const Profile* mention, const Entity* entity) noexcept nogil:
+    """The same noun with another name: "the Leeds office" and "the York office"; "the poet Keats" and "the poet
+    Byron", whichever word of the first was taken for its head."""
+    return (
+        mention.group == COMMON and compare_sets(mention.names, entity.names) == 4
+        and holds(entity.modifiers if mention.name_follows else entity.heads, mention.head)
+    )
 
 
 cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noexcept nogil:

@@ -16,9 +16,12 @@ ctypedef struct Profile:
     int32_t name_start, name_end  # the capitalised words around a name's anchor
     int group, gender  # gender, by title: 0, MASCULINE or FEMININE
     int likely_gender  # of a person, by the anchor's word
+    int entity_type  # as the tagger predicts it; 0 if it learned none
+    bint is_plural
     int follower  # the connector that follows the mention
     int leader  # and the one before it
     bint has_tail  # words after its core, which ends at the first function word past the anchor
+    bint name_follows  # its noun, as in "the poet Keats"
     bint speaks  # it is the subject of a verb of speech
     int32_t quoted_from  # the mention that speaks the quotation in which this one stands, or -1
     const int8_t* vector

@@ -6,6 +6,7 @@ from fastcoref.clustering import FloatArray, IntArray
 COMMON: int
 MASCULINE: int
 FEMININE: int
+NEUTER: int
 NAME: int
 
 START: int
@@ -18,6 +19,8 @@ IS_NAME: int
 IS_SUBJECT: int
 IS_NO_MENTION: int
 IS_PERSON: int
+IS_PLURAL: int
+TYPE_UNIT: int
 IS_UNPARSED: int
 TRAITS: int
 

@@ -21,6 +21,8 @@ cpdef enum:  # flags
     IS_NO_MENTION = 4
     IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
     IS_PERSON = 16
+    IS_PLURAL = 32
+    TYPE_UNIT = 256  # above the flags stands the number of the predicted entity type, from 1
 
 cpdef enum:
     TRAITS = 64
@@ -133,6 +135,8 @@ cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept no
         row.group = NAME
     row.head, row.beginning = word(tokens, row.anchor, HASH), word(tokens, row.anchor, BEGINNING)
     row.gender = listed(tokens, row.anchor, TITLE_GENDER)
+    row.entity_type = flags // TYPE_UNIT
+    row.is_plural = flags & IS_PLURAL != 0 or row.group == PLURAL or row.group == SPEAKERS
     if flags & IS_PERSON and (row.group == COMMON or row.group == NAME):
         row.likely_gender = listed(tokens, row.anchor, LIKELY_GENDER)
     row.follower = listed(tokens, row.end, CONNECTOR) % CONNECTORS
@@ -162,6 +166,7 @@ cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
             insert(&row.core, key)
             if row.group == COMMON and token > row.start and is_name_part(tokens, token):
                 insert(&row.names, key)
+                row.name_follows = token > row.anchor
         else:
             row.has_tail = True
         if shape & HAS_DIGIT:

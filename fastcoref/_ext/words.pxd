@@ -15,7 +15,7 @@ cdef enum:  # kinds of character; those from MARK on are parts of words
 
 cpdef enum:  # columns of a language's word lists, one row for each listed word
     PRONOUN, CONNECTOR, TITLE, TITLE_GENDER, ABBREVIATION, PREFIX, CLITIC, SPLIT_AT, FUNCTION_WORD, COORDINATOR,
-    SPEECH_VERB, ENDS_NOUN_GROUP, LIKELY_GENDER, LISTED_COLUMNS
+    SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, LIKELY_GENDER, LISTED_COLUMNS
 
 cpdef enum:  # columns that describe one distinct word of a document
     HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, WORD_COLUMNS

@@ -29,6 +29,7 @@ _PLAIN_LISTS = {
     "coordinators": columns.COORDINATOR,
     "speech_verbs": columns.SPEECH_VERB,
     "noun_group_ends": columns.ENDS_NOUN_GROUP,
+    "weather": columns.WEATHER,
 }
 
 

@@ -19,7 +19,7 @@ from fastcoref._ext.words import hash_words
 from fastcoref.document import Document
 from fastcoref.errors import require
 from fastcoref.io import read
-from fastcoref.learn.neural import gap, silver
+from fastcoref.learn.neural import composed, gap, silver
 from fastcoref.learn.neural.examples import collect_labels, make_examples
 from fastcoref.learn.neural.fitting import fit
 from fastcoref.learn.neural.losses import Lesson, Loss
@@ -85,10 +85,13 @@ def pretrain(documents: Sequence[Document], lexicon: Lexicon) -> Weights:
 def finish(data: Path, lexicon: Lexicon, encoder: Weights, labelled: Sequence[Document]) -> ModelRecord:
     """GUM sets the scheme. LitBank and GAP add links only, for they mark only some kinds of mention.
 
-    A little of the model-labelled text keeps the encoder from forgetting the syntax that it learned from it.
+    ``labelled`` starts with GAP's text. A little of it all keeps the encoder from forgetting the syntax that it
+    learned from it.
     """
     snippets = gap.read_snippets(data / "gap" / "gap-development.tsv")
+    wikipedia = labelled[: len(list(silver.passages(snippet.text for snippet in snippets)))]
     extra = [
+        (list(composed.compose(wikipedia, labelled, lexicon, 240)), Lesson(share=0.08, mentions=False, tags=False)),
         (list(read(data / "litbank" / "conll")), Lesson(share=0.3, mentions=False, tags=False, scheme=1)),
         (list(gap.as_documents(snippets, lexicon.language)), Lesson(share=0.35, mentions=False, tags=False)),
         (

@@ -110,7 +110,7 @@ class Loss:
         gold = example.gold
         anchors = example.anchors if given else inputs.anchors_among(log_odds, _ANCHOR_LOG_ODDS, example.tokens)
         picks = int_array(pointers[anchors].argmax(axis=2) - REACH + anchors[:, None])
-        flags = inputs.flags_of(labels[anchors], self.labels, example.tokens, anchors)
+        flags = inputs.flags_of(labels[anchors], self.labels, example.tokens, anchors, picks[:, PARENT])
         if given:
             spans = inputs.given_spans(gold.mentions, anchors, picks[:, PARENT], flags)
             return spans, np.full(len(spans), np.inf, dtype=np.float32), gold.labels

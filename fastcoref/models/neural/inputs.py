@@ -12,22 +12,43 @@ from fastcoref._ext.profiles import (
     IS_NAME,
     IS_NO_MENTION,
     IS_PERSON,
+    IS_PLURAL,
     IS_SUBJECT,
     IS_UNPARSED,
+    NEUTER,
     START,
     TRAITS,
+    TYPE_UNIT,
     Profiles,
 )
 from fastcoref._ext.spans import FIRST, LAST, PARENT, untangle
-from fastcoref._ext.words import BEGINNING, CAPITAL, COORDINATOR, HASH, SHAPE, TITLE
+from fastcoref._ext.words import (
+    BEGINNING,
+    CAPITAL,
+    COORDINATOR,
+    HAS_SYMBOL,
+    HASH,
+    PRONOUN,
+    SHAPE,
+    TITLE,
+    VECTOR_ROW,
+    WEATHER,
+)
 from fastcoref.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 RUN = 64  # the most tokens that the recurrent layers read at a stretch
 _COORDINATION_ALLOWANCE = np.float32(2.5)
-# No mention: the "it" of "it is hard to say why", the later words of a name, and the title before it.
-_RELATION_FLAGS = {"nsubj": IS_SUBJECT} | dict.fromkeys(("expl", "flat", "nmod:desc"), IS_NO_MENTION)
+# An "it" counts as empty, as in "it is hard to say why", if that is half as likely as its best reading. This makes no
+# difference to scores on dev, and a name put in for an empty "it" does more harm than a pronoun left alone.
+_EXPLETIVE_ALLOWANCE = np.float32(0.7)
+_FLAGS = {
+    "upos": {"PROPN": IS_NAME},
+    "xpos": {"NNS": IS_PLURAL, "NNPS": IS_PLURAL, "CC": IS_PLURAL},
+    # No mention: the later words of a name, and the title before it.
+    "deprels": {"nsubj": IS_SUBJECT, "flat": IS_NO_MENTION, "nmod:desc": IS_NO_MENTION},
+}
 _SURENESS_STEPS = np.array([-0.5, 0.5, 2.0], dtype=np.float32)
 
 
@@ -55,6 +76,16 @@ class Labels:
         """The number of each row's best label; 0 if the layer has none."""
         scores = scores[:, self.columns()[layer]]
         return scores.argmax(axis=1) if scores.shape[1] else np.zeros(len(scores), dtype=np.intp)
+
+    def flags(self) -> dict[str, IntArray]:
+        """For each layer, the flags that each of its labels gives a mention, or that the lack of the layer does."""
+        tables = {layer: [flags.get(label, 0) for label in getattr(self, layer)] for layer, flags in _FLAGS.items()}
+        tables["types"] = [
+            number * TYPE_UNIT + IS_PERSON * (kind.lower() in ("person", "per"))
+            for number, kind in enumerate(self.types, 1)
+        ]
+        lacking = {"deprels": IS_UNPARSED, "types": IS_PERSON}
+        return {layer: int_array(table or [lacking.get(layer, 0)]) for layer, table in tables.items()}
 
     def encode(self, layer: str, values: Sequence[str]) -> IntArray:
         numbers = {label: number for number, label in enumerate(getattr(self, layer))}
@@ -158,19 +189,28 @@ def tree_parents(document: Document, anchors: IntArray) -> IntArray:
     return np.where(document.parents[anchors] == NONE, anchors, document.parents[anchors])
 
 
-def flags_of(label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: IntArray) -> IntArray:
+def flags_of(
+    label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: IntArray, parents: IntArray
+) -> IntArray:
     """What the anchors' predicted labels say of them. A model that learned no tags knows names by their capitals."""
-    if "PROPN" in labels.upos:
-        is_name = labels.best("upos", label_scores) == labels.upos.index("PROPN")
-    else:
-        is_name = tokens.words[tokens.index[anchors], SHAPE] & np.uint64(CAPITAL) > 0
-    by_relation = int_array([_RELATION_FLAGS.get(relation, 0) for relation in labels.deprels] or [IS_UNPARSED])
-    by_type = int_array([IS_PERSON * (kind.lower() in ("person", "per")) for kind in labels.types] or [IS_PERSON])
-    relations, types = labels.best("deprels", label_scores), labels.best("types", label_scores)
-    flags = by_relation[relations] | by_type[types] | is_name * np.int32(IS_NAME)
+    flags = np.zeros(len(anchors), dtype=np.int32)
+    for layer, by_label in labels.flags().items():
+        flags |= by_label[labels.best(layer, label_scores)]
+    if "expl" in labels.deprels:
+        relations = label_scores[:, labels.columns()["deprels"]]
+        is_empty = relations[:, labels.deprels.index("expl")] + _EXPLETIVE_ALLOWANCE > relations.max(axis=1)
+        flags[is_empty] |= IS_NO_MENTION
+    words = tokens.index[anchors]
+    shapes = tokens.words[words, SHAPE].astype(np.int32)
+    # The corpora have too little weather to teach "it was raining", and no emoji, which would pass for names.
+    is_weather = (tokens.lists[words, PRONOUN] == NEUTER) & (tokens.lists[tokens.index[parents], WEATHER] > 0)
+    is_unknown_sign = (shapes & 0x1F == HAS_SYMBOL) & (tokens.words[words, VECTOR_ROW] == 0)
+    flags[is_weather | is_unknown_sign] |= IS_NO_MENTION
+    if "PROPN" not in labels.upos:
+        flags[shapes & CAPITAL > 0] |= IS_NAME
     # The tagger may take both the title and the name for the other's dependent, and the name must not be lost.
-    after_title = is_name & (tokens.lists[tokens.index[anchors - 1], TITLE] > 0)
-    return flags & ~(after_title * np.int32(IS_NO_MENTION))
+    flags[(flags & IS_NAME > 0) & (tokens.lists[tokens.index[anchors - 1], TITLE] > 0)] &= ~IS_NO_MENTION
+    return flags
 
 
 def anchors_among(log_odds: FloatArray, threshold: float, tokens: Tokens, start: int = 0) -> IntArray:

@@ -99,7 +99,7 @@ class Tagger:
             if given is None or given_anchors is None:
                 anchors = inputs.anchors_among(keys[:, 0], self._threshold, tokens, start)
                 picks, scores = self._examine(tokens, start, states, keys, anchors)
-                flags = inputs.flags_of(scores, self.labels, tokens, anchors)
+                flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
                 spans, rows = inputs.detected_spans(anchors, picks, flags, keys[anchors - start, 0])
                 sureness, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
             else:
@@ -107,7 +107,7 @@ class Tagger:
                 anchors = given_anchors[rows]
                 # A mention may run on into the next block, whose states are not at hand.
                 picks, scores = self._examine(tokens, start, states, keys, np.minimum(anchors, last))
-                flags = inputs.flags_of(scores, self.labels, tokens, anchors)
+                flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
                 spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], flags)
                 sureness = np.full(len(spans), np.inf, dtype=np.float32)
             if relations is not None:
@@ -137,7 +137,8 @@ class Tagger:
         for start, states in self.encoder.blocks(tokens, relations):
             keys, block = self._keys(states), np.arange(start, start + len(states), dtype=np.int32)
             picks[block], scores = self._examine(tokens, start, states, keys, block)
-            log_odds[block], flags[block] = keys[:, 0], inputs.flags_of(scores, self.labels, tokens, block)
+            log_odds[block] = keys[:, 0]
+            flags[block] = inputs.flags_of(scores, self.labels, tokens, block, picks[block, PARENT])
             for layer, numbers in tags.items():
                 numbers[block] = self.labels.best(layer, scores)
         return picks, log_odds, flags, tags
