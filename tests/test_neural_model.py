@@ -210,6 +210,13 @@ def test_the_main_characters_of_a_novel_stay_whole_and_apart(data):
     assert len(homes) == 6
 
 
+def test_the_narrator_of_a_novel_becomes_none_of_the_characters(data):
+    text = (data / "novels" / "766_david_copperfield.txt").read_text(encoding="utf-8")[:300_000]
+    counts = [Counter(mention.text for mention in cluster) for cluster in fastcoref.resolve(text).clusters]
+    narrator = max(counts, key=lambda count: count["I"])
+    assert narrator["I"] > 500 and not narrator.keys() & {"Peggotty", "Mr. Murdstone", "my mother", "she"}
+
+
 def test_accuracy_and_calibration_on_gum_dev(data):
     documents = list(fastcoref.read(data / "gum" / "dev"))
     results = [fastcoref.resolve(without_layers(document), singletons=True) for document in documents]

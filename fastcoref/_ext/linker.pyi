@@ -8,6 +8,8 @@ AS_ANTECEDENT: int
 ANTECEDENT_GATE: int
 AS_DESCRIPTION: int
 PARTS: int
+NO_CHARACTER: int
+NARRATOR: int
 FEATURES: tuple[tuple[str, int], ...]
 FEATURE_OFFSETS: IntArray
 

@@ -24,6 +24,8 @@ cpdef enum:  # a mention's row of projections: these parts, each as wide as a fe
 
 cpdef enum:
     MOST_CANDIDATES = 64
+    NO_CHARACTER = -2
+    NARRATOR = -3
 
 cdef enum:
     NEAREST_FOR_PRONOUN = 20
@@ -61,6 +63,7 @@ def link(Profiles profiles not None, const float[:, ::1] projections not None, c
     These are infinite for a link that a rule made.
 
     Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is free.
+    NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
     """
     cdef Py_ssize_t count = profiles.count, width = feature_weights.shape[1]
     if not (
@@ -228,8 +231,14 @@ cdef class Pass:
 
     cdef inline bint may_join(self, int32_t k, const Entity* entity) noexcept nogil:
         cdef const Profile* mention = self.profiles.rows + k
+        cdef int32_t person = self.persons[k]
+        if entity.person == NARRATOR:
+            return mention.group == SPEAKER or mention.group == ADDRESSEE
+        if person == NARRATOR:
+            return entity.size == entity.groups[SPEAKER] + entity.groups[ADDRESSEE]
         return not (
-            (self.persons[k] >= 0 and entity.person >= 0) or contradicts_title(mention, entity)
+            (person != -1 and entity.person != -1 and max(person, entity.person) >= 0)
+            or contradicts_title(mention, entity)
             or names_another(mention, entity) or is_piece_of(mention, self.profiles.rows + entity.last)
         )
 
@@ -302,6 +311,8 @@ cdef class Pass:
             self.most_recent = number
         if self.persons[k] >= 0:
             entity.person, self.entity_of_person[self.persons[k]] = self.persons[k], number
+        elif self.persons[k] != -1:
+            entity.person = self.persons[k]
         add_mention(entity, self.profiles.rows + k, k)
 
     cdef void unlist(self, int32_t number) noexcept nogil:

@@ -4,7 +4,7 @@
 ctypedef struct Entity:
     int32_t size, last
     int32_t described  # its latest mention that is no pronoun, else its first
-    int32_t person  # the recurring name that it holds, or -1
+    int32_t person  # the recurring name that it holds, or -1, NO_CHARACTER or NARRATOR
     int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
     int32_t merged_into
     int32_t ranked_for, rank  # the latest mention that it agreed with as a candidate, and its place among those

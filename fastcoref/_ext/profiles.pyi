@@ -7,6 +7,7 @@ COMMON: int
 MASCULINE: int
 FEMININE: int
 NEUTER: int
+SPEAKER: int
 NAME: int
 
 START: int

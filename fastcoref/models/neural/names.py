@@ -10,12 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE
+from fastcoref._ext.linker import NARRATOR, NO_CHARACTER
+from fastcoref._ext.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE, SPEAKER
 from fastcoref._ext.words import HASH, INITIAL, LIKELY_GENDER, PRONOUN, TITLE, TITLE_GENDER
 from fastcoref.clustering import NONE, IntArray
 from fastcoref.text.lexicon import Tokens
 
 _RECURRING = 5  # mentions of one form of a name
+# Past so many mentions, a slip is bound to hand the narrator or a place to some character for good, so neither
+# may join one.
+_BOOK = 3000
 # These keep a directory of Smiths linear: the persons tried for each word of a name, and the forms kept for a person.
 _NAMESAKES, _FORMS = 20, 20
 
@@ -44,11 +48,15 @@ class _Name:
 
 
 def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens) -> IntArray:
-    """For each mention, the number of the person whom it names, or NONE. ``names`` is ``Profiles.names``."""
+    """For each mention: the number of the person whom it names, or in a book NO_CHARACTER or NARRATOR, or NONE.
+
+    ``names`` is ``Profiles.names``.
+    """
     forms, first, form_of, counts = np.unique(names[:, 0], return_index=True, return_inverse=True, return_counts=True)
     person_of_form = np.full(len(forms), NONE, dtype=np.int32)
-    personal = 2 * np.bincount(form_of, spans[:, FLAGS] & IS_PERSON > 0, len(forms)) > counts
-    recurring = np.flatnonzero((counts >= _RECURRING) & personal & (forms != 0))
+    personal = np.bincount(form_of, spans[:, FLAGS] & IS_PERSON > 0, len(forms)) / counts
+    recurs = (counts >= _RECURRING) & (forms != 0)
+    recurring = np.flatnonzero(recurs & (personal > 0.5))
     if not len(recurring):
         return person_of_form[form_of]
     genders = _genders_by_pronouns(form_of, names[:, 0] != 0, spans[:, ANCHOR], tokens)
@@ -67,7 +75,17 @@ def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens
         for part in name.parts:
             by_part.setdefault(part, []).append(person)
         person_of_form[form] = person
-    return person_of_form[form_of]
+    result = person_of_form[form_of]
+    if len(spans) > _BOOK:
+        result[(recurs & (personal < 0.5))[form_of]] = NO_CHARACTER
+        result[_is_narrator(spans[:, ANCHOR], tokens)] = NARRATOR
+    return result
+
+
+def _is_narrator(anchors: IntArray, tokens: Tokens) -> NDArray[np.bool_]:
+    """An "I" outside quotations, where no speaker is given."""
+    is_first_person = tokens.lists[tokens.index[anchors], PRONOUN] == SPEAKER
+    return is_first_person & (tokens.turns[anchors] % 2 == 0) & (tokens.voices[tokens.sentences[anchors], 0] == 0)
 
 
 def _genders_by_pronouns(
