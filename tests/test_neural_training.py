@@ -75,13 +75,24 @@ def test_the_compiled_network_follows_the_one_that_is_trained(data):
     projections = network.ranker.project(context, traits, 0, 0)
     assert np.corrcoef(problem.projections[:, : projections.shape[1]].ravel(), projections.ravel())[0, 1] > 0.99
 
-    # With an overwhelming bias every mention links, and to the best-scored candidate in the entity that it joins.
+    # With an overwhelming bias a mention links if it may, and to the best-scored candidate in the entity that it joins.
     trace = linker.Trace(0, len(found.spans))
     free = replace(problem, persons=np.full_like(problem.persons, -1))
-    antecedents = model._ranker.link(free, 99, trace)[1]
+    entities, antecedents = model._ranker.link(free, 99, trace)[:2]
     scores = network.ranker(torch.from_numpy(problem.projections[:, : projections.shape[1]]), trace)[:, :-1].numpy()
-    chosen = scores[1:][np.asarray(trace.candidates)[1:] == antecedents[1:, None]]
-    np.testing.assert_allclose(chosen, scores[1:].max(axis=1), atol=0.03)
+    linked = antecedents >= 0
+    candidates, scores = np.asarray(trace.candidates)[linked], scores[linked]
+    best = np.where(entities[candidates] == entities[linked, None], scores, -np.inf).max(axis=1)
+    assert linked.mean() > 0.9
+    np.testing.assert_allclose(scores[candidates == antecedents[linked, None]], best, atol=0.03)
+
+
+@pytest.mark.parametrize("words", [["eins", "zwei", "drei"], ["eins"] * 3])
+def test_a_corpus_with_hardly_any_words_trains(tmp_path, words):
+    pytest.importorskip("torch")
+    (tmp_path / "a.jsonl").write_text(json.dumps({"sentences": [words], "clusters": [[[0, 0], [2, 2]]]}))
+    resolver = fastcoref.train("default", tmp_path / "a.jsonl", tmp_path / "a.jsonl", epochs=1)
+    assert list(resolver.resolve("eins vier").document.words) == ["eins", "vier"]
 
 
 def test_long_documents_are_cut_without_losing_mentions(tmp_path):

@@ -123,13 +123,6 @@ class Ranker(nn.Module):
         # Absorbs where other corpora's guidelines differ from the main one's. Not needed after training.
         self.schemes = nn.Parameter(torch.zeros(3, sizes.mention))
 
-    @torch.no_grad()
-    def open_gates(self) -> None:
-        """Agreement is a product of two gates, and is learned late if both start small and no vector hints at it."""
-        parts = self.projections.weight.split(self.features.shape[1])
-        parts[linker.MENTION_GATE].mul_(5)
-        parts[linker.ANTECEDENT_GATE].mul_(5)
-
     def project(self, context: Tensor, traits: FloatArray, scheme: int, rate: float) -> Tensor:
         own, vectors = torch.from_numpy(traits).split([TRAITS, traits.shape[1] - TRAITS], 1)
         hidden = self.context(drop(context, rate / 2)) + self.traits(torch.cat([own, drop(vectors, rate)], 1))

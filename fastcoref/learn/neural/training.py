@@ -18,7 +18,7 @@ from fastcoref.learn.neural.fitting import fit
 from fastcoref.learn.neural.losses import Lesson, Loss
 from fastcoref.learn.neural.network import Network, Sizes
 from fastcoref.learn.neural.tuning import UNTUNED, tuned
-from fastcoref.learn.neural.vectors import build_lexicon, empty_lexicon, read_vectors
+from fastcoref.learn.neural.vectors import build_lexicon, empty_lexicon, random_lexicon, read_vectors
 from fastcoref.models.base import ModelRecord
 from fastcoref.models.file import read_record
 from fastcoref.models.neural import NeuralModel
@@ -61,7 +61,7 @@ def choose_lexicon(
     if vectors:
         return build_lexicon(lists, *read_vectors(vectors)), None
     if not is_english:
-        return empty_lexicon(lists), None
+        return random_lexicon(lists, (word for document in documents for word in document.words)), None
     return Lexicon.from_arrays(lists, read_record(SHIPPED["default"]).arrays), read_record(ENGLISH_ENCODER).arrays
 
 
@@ -79,12 +79,7 @@ def repeatable(seed: int) -> Iterator[None]:
 
 
 def new_network(lexicon: Lexicon, labels: Labels, start: Weights | None = None) -> Network:
-    sizes = Sizes(lexicon.vectors.shape[1])
-    if not len(lexicon.hashes):  # spelling alone must then tell the words apart
-        sizes = replace(sizes, spelling_rows=32749, spelling=64)
-    network = Network(sizes, labels)
-    if not len(lexicon.hashes):
-        network.ranker.open_gates()
+    network = Network(Sizes(lexicon.vectors.shape[1]), labels)
     if start is not None:
         network.encoder.load_state_dict({name: torch.tensor(weight) for name, weight in start.items()})
     return network

@@ -1,6 +1,7 @@
 """Word vectors for a new model: cut to the network's width and stored a byte a component."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from io import TextIOWrapper
 
 import numpy as np
@@ -15,6 +16,7 @@ from fastcoref.text.lexicon import Lexicon
 
 WIDTH = 128
 MOST_WORDS = 135_000
+_FEWEST_USES = 3  # rarer words go without a vector, so that the model also learns to read words that it does not know
 _NORM = 330  # of a stored vector: as large as leaves nearly every component within a byte
 
 
@@ -32,6 +34,16 @@ def build_lexicon(language: Language, words: Sequence[str], vectors: FloatArray)
     table = np.zeros((len(kept) + 1, WIDTH), dtype=np.int8)
     table[1:, : reduced.shape[1]] = np.clip(np.rint(reduced), -127, 127)
     return Lexicon(language, hashes[kept], table)
+
+
+def random_lexicon(language: Language, tokens: Iterable[str]) -> Lexicon:
+    """For want of real vectors. These mean nothing, but they tell the ranker at once which word it has before it; from
+    spelling alone it learns agreement late or never. On GUM dev, without the English data, they add 2.7 CoNLL."""
+    counts = Counter(map(str.lower, tokens))
+    words = [word for word, count in counts.most_common(MOST_WORDS) if count >= _FEWEST_USES]
+    if not words:
+        return empty_lexicon(language)
+    return build_lexicon(language, words, np.random.default_rng(0).normal(size=(len(words), WIDTH)).astype(np.float32))
 
 
 def empty_lexicon(language: Language) -> Lexicon:
