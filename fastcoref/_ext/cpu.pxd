@@ -12,6 +12,7 @@ cdef extern from "simd_types.h" nogil:
     ctypedef struct Matrix:
         const int8_t* weights
         const int16_t* zeros
+        const int32_t* offsets
         const float* scales
         const float* bias
         int inputs

@@ -13,8 +13,13 @@ cdef enum:
     BATCH = 24  # rows multiplied together: they and one panel of weights stay in the first-level cache
 
 
+cdef inline float* on_cache_line(float* spare) noexcept nogil:
+    """The first such place in an array with 16 floats to spare: a vector that straddles two lines costs two loads."""
+    return <float*>((<size_t>spare + 63) & ~<size_t>63)
+
+
 def aligned(values, dtype=np.float32):
-    """A copy that starts on a cache line: a vector load that straddles two lines costs two."""
+    """A copy that starts on a cache line."""
     size = np.size(values) * np.dtype(dtype).itemsize
     spare = np.empty(size + 64, dtype=np.uint8)
     copy = spare[-spare.ctypes.data % 64:][:size].view(dtype).reshape(np.shape(values))
@@ -52,10 +57,11 @@ cdef class Linear:
 
         cdef const int8_t[::1] packed = by_panel(whole[:, :inputs].reshape(self.outputs, -1, 4), np.int8)
         cdef const int16_t[::1] zeros = by_panel(-INPUT_ZERO * half_sums(whole), np.int16)
+        cdef const int32_t[::1] offsets = -INPUT_ZERO * whole.sum(axis=1, dtype=np.int32)
         cdef const float[::1] scales = steps
         cdef const float[::1] shifts = np.append(bias, np.zeros(self.outputs - outputs)).astype(np.float32)
-        self.storage = (packed, zeros, scales, shifts)
-        self.matrix = Matrix(&packed[0], &zeros[0], &scales[0], &shifts[0], self.inputs, self.outputs)
+        self.storage = (packed, zeros, offsets, scales, shifts)
+        self.matrix = Matrix(&packed[0], &zeros[0], &offsets[0], &scales[0], &shifts[0], self.inputs, self.outputs)
 
     cdef void apply(self, const float* x, Py_ssize_t rows, float floor, float* out) noexcept nogil:
         cdef const Kernels* kernels = active()
@@ -98,13 +104,14 @@ def bidirectional_lstm(Linear forward not None, Linear backward not None, const 
     cdef const int32_t[::1] starts = np.asarray(run_starts)[order], sizes = lengths[order]
     result = np.empty((x.shape[0], 2 * width), dtype=np.float32)
     cdef float[:, ::1] out = result
-    cdef float[::1] scratch = np.empty(BATCH * (forward.inputs + 5 * width), dtype=np.float32)
+    cdef float[::1] spare = np.empty(BATCH * (forward.inputs + 5 * width) + 16, dtype=np.float32)
+    cdef float* scratch = on_cache_line(&spare[0])
     cdef Py_ssize_t batch, first, last, batches = (starts.shape[0] + BATCH - 1) // BATCH
     with nogil:
         for batch in range(batches):
             first, last = batch * starts.shape[0] // batches, (batch + 1) * starts.shape[0] // batches
-            sweep(forward, False, x, &starts[first], &sizes[first], <int>(last - first), &scratch[0], out)
-            sweep(backward, True, x, &starts[first], &sizes[first], <int>(last - first), &scratch[0], out)
+            sweep(forward, False, x, &starts[first], &sizes[first], <int>(last - first), scratch, out)
+            sweep(backward, True, x, &starts[first], &sizes[first], <int>(last - first), scratch, out)
     return result
 
 

@@ -14,8 +14,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #define COMPILED_FOR(sets) __attribute__((target(sets)))
 #define HAS_AVX2 __builtin_cpu_supports("avx2")
-#define HAS_AVX512 (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
+#define HAS_AVX512 (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni"))
 #else /* Microsoft's compiler, whose start-up code has looked at the processor */
+#include <intrin.h>
 extern int __isa_available;
 #define INLINE static __forceinline
 #ifdef __clang__ /* clang-cl */
@@ -24,7 +25,14 @@ extern int __isa_available;
 #define COMPILED_FOR(sets)
 #endif
 #define HAS_AVX2 (__isa_available >= 5)
-#define HAS_AVX512 (__isa_available >= 6)
+#define HAS_AVX512 (__isa_available >= 6 && has_vnni())
+#if defined(_M_X64) && !defined(_M_ARM64EC)
+static int has_vnni(void) {
+    int registers[4];
+    __cpuidex(registers, 7, 0);
+    return registers[2] >> 11 & 1;
+}
+#endif
 #endif
 
 /* GCC unrolls a short loop before it tries to vectorise it, and then fails to. It also shuffles running sums
@@ -54,9 +62,11 @@ extern int __isa_available;
 #define OP(operation) _mm256_##operation
 #include "simd_loops.h"
 
+/* Without VNNI's fused product of bytes, AVX-512 gains little over AVX2, so such processors take that. */
 #define NAME(function) function##_avx512
 #define LABEL "avx512"
-#define TARGET COMPILED_FOR("avx512f,avx512bw")
+#define TARGET COMPILED_FOR("avx512f,avx512bw,avx512vnni")
+#define VNNI
 #define VECTOR __m512i
 #define FLOATS __m512
 #define OP(operation) _mm512_##operation

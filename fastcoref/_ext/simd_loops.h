@@ -1,5 +1,5 @@
 /* The body of one instruction set: simd.h includes this with NAME, LABEL and TARGET defined, and with VECTOR, FLOATS
- * and OP where there are intrinsics. The loops that use none are ones that compilers vectorise well. */
+ * and OP (and perhaps VNNI) where there are intrinsics. The loops that use none are ones that compilers vectorise well. */
 
 #ifdef VECTOR
 #define LOAD(from) OP(loadu_ps)(from)
@@ -45,13 +45,31 @@ TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t
     return range * (1.0f / INPUT_RANGE);
 }
 
-/* One panel of outputs for up to four rows, which share each load of the weights. */
+/* Up to four rows, which share each load of the weights, times one panel. With VNNI it may be two. */
 TARGET INLINE void NAME(tile)(const Matrix *matrix, int first, const uint8_t *x, const float *scales, const int rows,
-                              float floor, float *__restrict out) {
+                              const int panels, float floor, float *__restrict out) {
     const ptrdiff_t inputs = matrix->inputs;
     const int8_t *weights = matrix->weights + first * inputs;
-    int32_t sums[4][PANEL];
-#ifdef VECTOR
+    int32_t sums[4][2 * PANEL];
+#if defined(VNNI)
+    const VECTOR *columns = (const VECTOR *)weights;
+    VECTOR totals[4][2];
+    for (int row = 0; row < rows; row++)
+        for (int panel = 0; panel < panels; panel++)
+            totals[row][panel] = _mm512_loadu_si512(matrix->offsets + first + panel * PANEL);
+    for (const uint8_t *last = x + inputs; x < last; x += 4, columns++)
+        for (int row = 0; row < rows; row++) {
+            int32_t four;
+            memcpy(&four, x + row * inputs, 4);
+            const VECTOR spread = OP(set1_epi32)(four);
+            for (int panel = 0; panel < panels; panel++) {
+                totals[row][panel] = OP(dpbusd_epi32)(totals[row][panel], spread, columns[panel * (inputs / 4)]);
+                KEEP_IN_REGISTER(totals[row][panel]);
+            }
+        }
+    for (int row = 0; row < rows; row++)
+        for (int panel = 0; panel < panels; panel++) _mm512_storeu_si512(sums[row] + panel * PANEL, totals[row][panel]);
+#elif defined(VECTOR)
     enum { PARTS = PANEL * 4 / sizeof(VECTOR) };
     const VECTOR *zeros = (const VECTOR *)(matrix->zeros + 2 * first * ((inputs + CHUNK - 1) / CHUNK));
     const VECTOR *columns = (const VECTOR *)weights;
@@ -101,9 +119,23 @@ TARGET INLINE void NAME(tile)(const Matrix *matrix, int first, const uint8_t *x,
     for (int row = 0; row < rows; row++) {
         float *__restrict target = out + (size_t)row * matrix->outputs + first;
         const float scale = scales[row];
-        ROLLED for (int lane = 0; lane < PANEL; lane++) {
+        ROLLED for (int lane = 0; lane < panels * PANEL; lane++) {
             const float value = (float)sums[row][lane] * scale * steps[lane] + bias[lane];
             target[lane] = value > floor ? value : floor;
+        }
+    }
+}
+
+TARGET INLINE void NAME(all_rows)(const Matrix *matrix, int first, const uint8_t *x, const float *scales, int rows,
+                                  const int panels, float floor, float *out) {
+    for (int row = 0; row < rows; row += 4) {
+        const uint8_t *from = x + (size_t)row * matrix->inputs;
+        float *to = out + (size_t)row * matrix->outputs;
+        switch (rows - row) { /* constant counts keep the sums in registers */
+            case 1: NAME(tile)(matrix, first, from, scales + row, 1, panels, floor, to); break;
+            case 2: NAME(tile)(matrix, first, from, scales + row, 2, panels, floor, to); break;
+            case 3: NAME(tile)(matrix, first, from, scales + row, 3, panels, floor, to); break;
+            default: NAME(tile)(matrix, first, from, scales + row, 4, panels, floor, to);
         }
     }
 }
@@ -111,17 +143,12 @@ TARGET INLINE void NAME(tile)(const Matrix *matrix, int first, const uint8_t *x,
 /* out = max(floor, x W + bias) for quantised rows. */
 TARGET static void NAME(multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor,
                                   float *out) {
-    for (int first = 0; first < matrix->outputs; first += PANEL)
-        for (int row = 0; row < rows; row += 4) {
-            const uint8_t *from = x + (size_t)row * matrix->inputs;
-            float *to = out + (size_t)row * matrix->outputs;
-            switch (rows - row) { /* a constant count keeps the sums in registers */
-                case 1: NAME(tile)(matrix, first, from, scales + row, 1, floor, to); break;
-                case 2: NAME(tile)(matrix, first, from, scales + row, 2, floor, to); break;
-                case 3: NAME(tile)(matrix, first, from, scales + row, 3, floor, to); break;
-                default: NAME(tile)(matrix, first, from, scales + row, 4, floor, to);
-            }
-        }
+    int first = 0;
+#ifdef VNNI
+    for (; first + 2 * PANEL <= matrix->outputs; first += 2 * PANEL)
+        NAME(all_rows)(matrix, first, x, scales, rows, 2, floor, out);
+#endif
+    for (; first < matrix->outputs; first += PANEL) NAME(all_rows)(matrix, first, x, scales, rows, 1, floor, out);
 }
 
 /* height * tanh(x / stretch), by the ratio of polynomials of this form that errs least: by 0.003 of the height. */
@@ -182,6 +209,7 @@ static const Kernels NAME(kernels) = {
 #undef LABEL
 #undef TARGET
 #undef VECTOR
+#undef VNNI
 #undef FLOATS
 #undef OP
 #undef LOAD

@@ -4,8 +4,9 @@
 
 #include <stdint.h>
 
-/* Inputs and weights are bytes. Within a chunk of inputs, each output gathers two sums of 16 bits: one over the first
- * two inputs of every four, one over the other two. layers.pyx scales the weights so that neither can overflow. */
+/* Inputs and weights are bytes. With AVX2, each output gathers two sums of 16 bits within a chunk of inputs: one over
+ * the first two inputs of every four, one over the other two. layers.pyx scales the weights so that neither can
+ * overflow. */
 #define PANEL 16       /* outputs that are computed together; every width is a multiple of it */
 #define CHUNK 64
 #define INPUT_RANGE 63
@@ -15,6 +16,7 @@
 typedef struct {
     const int8_t *weights;  /* [outputs / PANEL][inputs / 4][PANEL][4], aligned to 64 bytes */
     const int16_t *zeros;   /* [outputs / PANEL][chunks][PANEL][2], aligned: what cancels INPUT_ZERO, modulo 2^16 */
+    const int32_t *offsets; /* [outputs]: the same for whole sums of 32 bits */
     const float *scales;    /* [outputs] */
     const float *bias;      /* [outputs] */
     int inputs, outputs;
