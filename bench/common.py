@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import time
@@ -28,6 +29,15 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def median_time(work: Callable[[], object], repeats: int) -> float:
+    return statistics.median(best_time(work, 1) for _ in range(repeats))
+
+
+def time_ratio(first: Callable[[], object], second: Callable[[], object], rounds: int) -> float:
+    """How many times as long ``first`` takes: the median over runs in turns, which a slow spell hits alike."""
+    return statistics.median(best_time(first, 1) / best_time(second, 1) for _ in range(rounds))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

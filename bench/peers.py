@@ -1,10 +1,11 @@
 """Times one contender on the raw text of GUM test, and prints JSON: ``python -m bench.peers NAME``.
 
-Speeds are in GUM's own tokens, so that a finer tokeniser gains nothing.
+Speeds are in GUM's own tokens, so that a finer tokeniser gains nothing. Each contender takes turns with fastcoref.
 """
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import fastcoref
-from bench.common import best_time, data_folder, peak_megabytes
+from bench.common import best_time, data_folder
 from fastcoref import Document
 
 ENCODER = "distilbert/distilbert-base-uncased"
@@ -33,16 +34,23 @@ print(seconds)
 """
 
 
-def speed(documents: list[Document], work: Callable[[list[str]], object], repeats: int) -> dict[str, Any]:
+def token_count(documents: list[Document]) -> int:
+    return sum(len(document.words) for document in documents)
+
+
+def our_speed(documents: list[Document]) -> float:
+    """Tokens a second over one pass, with the clusters built."""
     texts = [document.text or "" for document in documents]
-    work(texts[:1])
-    seconds = best_time(partial(work, texts), repeats)
-    return {"tokens/s": sum(len(document.words) for document in documents) / seconds, "MB": peak_megabytes()}
+    fastcoref.resolve(texts[0])
+    return token_count(documents) / best_time(lambda: [fastcoref.resolve(text).clusters for text in texts], 1)
 
 
-def ours(documents: list[Document]) -> dict[str, Any]:
-    resolver = fastcoref.load()
-    return speed(documents, lambda texts: [result.clusters for result in resolver.pipe(texts)], 10)
+def speed(documents: list[Document], work: Callable[[str], object]) -> dict[str, Any]:
+    """The contender reads each document once, and after each fastcoref reads them all. Both speeds are means."""
+    texts = [document.text or "" for document in documents]
+    work(texts[0])
+    seconds, ours = zip(*((best_time(partial(work, text), 1), our_speed(documents)) for text in texts), strict=True)
+    return {"tokens/s": token_count(documents) / sum(seconds), "fastcoref": statistics.harmonic_mean(ours)}
 
 
 def spacy_pipeline(documents: list[Document]) -> dict[str, Any]:
@@ -52,11 +60,12 @@ def spacy_pipeline(documents: list[Document]) -> dict[str, Any]:
         pipeline = spacy.load("en_core_web_sm")
     except OSError:
         return {"missing": "run `python -m spacy download en_core_web_sm`"}
-    return speed(documents, lambda texts: list(pipeline.pipe(texts, batch_size=1)), 3)  # its quickest batch size here
+    list(pipeline.pipe(document.text or "" for document in documents))  # it is slower on words that it has not seen
+    return speed(documents, pipeline)  # larger batches are no quicker on documents of this size
 
 
 def encoder(documents: list[Document], quantised: bool) -> dict[str, Any]:
-    """A bare forward pass in segments of 512, on every fifth document: a floor on the cost of F-coref."""
+    """A bare forward pass in segments of 512: a floor on the cost of F-coref."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
@@ -65,24 +74,18 @@ def encoder(documents: list[Document], quantised: bool) -> dict[str, Any]:
         model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
 
     @torch.inference_mode()
-    def encode(texts: list[str]) -> None:
-        for text in texts:
-            for segment in tokeniser(text, max_length=512, truncation=True, return_overflowing_tokens=True)[
-                "input_ids"
-            ]:
-                model(torch.tensor([segment]))
+    def encode(text: str) -> None:
+        for segment in tokeniser(text, max_length=512, truncation=True, return_overflowing_tokens=True)["input_ids"]:
+            model(torch.tensor([segment]))
 
-    return speed(documents[::5], encode, 2)
+    return speed(documents, encode)
 
 
 def xrenner(documents: list[Document]) -> dict[str, Any]:
-    """On gold parses, whose cost is left out, and on every tenth document, for it is slow.
+    """On gold parses, whose cost is left out. It takes minutes, and runs in one stretch.
 
     It needs a Python of its own; docs/benchmarks.md has the packages.
     """
-    from fastcoref.learn.neural.tuning import without_layers
-
-    documents = documents[::10]
     python = os.environ.get("FASTCOREF_XRENNER_PYTHON")
     if not python:
         return {"missing": "set FASTCOREF_XRENNER_PYTHON to a Python that has it"}
@@ -90,13 +93,12 @@ def xrenner(documents: list[Document]) -> dict[str, Any]:
         paths = [Path(scratch, document.name) for document in documents]
         for path, document in zip(paths, documents, strict=True):
             path.write_text(_without_coreference(document), encoding="utf-8")
-        printed = subprocess.run([python, "-c", _XRENNER, *paths], stdout=subprocess.PIPE, text=True, check=True).stdout
+        command = [python, "-W", "ignore", "-c", _XRENNER, *map(str, paths)]
+        seconds = float(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()[-1])
         responses = [replace(next(fastcoref.read(f"{path}.conll")), name=path.name) for path in paths]
         scores = fastcoref.score(documents, responses, match="head", singletons=False)
-    results = [fastcoref.resolve(without_layers(document)) for document in documents]
-    own_scores = fastcoref.score(documents, results, match="head", singletons=False)
-    tokens = sum(len(document.words) for document in documents)
-    return {"tokens/s": tokens / float(printed.split()[-1]), "CoNLL": scores["conll"], "ours": own_scores["conll"]}
+    ours = statistics.harmonic_mean([our_speed(documents) for _ in documents])
+    return {"tokens/s": token_count(documents) / seconds, "fastcoref": ours, "CoNLL": scores["conll"]}
 
 
 def _without_coreference(document: Document) -> str:
@@ -107,7 +109,6 @@ def _without_coreference(document: Document) -> str:
 
 
 CONTENDERS: dict[str, Callable[[list[Document]], dict[str, Any]]] = {
-    "fastcoref": ours,
     "spaCy en_core_web_sm": spacy_pipeline,
     "DistilBERT forward pass, float32 (a floor on F-coref's cost)": partial(encoder, quantised=False),
     "DistilBERT forward pass, int8 (likewise)": partial(encoder, quantised=True),

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import fastcoref
-from bench.common import best_time, data_folder, in_new_process, peak_megabytes, report, table
+from bench.common import data_folder, in_new_process, median_time, peak_megabytes, report, table, time_ratio
 from bench.peers import CONTENDERS
 from fastcoref.output import render
 
 NOVEL = "766_david_copperfield.txt"
+WHOLE, IN_TENTHS = "David Copperfield", "The same in ten parts"
 # stage -> the functions whose time it is, as (file, name); those after a minus are called within them.
 STAGES = {
     "read": "+bench/pipeline:read",
@@ -50,7 +51,7 @@ def measure(path: Path) -> dict[str, Any]:
     loaded = peak_megabytes()
     tokens = file_to_file(path)
     peak = peak_megabytes()
-    seconds = best_time(partial(file_to_file, path), 3 if tokens > 100_000 else 10)
+    seconds = median_time(partial(file_to_file, path), 5 if tokens > 100_000 else 50)
     profile = cProfile.Profile()
     profile.runcall(file_to_file, path)
     statistics: Any = pstats.Stats(profile)
@@ -68,7 +69,7 @@ def measure(path: Path) -> dict[str, Any]:
 
 def cold_start(path: Path) -> float:
     command = [sys.executable, "-m", "fastcoref", "resolve", str(path)]
-    return best_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 3)
+    return median_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 5)
 
 
 def thread_speedup(texts: list[str]) -> float:
@@ -78,18 +79,18 @@ def thread_speedup(texts: list[str]) -> float:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(lambda text: len(resolver.resolve(text).clusters), texts))
 
-    one, two = zip(*([best_time(partial(run, threads), 1) for threads in (1, 2)] for _ in range(5)), strict=True)
-    return min(one) / min(two)
+    return time_ratio(partial(run, 1), partial(run, 2), 15)
 
 
 def write_inputs(folder: Path, texts: list[str]) -> dict[str, Path]:
     records = "".join(json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts))
     novel = (data_folder() / "novels" / NOVEL).read_text(encoding="utf-8")
+    tenths = [novel[part * len(novel) // 10 : (part + 1) * len(novel) // 10] for part in range(10)]
     contents = {
         "GUM test": records,
         "GUM test × 10": records * 10,
-        "A tenth of David Copperfield": json.dumps({"text": novel[: len(novel) // 10]}),
-        "David Copperfield": json.dumps({"text": novel}),
+        WHOLE: json.dumps({"text": novel}),
+        IN_TENTHS: "".join(json.dumps({"text": tenth}) + "\n" for tenth in tenths),
     }
     paths = {name: folder / f"{number}.jsonl" for number, name in enumerate(contents)}
     for name, path in paths.items():
@@ -104,6 +105,7 @@ def main() -> None:
         runs = {
             name: in_new_process("bench.pipeline", path) | {"cold": cold_start(path)} for name, path in paths.items()
         }
+        growth = 10 * time_ratio(partial(file_to_file, paths[WHOLE]), partial(file_to_file, paths[IN_TENTHS]), 7)
     first_result = cold_start(Path(__file__).parent.parent / "examples" / "story.txt")
     threads = thread_speedup(texts * 4)
     peers = {name: in_new_process("bench.peers", name) for name in CONTENDERS}
@@ -125,19 +127,20 @@ def main() -> None:
         rows.append([title, *(format(run[key], style) for run in runs.values())])
     text = table(["", *runs], rows)
     text += f"\nA first result takes {first_result:.2f} s from starting the command, and the loaded model's process "
-    text += f"{runs['GUM test']['loaded']:.0f} MB. Two threads on one resolver do {threads:.2f}× the work of one.\n\n"
-    text += table(
-        ["Raw text of GUM test, one core", "Tokens/s", "fastcoref is"], [peer_row(name, peers) for name in peers]
-    )
-    report("pipeline", text, {"runs": runs, "first result": first_result, "threads": threads, "peers": peers})
+    text += f"{runs['GUM test']['loaded']:.0f} MB. Two threads on one resolver do {threads:.2f}× the work of one. "
+    text += f"The novel takes {growth:.1f} times as long as a tenth of it.\n\n"
+    header = ["Raw text of GUM test, one core", "Tokens/s", "fastcoref, in turns with it", "Ratio"]
+    text += table(header, [peer_row(*peer) for peer in peers.items()])
+    figures = {"runs": runs, "first result": first_result, "threads": threads, "growth": growth, "peers": peers}
+    report("pipeline", text, figures)
 
 
-def peer_row(name: str, peers: dict[str, dict[str, Any]]) -> list[str]:
-    peer = peers[name]
+def peer_row(name: str, peer: dict[str, Any]) -> list[str]:
     if "missing" in peer:
-        return [name, "not run", peer["missing"]]
-    accuracy = f" (CoNLL {100 * peer['CoNLL']:.1f}; fastcoref {100 * peer['ours']:.1f})" if "CoNLL" in peer else ""
-    return [name + accuracy, f"{peer['tokens/s']:,.0f}", f"{peers['fastcoref']['tokens/s'] / peer['tokens/s']:.1f}×"]
+        return [name, "not run", peer["missing"], ""]
+    accuracy = f" (CoNLL {100 * peer['CoNLL']:.1f})" if "CoNLL" in peer else ""
+    theirs, ours = peer["tokens/s"], peer["fastcoref"]
+    return [name + accuracy, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:,.1f}×"]
 
 
 if __name__ == "__main__":

@@ -14,10 +14,11 @@ SLOWEST = 20
 def main() -> None:
     accuracy = json.loads((OUT / "accuracy.json").read_text(encoding="utf-8"))
     peers = json.loads((OUT / "pipeline.json").read_text(encoding="utf-8"))["peers"]
-    ours, xrenner = peers["fastcoref"], peers["xrenner, given gold parses"]
-    measured = {"fastcoref,\nfrom raw text": (ours["tokens/s"], 100 * accuracy["raw text"])}
+    encoder = next(peer for name, peer in peers.items() if "float32" in name)
+    xrenner = peers["xrenner, given gold parses"]
+    measured = {"fastcoref,\nfrom raw text": (encoder["fastcoref"], 100 * accuracy["raw text"])}
     if "missing" not in xrenner:
-        measured["xrenner, given gold parses\n(three documents)"] = (xrenner["tokens/s"], 100 * xrenner["CoNLL"])
+        measured["xrenner, given gold parses"] = (xrenner["tokens/s"], 100 * xrenner["CoNLL"])
 
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     axes = figure.subplots()
@@ -25,13 +26,13 @@ def main() -> None:
     for name, point in measured.items():
         axes.annotate(name, point, (0, 9), textcoords="offset points", ha="center", fontsize=9)
     # Their encoders are larger than DistilBERT, whose bare forward pass therefore bounds their speed.
-    bound = next(peer["tokens/s"] for name, peer in peers.items() if "float32" in name)
+    bound = encoder["tokens/s"]
     label = "published accuracy; speed at most DistilBERT's"
     axes.hlines(list(PUBLISHED.values()), SLOWEST, bound, "tab:orange", "dashed", label=label)
     axes.scatter([bound] * len(PUBLISHED), list(PUBLISHED.values()), marker="<", color="tab:orange")
     for name, score in PUBLISHED.items():
         axes.annotate(name, (bound, score), (8, -3), textcoords="offset points", fontsize=9)
-    axes.set(xscale="log", xlim=(SLOWEST, 5 * ours["tokens/s"]), ylim=(50, 80))
+    axes.set(xscale="log", xlim=(SLOWEST, 5 * encoder["fastcoref"]), ylim=(50, 80))
     axes.set(xlabel="Tokens a second on one core", ylabel="CoNLL F1 on GUM test\n(head match, no singletons)")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right", fontsize=9)
