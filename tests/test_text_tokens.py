@@ -12,6 +12,7 @@ from fastcoref._ext.words import hash_words
 from fastcoref.document import Document
 from fastcoref.errors import InputError
 from fastcoref.text.language import Language
+from fastcoref.text.markup import blank_markup
 
 ENGLISH = Language.read()
 
@@ -40,6 +41,10 @@ def sentences(text):
         ("Wait... no--yes!!", "Wait ... no -- yes !!"),
         ("\ufeffa\u00a0b\tc\x00d\u200be", "a b c d e"),
         ("🎉🎉Mira", "🎉🎉 Mira"),
+        ("**Ida**'s *old* (***red***) van", "Ida 's old ( red ) van"),
+        ("* 2*3 * 4 f**k ****", "* 2 * 3 * 4 f ** k ****"),
+        ("<B>Ida</B> is <a href=\"x y\" rel='z'>here</a>, too", "Ida is here , too"),
+        ("if a <b and c> d <name>", "if a < b and c > d < name >"),
     ],
 )
 def test_tokens(text, words):
@@ -53,6 +58,7 @@ def test_tokens(text, words):
         ("She saw the U.S. Army in the U.S. It was big.", ["She saw the U.S. Army in the U.S.", "It was big ."]),
         ("Anna\nMarsh sold it because\r\nshe was tired.", ["Anna Marsh sold it because she was tired ."]),
         ("Early life\r\n\r\nHe was born.", ["Early life", "He was born ."]),
+        ("<h1>Plans</h1><p>We left.<br />They ran.</p>", ["Plans", "We left .", "They ran ."]),
         ("# Plans\nWe left.", ["# Plans", "We left ."]),
         ("CHAPTER ONE\nWe left.", ["CHAPTER ONE", "We left ."]),
         ("Bring:\n- a map\n- two ropes\n  of hemp\nThen go.", ["Bring :", "- a map", "- two ropes of hemp Then go ."]),
@@ -66,16 +72,23 @@ def test_sentences(text, expected):
     assert sentences(text) == expected
 
 
-@given(st.text(st.sampled_from("aB1 .,'’\"-\n\r:/@[]_#é\u0301\ud800🎉。n't") | st.characters(), max_size=60))
-def test_tokens_are_in_order_and_skip_only_blanks(text):
+@given(st.text(st.sampled_from("aB1 .,'’\"-\n\r:/@[]_#*é\u0301\ud800🎉。n't") | st.characters(), max_size=60))
+def test_tokens_are_in_order_and_skip_only_blanks_and_markup(text):
     document = tokenise(text)
     bounds = [0, *document.offsets.ravel().tolist(), len(text)]
     assert bounds == sorted(bounds)
     assert all(document.words)
-    skipped = "".join(text[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+    skipped = "".join(blank_markup(text)[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
     assert all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in skipped)
     assert document.sentence_starts[0] == 0 and document.sentence_starts[-1] == len(document.words)
     assert (np.diff(document.sentence_starts) > 0).all()
+
+
+@pytest.mark.parametrize("marked", ["**{}**", "*{}*", "<b>{}</b>", "<p>{}"])
+def test_markup_changes_no_link_and_stays_in_the_text(marked):
+    result = fastcoref.resolve(marked.format("Maria") + " oiled her bicycle. Then " + marked.format("she") + " left.")
+    assert [[mention.text for mention in cluster] for cluster in result.clusters] == [["Maria", "her", "she"]]
+    assert result.resolved_text() == result.text.replace("her", "Maria's").replace("she", "Maria")
 
 
 def test_agrees_with_gum_on_its_own_text(data):

@@ -14,6 +14,7 @@ from fastcoref._ext.words import WordTable, hash_words
 from fastcoref.document import Document, TextWords
 from fastcoref.errors import InputError
 from fastcoref.files import PathLike
+from fastcoref.text.markup import blank_markup
 
 ENGLISH = Path(__file__).parent.parent / "data" / "english.json"
 
@@ -62,7 +63,7 @@ class Language:
 
     def tokenise(self, document: Document) -> Document:
         text = document.text or ""
-        offsets, sentence_starts = self._tokeniser(text)
+        offsets, sentence_starts = self._tokeniser(blank_markup(text))
         return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
 
 
