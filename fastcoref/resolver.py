@@ -3,7 +3,7 @@
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from functools import partial
 from numbers import Real
@@ -77,6 +77,8 @@ class Resolver:
         """A result for each text or document, in order. The input is read only as results are taken."""
         if isinstance(iterable, str | bytes) or not isinstance(iterable, Iterable):
             raise InputError(f"pipe takes many texts, not one {type(iterable).__name__}; call resolve for one")
+        if isinstance(iterable, Mapping) or hasattr(iterable, "columns"):  # a loop over either gives its keys
+            raise InputError(f"pipe takes texts, not a {type(iterable).__name__}; give its values, or one column")
         return (self.resolve(item) for item in iterable)
 
     def save(self, path: PathLike) -> None:

@@ -55,6 +55,27 @@ def test_options_reach_the_model_and_the_writer(resolve):
     assert json.loads(resolve("a.txt --link-bias -1").stdout)["clusters"] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "rows"), [("b.csv", 'id,text\n1,"Ann left."\n'), ("b.jsonl", '"Ann left."\n"Bob too."\n')]
+)
+def test_a_table_of_texts_is_not_taken_for_one_text(resolve, name, rows):
+    Path(name).write_text(rows)
+    assert "a text in each row" in resolve(name).stderr
+    assert json.loads(resolve(f"{name} --from text").stdout)["text"] == rows
+    assert "a text in each row" in fastcoref.run_batch(name, "out", workers=1).failures_path.read_text()
+
+
+def test_texts_that_share_a_name_get_their_paths_as_ids(resolve):
+    Path("more").mkdir()
+    for name in ("more/a.txt", "more/b.txt"):
+        Path(name).write_text(TEXT)
+    assert [json.loads(line)["id"] for line in resolve("a.txt more").stdout.splitlines()] == [
+        "a.txt",
+        "more/a.txt",
+        "b",
+    ]
+
+
 def test_records_keep_their_fields(resolve):
     record = {"id": 7, "body": TEXT, "year": 1999, "clusters": [[[0, 3], [9, 12]]]}
     assert json.loads(resolve("a.jsonl --text-field body").stdout) == record
@@ -127,6 +148,7 @@ def test_notes_and_warnings_go_to_stderr(resolve, monkeypatch):
         ("a.txt --link-bias nan", 2, "finite"),
         ("a.txt --decoder ilp", 2, "no other decoder"),
         ("a.txt -o out.jsonl.gz", 2, "gzip"),
+        ("a.txt -o out.parquet", 2, "does not write"),
         ("a.txt -o ./a.txt", 2, "would be lost"),
     ],
 )

@@ -34,6 +34,11 @@ def test_pipe_refuses_a_single_text(one):
         Resolver(FakeModel()).pipe(one)
 
 
+def test_pipe_refuses_a_mapping_whose_keys_it_would_resolve():
+    with pytest.raises(FastcorefError, match="its values"):
+        Resolver(FakeModel()).pipe({"first": "A text."})
+
+
 @pytest.mark.parametrize("item", [None, b"bytes", ["a", "list"], Path("story.txt"), float("nan")])
 def test_resolve_refuses_what_is_no_text(item):
     with pytest.raises(FastcorefError, match="give a str or a Document"):

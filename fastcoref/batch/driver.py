@@ -18,12 +18,12 @@ from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
-from fastcoref.batch.survey import InputFile, distinct_ids, list_inputs, survey
+from fastcoref.batch.survey import InputFile, list_inputs, survey
 from fastcoref.document import Source
 from fastcoref.errors import UsageError, require
 from fastcoref.files import PathLike
 from fastcoref.io.inputs import Inputs, is_url
-from fastcoref.io.places import STDIN, shown
+from fastcoref.io.places import STDIN, distinct_ids, shown
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0

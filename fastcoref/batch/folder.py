@@ -73,13 +73,13 @@ class RunFolder:
             file.unlink(missing_ok=True)
 
     def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> Done:
-        """Refuse if the folder holds another run; else record this one."""
+        """Refuse if the folder holds the results of another run; else record this one."""
         manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "inputs": list(inputs)}
         if self._manifest.exists():
             with self._reading(self._manifest) as earlier:
                 self._check_version(earlier)
                 change = _other_settings(earlier["settings"], settings) or _other_inputs(earlier["inputs"], inputs)
-            if change:
+            if change and self._shards():
                 raise UsageError(f"{self.path} holds a run with {change}. {_AFRESH}")
         elif self._shards():
             raise UsageError(f"{self.path} holds results without the record of their run. {_AFRESH}")
@@ -177,7 +177,7 @@ def _other_settings(earlier: dict[str, Any], now: dict[str, Any]) -> str | None:
     for name in earlier | now:
         if earlier.get(name) != now.get(name):
             flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
-            return f"other options ({flag} was {earlier.get(name, 'not given')}, is {now.get(name, 'not given')})"
+            return f"other options ({flag} then: {earlier.get(name, 'not given')}; now: {now.get(name, 'not given')})"
     return None
 
 

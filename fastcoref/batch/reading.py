@@ -90,7 +90,9 @@ def _sources(lines: "_Lines", format: str | None) -> Iterator[_Found]:
     head = detection.first_lines(remaining)
     if not head:
         return
-    format = format or detection.detect(head)
+    if format is None:
+        detection.refuse_rows_of_texts(lines.file.path, head)
+        format = detection.detect(head)
     for source in io.split(chain(head, remaining), lines.file.path, format):
         if lines.error and format in _WHOLE_FILE_FORMATS:
             raise lines.error

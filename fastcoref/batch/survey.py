@@ -4,8 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -13,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from fastcoref.batch.folder import SHARD_NAME
 from fastcoref.errors import FastcorefError, InputError, MissingDependencyError, UsageError, require
 from fastcoref.io.inputs import Inputs, expand, is_url
-from fastcoref.io.places import STDIN, fallback_name
+from fastcoref.io.places import STDIN
 
 _CHUNK = 1 << 20
 _STORE_CHECKSUMS = ("ETag", "etag", "md5Hash", "crc32c")  # as S3, Azure, Google and web servers give them
@@ -53,14 +52,6 @@ def list_inputs(inputs: Inputs, folder: Path) -> list[str]:
 
 def _real(path: str) -> str:
     return path if path == STDIN or is_url(path) else os.path.realpath(path)
-
-
-def distinct_ids(paths: Sequence[str]) -> dict[str, str]:
-    """A text is named after its file. Where files share a name, each gets its path below the folder that has all."""
-    uses = Counter(map(fallback_name, paths))
-    slashed = {path: path.replace(os.sep, "/") for path in paths}
-    root = os.path.commonprefix(list(slashed.values())).rfind("/") + 1  # noqa: RUF071 (commonpath mangles URLs)
-    return {path: slashed[path][root:] for path in paths if uses[fallback_name(path)] > 1}
 
 
 def survey(path: str, scratch_file: Callable[[], Path]) -> InputFile:

@@ -11,6 +11,8 @@ from fastcoref.files import atomic_write
 def check_output(output: str, inputs: Iterable[str]) -> None:
     if output.endswith((".gz", ".zst")):
         raise UsageError(f"{output} would not be compressed; pipe the output through gzip or zstd instead")
+    if output.endswith((".parquet", ".csv")):
+        raise UsageError(f"{output} names a format that fastcoref does not write; write JSON Lines and convert that")
     files = (0 if path == "-" else path for path in inputs)  # standard input may be a file too
     if os.path.isfile(output) and any(os.path.isfile(file) and os.path.samefile(file, output) for file in files):
         raise UsageError(f"{output} is also an input and would be lost; write to another file")

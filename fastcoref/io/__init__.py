@@ -6,6 +6,7 @@ a ``Document`` (its ``parse``). A bad document thus spoils no other.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import BinaryIO, NamedTuple
@@ -31,7 +32,7 @@ from fastcoref.io import (
 from fastcoref.io.blocks import is_row
 from fastcoref.io.decoding import decode_lines
 from fastcoref.io.inputs import Inputs, expand, open_binary, peek
-from fastcoref.io.places import shown
+from fastcoref.io.places import distinct_ids, shown
 
 __all__ = [
     "INPUT_FORMATS",
@@ -76,7 +77,13 @@ def read(path: Inputs, format: str | None = None, text_field: str = "text") -> I
     if format is not None:
         _check_format(format, INPUT_FORMATS)
     files = expand(path)
-    return (document for file in files for document in _read_file(file, format, text_field))
+    ids = distinct_ids(files)
+    return (_named(document, ids.get(file)) for file in files for document in _read_file(file, format, text_field))
+
+
+def _named(document: Document, text_id: str | None) -> Document:
+    is_text = document.source is not None and document.source.format == "text"
+    return replace(document, name=text_id) if text_id and is_text else document
 
 
 def with_marked_mentions(document: Document) -> Document:
@@ -87,7 +94,7 @@ def with_marked_mentions(document: Document) -> Document:
 
 
 def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Document]:
-    with _opened(path) as (stream, lines, found):
+    with _opened(path, format) as (stream, lines, found):
         documents: Iterator[Document]
         if "parquet" in (format, found):
             if format not in (None, found):
@@ -108,7 +115,7 @@ def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Docum
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
+def _opened(path: str, format: str | None = None) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
     """A file's bytes, its lines, and the format that they seem to have."""
     with open_binary(path) as opened:
         start, stream = peek(opened, len(parquet.MAGIC) + 1)
@@ -119,6 +126,8 @@ def _opened(path: str) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
         head = detection.first_lines(lines)
         if not any(map(str.strip, head)) and len(head) < detection.LINES_TO_SEE:
             raise InputError.at(shown(path), None, "is empty")
+        if format is None:
+            detection.refuse_rows_of_texts(path, head)
         yield stream, chain(head, lines), detection.detect(head)
 
 

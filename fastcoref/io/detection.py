@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from fastcoref.errors import InputError
 from fastcoref.io import ace, columns, conll2012, conllu, semeval
 from fastcoref.io.blocks import is_row
 
@@ -48,6 +49,19 @@ def detect(head: Sequence[str]) -> str:
         return "conllu"
     votes = [_format_of_row(row) for row in rows]
     return next((format for format in votes if format and 2 * votes.count(format) >= len(votes)), "text")
+
+
+def refuse_rows_of_texts(path: str, head: Sequence[str]) -> None:
+    """A table of texts looks like one text but for its name, and reading it so would link its rows together."""
+    name = path.lower().removesuffix(".gz").removesuffix(".zst")
+    is_table = name.endswith((".csv", ".tsv")) or (name.endswith(".jsonl") and head[0].startswith('"'))
+    if is_table and len(head) > 1 and detect(head) == "text":
+        raise InputError.at(
+            path,
+            None,
+            'seems to hold a text in each row; save it as Parquet, or as JSON Lines of {"text": ...} objects. '
+            "`--from text` reads it as one document",
+        )
 
 
 def _is_conll2012_row(row: Sequence[str]) -> bool:

@@ -124,8 +124,8 @@ def edit_in_place(corpus):
     ("change", "reason"),
     [
         (lambda corpus: {"resolver": obedient("other")}, "another model"),
-        (lambda corpus: {"resolver": obedient(link_bias=-1)}, "--link-bias was not given, is -1"),
-        (lambda corpus: {"output_format": "resolved"}, "--to was not given"),
+        (lambda corpus: {"resolver": obedient(link_bias=-1)}, "--link-bias then: not given; now: -1"),
+        (lambda corpus: {"output_format": "resolved"}, "--to then: not given"),
         (edit_in_place, "corpus.jsonl has changed"),
         (lambda corpus: {"inputs": [corpus, write_corpus(corpus.with_name("more"), 1)]}, "more is new"),
         (lambda corpus: {"inputs": corpus.rename(corpus.with_name("renamed"))}, "renamed stands where"),
@@ -209,3 +209,10 @@ def test_records_of_a_later_version_are_refused(tmp_path):
     (run / "out" / "_run" / "run.json").write_text(json.dumps({"format": "fastcoref-run", "version": 2}))
     with pytest.raises(FastcorefError, match="upgrade"):
         run_batch(run / "in", run / "out", obedient(singletons=True))
+
+
+def test_a_run_without_results_gives_way_to_other_options(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"body": "Peter left."}')
+    assert run_batch(tmp_path / "a.jsonl", tmp_path / "out", workers=1).failed == 1
+    summary = run_batch(tmp_path / "a.jsonl", tmp_path / "out", workers=1, text_field="body")
+    assert (summary.documents, summary.failed) == (1, 0)
