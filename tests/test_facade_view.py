@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -122,7 +123,8 @@ def browser(tmp_path):
             f"--user-data-dir={tmp_path / 'profile'}",
             (tmp_path / "probe.html").as_uri(),
         ]
-        dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+        env = os.environ | {"LD_PRELOAD": ""}  # Chromium hangs on the runtime that `make sanitize` preloads
+        dom = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
         return json.loads(unescape(re.search(r"<output>(.*)</output>", dom, re.DOTALL)[1]))
 
     return run
