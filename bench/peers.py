@@ -27,7 +27,11 @@ seconds = 0
 for path in sys.argv[1:]:
     resolver.set_doc_name(path.rsplit("/", 1)[-1])
     start = time.perf_counter()
-    answer = resolver.analyze(path, "conll")
+    try:
+        answer = resolver.analyze(path, "conll")
+    except Exception as error:
+        print(f"xrenner failed on {path}: {error!r}", file=sys.stderr)
+        continue
     seconds += time.perf_counter() - start
     open(path + ".conll", "w", encoding="utf-8").write(answer)
 print(seconds)
@@ -83,6 +87,7 @@ def encoder(documents: list[Document], quantised: bool) -> dict[str, Any]:
 
 def xrenner(documents: list[Document]) -> dict[str, Any]:
     """On gold parses, whose cost is left out. It takes minutes, and runs in one stretch.
+    Documents on which it fails count for neither its speed nor its score.
 
     It needs a Python of its own; docs/benchmarks.md has the packages.
     """
@@ -95,10 +100,14 @@ def xrenner(documents: list[Document]) -> dict[str, Any]:
             path.write_text(_without_coreference(document), encoding="utf-8")
         command = [python, "-W", "ignore", "-c", _XRENNER, *map(str, paths)]
         seconds = float(subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()[-1])
-        responses = [replace(next(fastcoref.read(f"{path}.conll")), name=path.name) for path in paths]
-        scores = fastcoref.score(documents, responses, match="head", singletons=False)
-    ours = statistics.harmonic_mean([our_speed(documents) for _ in documents])
-    return {"tokens/s": token_count(documents) / seconds, "fastcoref": ours, "CoNLL": scores["conll"]}
+        done = [document for document in documents if Path(scratch, f"{document.name}.conll").exists()]
+        responses = [replace(next(fastcoref.read(Path(scratch, f"{d.name}.conll"))), name=d.name) for d in done]
+    return {
+        "tokens/s": token_count(done) / seconds,
+        "fastcoref": statistics.harmonic_mean([our_speed(done) for _ in done]),
+        "CoNLL": fastcoref.score(done, responses, match="head", singletons=False)["conll"],
+        "documents": len(done),
+    }
 
 
 def _without_coreference(document: Document) -> str:

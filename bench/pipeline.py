@@ -108,7 +108,7 @@ def main() -> None:
         growth = 10 * time_ratio(partial(file_to_file, paths[WHOLE]), partial(file_to_file, paths[IN_TENTHS]), 7)
     first_result = cold_start(Path(__file__).parent.parent / "examples" / "story.txt")
     threads = thread_speedup(texts * 4)
-    peers = {name: in_new_process("bench.peers", name) for name in CONTENDERS}
+    peers = {name: time_peer(name) for name in CONTENDERS}
 
     rows: list[list[str]] = [["Tokens", *(f"{run['tokens']:,}" for run in runs.values())]]
     for stage in STAGES:
@@ -135,12 +135,20 @@ def main() -> None:
     report("pipeline", text, figures)
 
 
+def time_peer(name: str) -> dict[str, Any]:
+    try:
+        return in_new_process("bench.peers", name)
+    except subprocess.CalledProcessError:
+        return {"missing": "it failed, with the error printed above"}
+
+
 def peer_row(name: str, peer: dict[str, Any]) -> list[str]:
     if "missing" in peer:
         return [name, "not run", peer["missing"], ""]
-    accuracy = f" (CoNLL {100 * peer['CoNLL']:.1f})" if "CoNLL" in peer else ""
+    if "CoNLL" in peer:
+        name += f" (CoNLL {100 * peer['CoNLL']:.1f} on the {peer['documents']} documents that it finished)"
     theirs, ours = peer["tokens/s"], peer["fastcoref"]
-    return [name + accuracy, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:,.1f}×"]
+    return [name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:,.1f}×"]
 
 
 if __name__ == "__main__":
