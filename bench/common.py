@@ -35,9 +35,21 @@ def median_time(work: Callable[[], object], repeats: int) -> float:
     return statistics.median(best_time(work, 1) for _ in range(repeats))
 
 
-def time_ratio(first: Callable[[], object], second: Callable[[], object], rounds: int) -> float:
+def time_ratio(
+    first: Callable[[], object],
+    second: Callable[[], object],
+    rounds: int,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
     """How many times as long ``first`` takes: the median over runs in turns, which a slow spell hits alike."""
-    return statistics.median(best_time(first, 1) / best_time(second, 1) for _ in range(rounds))
+    ratios = []
+    for _ in range(rounds):
+        start = clock()
+        first()
+        middle = clock()
+        second()
+        ratios.append((middle - start) / (clock() - middle))
+    return statistics.median(ratios)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -2,10 +2,12 @@
 
 import cProfile
 import json
+import os
 import pstats
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -105,7 +107,8 @@ def main() -> None:
         runs = {
             name: in_new_process("bench.pipeline", path) | {"cold": cold_start(path)} for name, path in paths.items()
         }
-        growth = 10 * time_ratio(partial(file_to_file, paths[WHOLE]), partial(file_to_file, paths[IN_TENTHS]), 7)
+        whole, in_tenths = (partial(file_to_file, paths[name]) for name in (WHOLE, IN_TENTHS))
+        growth = [10 * time_ratio(whole, in_tenths, 7, clock) for clock in (time.perf_counter, lambda: os.times().user)]
     first_result = cold_start(Path(__file__).parent.parent / "examples" / "story.txt")
     threads = thread_speedup(texts * 4)
     peers = {name: time_peer(name) for name in CONTENDERS}
@@ -128,7 +131,7 @@ def main() -> None:
     text = table(["", *runs], rows)
     text += f"\nA first result takes {first_result:.2f} s from starting the command, and the loaded model's process "
     text += f"{runs['GUM test']['loaded']:.0f} MB. Two threads on one resolver do {threads:.2f}× the work of one. "
-    text += f"The novel takes {growth:.1f} times as long as a tenth of it.\n\n"
+    text += f"The novel takes {growth[0]:.1f} times as long as a tenth of it, or {growth[1]:.1f} in user time.\n\n"
     header = ["Raw text of GUM test, one core", "Tokens/s", "fastcoref, in turns with it", "Ratio"]
     text += table(header, [peer_row(*peer) for peer in peers.items()])
     figures = {"runs": runs, "first result": first_result, "threads": threads, "growth": growth, "peers": peers}

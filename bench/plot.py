@@ -18,7 +18,7 @@ def main() -> None:
     xrenner = peers["xrenner, given gold parses"]
     measured = {"fastcoref,\nfrom raw text": (encoder["fastcoref"], 100 * accuracy["raw text"])}
     if "missing" not in xrenner:
-        measured["xrenner, given gold parses"] = (xrenner["tokens/s"], 100 * xrenner["CoNLL"])
+        measured["xrenner,\ngiven gold parses"] = (xrenner["tokens/s"], 100 * xrenner["CoNLL"])
 
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     axes = figure.subplots()
