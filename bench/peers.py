@@ -33,7 +33,7 @@ for path in sys.argv[1:]:
         print(f"xrenner failed on {path}: {error!r}", file=sys.stderr)
         continue
     seconds += time.perf_counter() - start
-    open(path + ".conll", "w", encoding="utf-8").write(answer.replace("\\t\\n", "\\t_\\n"))  # it leaves some cells empty
+    open(path + ".conll", "w", encoding="utf-8").write(answer.replace("\\t\\n", "\\t_\\n"))  # empty cells
 print(seconds)
 """
 

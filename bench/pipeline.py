@@ -16,6 +16,7 @@ from typing import Any
 import fastcoref
 from bench.common import data_folder, in_new_process, median_time, peak_megabytes, report, table, time_ratio
 from bench.peers import CONTENDERS
+from fastcoref._ext import cpu
 from fastcoref.output import render
 
 NOVEL = "766_david_copperfield.txt"
@@ -84,6 +85,18 @@ def thread_speedup(texts: list[str]) -> float:
     return time_ratio(partial(run, 1), partial(run, 2), 15)
 
 
+def slowdowns(texts: list[str]) -> dict[str, float]:
+    """How many times as long each of the lesser instruction sets takes as the best."""
+    *lesser, best = cpu.supported()
+
+    def run(instructions: str) -> None:
+        cpu.select(instructions)
+        for text in texts:
+            _ = fastcoref.resolve(text).clusters
+
+    return {name: time_ratio(partial(run, name), partial(run, best), 15) for name in lesser}
+
+
 def write_inputs(folder: Path, texts: list[str]) -> dict[str, Path]:
     records = "".join(json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts))
     novel = (data_folder() / "novels" / NOVEL).read_text(encoding="utf-8")
@@ -110,7 +123,7 @@ def main() -> None:
         whole, in_tenths = (partial(file_to_file, paths[name]) for name in (WHOLE, IN_TENTHS))
         growth = [10 * time_ratio(whole, in_tenths, 7, clock) for clock in (time.perf_counter, lambda: os.times().user)]
     first_result = cold_start(Path(__file__).parent.parent / "examples" / "story.txt")
-    threads = thread_speedup(texts * 4)
+    threads, lesser = thread_speedup(texts * 4), slowdowns(texts)
     peers = {name: time_peer(name) for name in CONTENDERS}
 
     rows: list[list[str]] = [["Tokens", *(f"{run['tokens']:,}" for run in runs.values())]]
@@ -132,6 +145,9 @@ def main() -> None:
     text += f"\nA first result takes {first_result:.2f} s from starting the command, and the loaded model's process "
     text += f"{runs['GUM test']['loaded']:.0f} MB. Two threads on one resolver do {threads:.2f}× the work of one. "
     text += f"The novel takes {growth[0]:.1f} times as long as a tenth of it, or {growth[1]:.1f} in user time.\n\n"
+    text += "".join(
+        f"With {name} loops, resolving takes {ratio:.2f} times as long.\n\n" for name, ratio in lesser.items()
+    )
     header = ["Raw text of GUM test, one core", "Tokens/s", "fastcoref, in turns with it", "Ratio"]
     text += table(header, [peer_row(*peer) for peer in peers.items()])
     figures = {"runs": runs, "first result": first_result, "threads": threads, "growth": growth, "peers": peers}
