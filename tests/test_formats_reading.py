@@ -17,7 +17,7 @@ from tests.formats_samples import entities, parsed, saved, tabbed
 def test_every_layout_is_detected_and_tells_the_same_story(tmp_path, format, content):
     path = saved(tmp_path, content, "misleading.txt")
     (document,) = io.read(path)
-    assert (io.detect_format(path), document.name, document.words) == (format, "story", samples.WORDS)
+    assert (document.source.format, document.name, document.words) == (format, "story", samples.WORDS)
     assert entities(document.gold) == samples.ENTITIES
     assert document.sentence_starts.tolist() == ([0, 12] if content is samples.GUM_COLUMNS else samples.SENTENCE_STARTS)
 
@@ -159,7 +159,7 @@ def test_prose_is_text_and_stays_as_given(tmp_path, text):
 @pytest.mark.parametrize("name", ["conllu", "ontonotes", "litbank", "semeval"])
 def test_column_formats_are_known_without_their_headers(tmp_path, name):
     format, content = samples.ANNOTATED[name]
-    assert io.detect_format(saved(tmp_path, re.sub(r"(?m)^#.*\n", "", content))) == format
+    assert next(io.read(saved(tmp_path, re.sub(r"(?m)^#.*\n", "", content)))).source.format == format
 
 
 def ace_files(folder, annotation=samples.APF, source=samples.SGM):

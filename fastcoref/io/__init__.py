@@ -14,7 +14,6 @@ from typing import BinaryIO, NamedTuple
 from fastcoref.clustering import Clustering
 from fastcoref.document import Document, Source
 from fastcoref.errors import InputError, UsageError
-from fastcoref.files import PathLike
 from fastcoref.io import (
     ace,
     characters,
@@ -37,7 +36,6 @@ from fastcoref.io.places import distinct_ids, shown
 __all__ = [
     "INPUT_FORMATS",
     "OUTPUT_FORMATS",
-    "detect_format",
     "parse",
     "place_of",
     "read",
@@ -115,7 +113,7 @@ def _read_file(path: str, format: str | None, text_field: str) -> Iterator[Docum
 
 
 @contextmanager
-def _opened(path: str, format: str | None = None) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
+def _opened(path: str, format: str | None) -> Iterator[tuple[BinaryIO, Iterator[str], str]]:
     """A file's bytes, its lines, and the format that they seem to have."""
     with open_binary(path) as opened:
         start, stream = peek(opened, len(parquet.MAGIC) + 1)
@@ -129,12 +127,6 @@ def _opened(path: str, format: str | None = None) -> Iterator[tuple[BinaryIO, It
         if format is None:
             detection.refuse_rows_of_texts(path, head)
         yield stream, chain(head, lines), detection.detect(head)
-
-
-def detect_format(path: PathLike) -> str:
-    """One of INPUT_FORMATS, from the start of the file."""
-    with _opened(str(path)) as (_, _, found):
-        return found
 
 
 def read_lines(
