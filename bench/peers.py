@@ -1,6 +1,6 @@
 """Times one contender on the raw text of GUM test, and prints JSON: ``python -m bench.peers NAME``.
 
-Speeds are in GUM's own tokens, so that a finer tokeniser gains nothing. Each contender takes turns with fastcoref.
+Speeds are in GUM's own tokens, so that a finer tokeniser gains nothing. All but xrenner take turns with fastcoref.
 """
 
 import json

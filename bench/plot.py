@@ -15,6 +15,9 @@ def main() -> None:
     accuracy = json.loads((OUT / "accuracy.json").read_text(encoding="utf-8"))
     peers = json.loads((OUT / "pipeline.json").read_text(encoding="utf-8"))["peers"]
     encoder = next(peer for name, peer in peers.items() if "float32" in name)
+    if "missing" in encoder:
+        print("No plot: it needs DistilBERT's speed, and that peer did not run.")
+        return
     xrenner = peers["xrenner, given gold parses"]
     measured = {"fastcoref,\nfrom raw text": (encoder["fastcoref"], 100 * accuracy["raw text"])}
     if "missing" not in xrenner:
