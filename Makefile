@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 WORDNET ?= /usr/share/wordnet
 BIN := $(VENV)/bin
-BUILT_FROM := pyproject.toml setup.py $(wildcard $(addprefix fastcoref/_ext/*.,pyx pxd pxi h))
+in_ext = $(foreach end,$(1),$(wildcard fastcoref/_ext/*.$(end) fastcoref/_ext/*/*.$(end)))
+BUILT_FROM := pyproject.toml setup.py $(call in_ext,pyx pxd pxi h)
 
 .PHONY: demo test lint check-wheel sanitize fuzz bench model clean
 
@@ -15,7 +16,7 @@ test: $(VENV)/dev  ## Tests that need corpora run if FASTCOREF_DATA names their 
 lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/cython-lint $(wildcard $(addprefix fastcoref/_ext/*.,pyx pxd pxi))
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/cython-lint $(call in_ext,pyx pxd pxi)
 	$(BIN)/mypy
 
 check-wheel: $(VENV)/dev  ## Build a wheel from the sdist, and use it read-only in a new environment
@@ -32,10 +33,10 @@ bench: $(VENV)/dev  ## Stages, start-up, memory and peers; needs FASTCOREF_DATA
 	$(BIN)/python -m bench
 
 model: $(VENV)/dev  ## Rebuild the shipped model; needs FASTCOREF_DATA, WordNet and spaCy's en_core_web_lg
-	$(BIN)/python -m fastcoref.learn.neural.english "$(FASTCOREF_DATA)" "$(WORDNET)"
+	$(BIN)/python -m bench.recipes.english "$(FASTCOREF_DATA)" "$(WORDNET)"
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info bench/out $(addprefix fastcoref/_ext/*.,c cpp so)
+	rm -rf $(VENV) build dist *.egg-info bench/out $(call in_ext,c cpp so)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,4 +1,4 @@
-"""Builds one extension module from each ``fastcoref/_ext/*.pyx``. All other metadata is in pyproject.toml."""
+"""Builds one extension module from each ``.pyx`` under ``fastcoref/_ext``. All other metadata is in pyproject.toml."""
 
 import os
 import sys
@@ -17,10 +17,10 @@ def extension(source: Path) -> Extension:
     optimise = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
     sanitize = ["-fsanitize=address", "-fno-omit-frame-pointer", "-g", "-O1"] if CHECKED else []
     return Extension(
-        f"fastcoref._ext.{source.stem}",
+        ".".join(source.with_suffix("").parts),
         [source.as_posix()],
         include_dirs=[SOURCES.as_posix()],
-        depends=[header.as_posix() for header in SOURCES.glob("*.h")],
+        depends=[header.as_posix() for header in SOURCES.rglob("*.h")],
         extra_compile_args=optimise + sanitize,
         extra_link_args=sanitize,
     )
@@ -37,7 +37,7 @@ DIRECTIVES = {
 if __name__ == "__main__":
     # Cython writes its support for memoryviews once, into `_shared`, and not into every module: that halves the build.
     shared = extension(SOURCES / "_shared.c")
-    extensions = [shared, *map(extension, sorted(SOURCES.glob("*.pyx")))]
+    extensions = [shared, *map(extension, sorted(SOURCES.rglob("*.pyx")))]
     setup(
         ext_modules=cythonize(
             extensions, compiler_directives=DIRECTIVES, force=CHECKED, shared_utility_qualified_name=shared.name

@@ -13,13 +13,13 @@ import numpy as np
 
 import fastcoref
 from bench.common import OUT, data_folder, report, table
+from bench.recipes.gap import Snippet, read_snippets
 from fastcoref import Document, Resolver, Result
-from fastcoref._ext.words import PRONOUN
-from fastcoref.clustering import NONE, Clustering, Mentions, int_array
-from fastcoref.learn.neural.gap import Snippet, read_snippets
-from fastcoref.learn.neural.tuning import judged_links, without_layers
-from fastcoref.learn.neural.vectors import empty_lexicon
-from fastcoref.metrics import Scores, score_clusterings
+from fastcoref._ext.text.words import PRONOUN
+from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
+from fastcoref.models.neural.training.tuning import judged_links, without_layers
+from fastcoref.models.neural.training.vectors import empty_lexicon
+from fastcoref.scoring.metrics import Scores, score_clusterings
 from fastcoref.text.language import Language
 
 Answers = list[tuple[Document, Clustering, Clustering]]  # document, key, response

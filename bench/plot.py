@@ -1,4 +1,4 @@
-"""Accuracy against speed, from the figures that bench.accuracy and bench.pipeline left: ``python -m bench.plot``."""
+"""Accuracy against speed, from the figures of bench.accuracy and bench.speed.pipeline: ``python -m bench.plot``."""
 
 import json
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fastcoref._version import __version__
-from fastcoref.errors import (
+from fastcoref.core.errors import (
     FastcorefError,
     FastcorefWarning,
     InputError,
@@ -18,17 +18,17 @@ from fastcoref.errors import (
 )
 
 if TYPE_CHECKING:
+    from fastcoref.analysis.entities import Cluster, Mention
+    from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
     from fastcoref.batch import run_batch
-    from fastcoref.decode.affinity import affinity_propagation
-    from fastcoref.decode.ilp import partition
-    from fastcoref.document import Document
-    from fastcoref.entities import Cluster, Mention
+    from fastcoref.core.document import Document
     from fastcoref.io import read
-    from fastcoref.learn import train
     from fastcoref.resolver import Resolver, load, resolve
     from fastcoref.result import Result
-    from fastcoref.rewrite import Edit, pronoun_edits, replace_pronouns
-    from fastcoref.scoring import score
+    from fastcoref.scoring.pairing import score
+    from fastcoref.solvers.affinity import affinity_propagation
+    from fastcoref.solvers.ilp import partition
+    from fastcoref.training import train
 
 __all__ = [
     "Cluster",
@@ -58,22 +58,22 @@ __all__ = [
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
-    "Cluster": "entities",
-    "Document": "document",
-    "Edit": "rewrite",
-    "Mention": "entities",
+    "Cluster": "analysis.entities",
+    "Document": "core.document",
+    "Edit": "analysis.rewrite",
+    "Mention": "analysis.entities",
     "Resolver": "resolver",
     "Result": "result",
-    "affinity_propagation": "decode.affinity",
+    "affinity_propagation": "solvers.affinity",
     "load": "resolver",
-    "partition": "decode.ilp",
-    "pronoun_edits": "rewrite",
+    "partition": "solvers.ilp",
+    "pronoun_edits": "analysis.rewrite",
     "read": "io",
-    "replace_pronouns": "rewrite",
+    "replace_pronouns": "analysis.rewrite",
     "resolve": "resolver",
     "run_batch": "batch",
-    "score": "scoring",
-    "train": "learn",
+    "score": "scoring.pairing",
+    "train": "training",
 }
 
 _FCOREF_NAMES = ("FCoref", "LingMessCoref", "CorefTrainer", "TrainingArgs")

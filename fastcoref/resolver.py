@@ -9,17 +9,17 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from fastcoref.clustering import Mentions, int_array
-from fastcoref.decode import SOLVERS
-from fastcoref.document import Document
-from fastcoref.errors import FastcorefWarning, InputError, LimitError, UsageError
-from fastcoref.files import PathLike
+from fastcoref.core.clustering import Mentions, int_array
+from fastcoref.core.document import Document
+from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
+from fastcoref.core.files import PathLike
+from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import place_of, with_marked_mentions
-from fastcoref.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import SHIPPED, from_record, load_model
 from fastcoref.result import Result
+from fastcoref.solvers import SOLVERS
 
 MENTION_SOURCES = ("detect", "gold")
 

@@ -4,16 +4,16 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from fastcoref.clustering import NONE, Clustering
-from fastcoref.document import Document
-from fastcoref.entities import Cluster, Mention, MentionTable
-from fastcoref.errors import InputError, UsageError
-from fastcoref.explanation import Evidence, Explanation, explain
-from fastcoref.rewrite.editor import Edit, Editor, apply_edits
-from fastcoref.rewrite.english import PRONOUNS
-from fastcoref.view import html
-from fastcoref.view.key import key_clusters
-from fastcoref.view.marks import Entity, Sheet
+from fastcoref.analysis.entities import Cluster, Mention, MentionTable
+from fastcoref.analysis.explanation import Evidence, Explanation, explain
+from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
+from fastcoref.analysis.rewrite.english import PRONOUNS
+from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.core.document import Document
+from fastcoref.core.errors import InputError, UsageError
+from fastcoref.output import html
+from fastcoref.output.key import key_clusters
+from fastcoref.output.marks import Entity, Sheet
 
 _SHOWN_IN_REPR = 10
 

@@ -10,13 +10,15 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "fastcoref"
 # A part may import from itself, and from those that come before it.
 ORDER = """
-    _version errors limits files _ext clustering document heads io metrics text scoring mentions decode features models
-    rewrite view entities explanation result output resolver learn batch spacy_component cli __init__ __main__
+    _version _ext core text io scoring solvers models analysis output result resolver training batch integrations cli
+    __init__ __main__
 """.split()  # noqa: SIM905
 
 
 def imported_parts(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom | ast.Import):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:

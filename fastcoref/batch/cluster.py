@@ -16,8 +16,8 @@ import distributed
 
 from fastcoref.batch.crew import Crew, DisbandedError
 from fastcoref.batch.job import Failed, Outcome
-from fastcoref.document import Source
-from fastcoref.errors import FastcorefError
+from fastcoref.core.document import Source
+from fastcoref.core.errors import FastcorefError
 
 _RECOUNT_SECONDS = 2.0
 

@@ -16,8 +16,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from fastcoref.batch.job import Failed, Outcome
-from fastcoref.document import Source
-from fastcoref.errors import FastcorefError
+from fastcoref.core.document import Source
+from fastcoref.core.errors import FastcorefError
 
 # Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are.
 _PROGRAM = (

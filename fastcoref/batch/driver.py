@@ -19,9 +19,9 @@ from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
-from fastcoref.document import Source
-from fastcoref.errors import UsageError, require
-from fastcoref.files import PathLike
+from fastcoref.core.document import Source
+from fastcoref.core.errors import UsageError, require
+from fastcoref.core.files import PathLike
 from fastcoref.io.inputs import Inputs, is_url
 from fastcoref.io.places import STDIN, distinct_ids, shown
 from fastcoref.resolver import Resolver, load

@@ -6,13 +6,14 @@ import warnings
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from fastcoref import io, output
-from fastcoref.document import Document, Source
-from fastcoref.errors import FastcorefError, FastcorefWarning, InputError
+from fastcoref import io
+from fastcoref.core.document import Document, Source
+from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.models.base import Options
+from fastcoref.output import records
+from fastcoref.output.safe import one_line
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
-from fastcoref.view.safe import one_line
 
 SUFFIXES = {
     "jsonl": ".jsonl",
@@ -50,7 +51,7 @@ class Style:
     min_probability: float = 0.0
 
     def format_of(self, source: Source) -> str:
-        """As ``output.default_format``, but known before the document is resolved."""
+        """As ``records.default_format``, but known before the document is resolved."""
         return self.output_format or ("jsonl" if source.format in ("text", "ace") else source.format)
 
 
@@ -90,7 +91,7 @@ class Job:
         edits = {option: getattr(self.style, option) for option in ("keep_pronouns", "min_probability")}
         if format == "resolved" and not (result.document.source or source).text_field:
             return json.dumps({"id": name, "resolved_text": result.resolved_text(**edits)}) + "\n"
-        text = output.render(result, format, **edits)
+        text = records.render(result, format, **edits)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
 
 

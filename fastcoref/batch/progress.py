@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from fastcoref.view.safe import one_line
+from fastcoref.output.safe import one_line
 
 _FAILURES_SHOWN = 10
 _TERMINAL_PAUSE = 0.25

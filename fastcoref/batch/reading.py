@@ -8,14 +8,16 @@ from io import TextIOWrapper
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
-from fastcoref import io, limits
+from fastcoref import io
 from fastcoref.batch.coverage import Position
 from fastcoref.batch.job import Failed
 from fastcoref.batch.survey import InputFile
-from fastcoref.document import Source
-from fastcoref.errors import InputError, MissingDependencyError, require
-from fastcoref.io import detection, parquet
+from fastcoref.core import limits
+from fastcoref.core.document import Source
+from fastcoref.core.errors import InputError, MissingDependencyError, require
+from fastcoref.io import detection
 from fastcoref.io.decoding import declared_encoding, decode_lines
+from fastcoref.io.formats import parquet
 from fastcoref.io.inputs import open_binary, peek, stored_bytes_read
 from fastcoref.io.places import error_at, shown
 

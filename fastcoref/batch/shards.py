@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fastcoref.batch.coverage import Stretch
 from fastcoref.batch.job import Resolved, Style
 from fastcoref.batch.reading import Item
-from fastcoref.document import Source
+from fastcoref.core.document import Source
 from fastcoref.io.places import shown
 
 # Sizes are in characters of input. No record depends on them, so a release may change them.

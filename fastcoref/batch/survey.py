@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from fastcoref.batch.folder import SHARD_NAME
-from fastcoref.errors import FastcorefError, InputError, MissingDependencyError, UsageError, require
+from fastcoref.core.errors import FastcorefError, InputError, MissingDependencyError, UsageError, require
 from fastcoref.io.inputs import Inputs, expand, is_url
 from fastcoref.io.places import STDIN
 

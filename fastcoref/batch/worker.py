@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from fastcoref._version import __version__
 from fastcoref.batch.job import Job
-from fastcoref.errors import FastcorefError, ModelError
+from fastcoref.core.errors import FastcorefError, ModelError
 
 
 def pack(job: Job, settings: dict[str, Any]) -> bytes:

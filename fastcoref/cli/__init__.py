@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from fastcoref._version import __version__
-from fastcoref.errors import FastcorefError, UsageError
-from fastcoref.view.safe import one_line
+from fastcoref.core.errors import FastcorefError, UsageError
+from fastcoref.output.safe import one_line
 
 COMMANDS = ("resolve", "batch", "train", "score", "convert", "info")
 

@@ -7,10 +7,10 @@ import click
 
 from fastcoref import io
 from fastcoref.cli.writing import check_output, write
-from fastcoref.document import Document
-from fastcoref.io import characters, records
+from fastcoref.core.document import Document
+from fastcoref.io.formats import characters, records
 from fastcoref.io.inputs import expand
-from fastcoref.view.safe import printable
+from fastcoref.output.safe import printable
 
 
 @click.command("convert")

@@ -9,9 +9,9 @@ import click
 from fastcoref._ext import cpu
 from fastcoref._version import __version__
 from fastcoref.cli import tell
-from fastcoref.decode.ilp import gurobi_status
 from fastcoref.models.registry import load_model
-from fastcoref.view.safe import one_line
+from fastcoref.output.safe import one_line
+from fastcoref.solvers.ilp import gurobi_status
 
 _PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "spacy", "dask")
 

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 import click
 
-from fastcoref.decode import SOLVERS
 from fastcoref.io import INPUT_FORMATS
 from fastcoref.models.base import Options
-from fastcoref.output import OUTPUT_FORMATS
+from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import MENTION_SOURCES
+from fastcoref.solvers import SOLVERS
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 

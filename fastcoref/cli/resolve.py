@@ -13,16 +13,16 @@ from fastcoref import io
 from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options
 from fastcoref.cli.writing import check_output, write
-from fastcoref.errors import InputError, UsageError
+from fastcoref.core.errors import InputError, UsageError
 from fastcoref.io.inputs import expand
-from fastcoref.output import default_format, render
+from fastcoref.output import html
+from fastcoref.output.key import fingerprint
+from fastcoref.output.marks import Sheet
+from fastcoref.output.records import default_format, render
+from fastcoref.output.safe import one_line, printable
+from fastcoref.output.terminal import wants_colour
 from fastcoref.resolver import load
 from fastcoref.result import Result
-from fastcoref.view import html
-from fastcoref.view.key import fingerprint
-from fastcoref.view.marks import Sheet
-from fastcoref.view.safe import one_line, printable
-from fastcoref.view.terminal import wants_colour
 
 _FORMAT_OF_SUFFIX = {".html": "html", ".conllu": "conllu"}
 

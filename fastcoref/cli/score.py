@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from fastcoref import io, metrics
+from fastcoref import io
 from fastcoref.cli import tell
-from fastcoref.errors import UsageError
-from fastcoref.scoring import score
-from fastcoref.view.safe import one_line
+from fastcoref.core.errors import UsageError
+from fastcoref.output.safe import one_line
+from fastcoref.scoring import metrics
+from fastcoref.scoring.pairing import score
 
 Intervals = dict[str, metrics.Interval]
 

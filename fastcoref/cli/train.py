@@ -8,13 +8,13 @@ from typing import Any
 import click
 
 from fastcoref.cli import tell
-from fastcoref.errors import InputError, UsageError
-from fastcoref.features.sets import FEATURE_SETS
+from fastcoref.core.errors import InputError, UsageError
 from fastcoref.io.inputs import expand
-from fastcoref.learn import TUNING_METRICS, train
-from fastcoref.learn.systems import SYSTEMS
-from fastcoref.models.linear.dense import PREFERENCES
-from fastcoref.models.linear.design import ANAPHORICITY
+from fastcoref.models.classic.dense import PREFERENCES
+from fastcoref.models.classic.design import ANAPHORICITY
+from fastcoref.models.classic.features import FEATURE_SETS
+from fastcoref.models.classic.systems import SYSTEMS
+from fastcoref.training import TUNING_METRICS, train
 
 
 @click.command("train", epilog=f"\b\nSYSTEM is one of:\n  {', '.join(SYSTEMS[:6])},\n  {', '.join(SYSTEMS[6:])}")

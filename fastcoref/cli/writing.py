@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Iterable
 
-from fastcoref.errors import UsageError
-from fastcoref.files import atomic_write
+from fastcoref.core.errors import UsageError
+from fastcoref.core.files import atomic_write
 
 
 def check_output(output: str, inputs: Iterable[str]) -> None:

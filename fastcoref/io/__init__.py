@@ -11,25 +11,25 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from fastcoref.clustering import Clustering
-from fastcoref.document import Document, Source
-from fastcoref.errors import InputError, UsageError
-from fastcoref.io import (
+from fastcoref.core.clustering import Clustering
+from fastcoref.core.document import Document, Source
+from fastcoref.core.errors import InputError, UsageError
+from fastcoref.io import detection
+from fastcoref.io.blocks import is_row
+from fastcoref.io.decoding import decode_lines
+from fastcoref.io.formats import (
     ace,
     characters,
     columns,
     conll2012,
     conllu,
     conllu_writer,
-    detection,
     jsonl,
     parquet,
     records,
     semeval,
     text,
 )
-from fastcoref.io.blocks import is_row
-from fastcoref.io.decoding import decode_lines
 from fastcoref.io.inputs import Inputs, expand, open_binary, peek
 from fastcoref.io.places import distinct_ids, shown
 

@@ -4,10 +4,10 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from fastcoref import limits
-from fastcoref._ext.lines import take_until
-from fastcoref.document import Source
-from fastcoref.errors import LimitError
+from fastcoref._ext.io.lines import take_until
+from fastcoref.core import limits
+from fastcoref.core.document import Source
+from fastcoref.core.errors import LimitError
 from fastcoref.io.places import error_at, shown
 
 

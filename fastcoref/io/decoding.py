@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from fastcoref import limits
-from fastcoref._ext.lines import split
-from fastcoref.errors import InputError, LimitError
+from fastcoref._ext.io.lines import split
+from fastcoref.core import limits
+from fastcoref.core.errors import InputError, LimitError
 from fastcoref.io.places import shown
 
 _CHUNK = 1 << 16

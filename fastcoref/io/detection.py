@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from fastcoref.errors import InputError
-from fastcoref.io import ace, columns, conll2012, conllu, semeval
+from fastcoref.core.errors import InputError
 from fastcoref.io.blocks import is_row
+from fastcoref.io.formats import ace, columns, conll2012, conllu, semeval
 
 _ROWS_TO_SEE = 5
 LINES_TO_SEE = 1000

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, BinaryIO
 
-from fastcoref import limits
-from fastcoref.errors import InputError, LimitError, MissingDependencyError, require
-from fastcoref.files import PathLike
+from fastcoref.core import limits
+from fastcoref.core.errors import InputError, LimitError, MissingDependencyError, require
+from fastcoref.core.files import PathLike
 from fastcoref.io.places import STDIN, quoted, shown
 
 Inputs = PathLike | Iterable[PathLike]

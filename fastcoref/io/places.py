@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from fastcoref.document import Source
-from fastcoref.errors import InputError
+from fastcoref.core.document import Source
+from fastcoref.core.errors import InputError
 
 STDIN = "-"
 

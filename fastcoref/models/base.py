@@ -6,8 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref.clustering import Clustering, Mentions
-from fastcoref.document import Document
+from fastcoref.core.clustering import Clustering, Mentions
+from fastcoref.core.document import Document
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref.errors import ModelError
-from fastcoref.files import PathLike, atomic_write
-from fastcoref.limits import MAX_MODEL_BYTES
+from fastcoref.core.errors import ModelError
+from fastcoref.core.files import PathLike, atomic_write
+from fastcoref.core.limits import MAX_MODEL_BYTES
 from fastcoref.models.base import ModelRecord
 
 FORMAT = "fastcoref-model"

@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from fastcoref.errors import UsageError
-from fastcoref.files import PathLike
+from fastcoref.core.errors import UsageError
+from fastcoref.core.files import PathLike
 from fastcoref.models.base import Model, ModelRecord
 from fastcoref.models.file import damaged, read_record
 
@@ -14,7 +14,7 @@ SHIPPED = {"default": Path(__file__).parent.parent / "data" / "english.model"}
 # kind -> (module, class with `from_record`). Imported on use: the default model must not pay for the others.
 _KINDS = {
     "neural": ("fastcoref.models.neural", "NeuralModel"),
-    "linear": ("fastcoref.models.linear", "LinearModel"),
+    "linear": ("fastcoref.models.classic", "LinearModel"),
 }
 
 

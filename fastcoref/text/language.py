@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from fastcoref._ext import words as columns
-from fastcoref._ext.tokens import Tokeniser
-from fastcoref._ext.words import WordTable, hash_words
-from fastcoref.document import Document, TextWords
-from fastcoref.errors import InputError
-from fastcoref.files import PathLike
+from fastcoref._ext.text import words as columns
+from fastcoref._ext.text.tokens import Tokeniser
+from fastcoref._ext.text.words import WordTable, hash_words
+from fastcoref.core.document import Document, TextWords
+from fastcoref.core.errors import InputError
+from fastcoref.core.files import PathLike
 from fastcoref.text.markup import blank_markup
 
 ENGLISH = Path(__file__).parent.parent / "data" / "english.json"

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.tokens import quotations
-from fastcoref._ext.words import LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
-from fastcoref.clustering import FloatArray, IntArray
-from fastcoref.document import Document
+from fastcoref._ext.text.tokens import quotations
+from fastcoref._ext.text.words import LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
+from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.core.document import Document
 from fastcoref.text.language import Language
 
 VECTOR_STEP = 1 / 48  # of one unit in a stored vector; the network sees components of about this many units as 1

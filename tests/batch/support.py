@@ -11,10 +11,11 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fastcoref import io, output
+from fastcoref import io
 from fastcoref.models.base import ModelRecord, Options
+from fastcoref.output.records import render
 from fastcoref.resolver import Resolver
-from tests.facade_support import FakeModel
+from tests.support import FakeModel
 
 ROOT = Path(__file__).parents[2]
 
@@ -125,7 +126,7 @@ def failures(folder):
 def one_by_one(inputs, format=None, resolver=None):
     """What a plain loop gives."""
     resolved = (resolver or obedient()).pipe(io.read(inputs))
-    return "".join(output.render(result, format) for result in resolved).encode()
+    return "".join(render(result, format) for result in resolved).encode()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastcoref.errors import FastcorefError, FastcorefWarning
+from fastcoref.core.errors import FastcorefError, FastcorefWarning
 
 
 @dataclass(frozen=True)

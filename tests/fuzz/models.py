@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import fastcoref
-from tests import formats_samples as samples
+from tests.io import samples
 
 STORED = sorted((Path(__file__).parent.parent / "cases").glob("*.model"))
 TEXT = "Dr. Ida Ray (b. 1950) can't.[1]\n\n“I'll go,” she said to Al and Bo.\n- see http://example.org\n1. It's theirs."

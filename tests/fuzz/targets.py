@@ -7,11 +7,11 @@ from dataclasses import replace
 from io import BytesIO
 
 from fastcoref import io
-from fastcoref.errors import FastcorefError
-from fastcoref.metrics import MATCHES
-from fastcoref.scoring import score
-from tests import formats_samples as samples
+from fastcoref.core.errors import FastcorefError
+from fastcoref.scoring.metrics import MATCHES
+from fastcoref.scoring.pairing import score
 from tests.fuzz import Target, models
+from tests.io import samples
 
 
 def read_write_and_score(data, folder, name="input"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.profiles import (
+from fastcoref._ext.neural.profiles import (
     ANCHOR,
     END,
     IS_NAME,
@@ -21,8 +21,8 @@ from fastcoref._ext.profiles import (
     TYPE_UNIT,
     Profiles,
 )
-from fastcoref._ext.spans import FIRST, LAST, PARENT, untangle
-from fastcoref._ext.words import (
+from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, untangle
+from fastcoref._ext.text.words import (
     BEGINNING,
     CAPITAL,
     COORDINATOR,
@@ -34,8 +34,8 @@ from fastcoref._ext.words import (
     VECTOR_ROW,
     WEATHER,
 )
-from fastcoref.clustering import NONE, FloatArray, IntArray, Mentions, int_array
-from fastcoref.document import Document
+from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
+from fastcoref.core.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 RUN = 64  # the most tokens that the recurrent layers read at a stretch

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref import limits
-from fastcoref.clustering import NONE, Clustering, IntArray, Mentions, int_array
-from fastcoref.document import Document
-from fastcoref.errors import LimitError, UsageError
+from fastcoref.core import limits
+from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
+from fastcoref.core.document import Document
+from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.names import recurring_persons

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.linker import NARRATOR, NO_CHARACTER
-from fastcoref._ext.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE, SPEAKER
-from fastcoref._ext.words import HASH, INITIAL, LIKELY_GENDER, PRONOUN, TITLE, TITLE_GENDER
-from fastcoref.clustering import NONE, IntArray
+from fastcoref._ext.neural.linker import NARRATOR, NO_CHARACTER
+from fastcoref._ext.neural.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE, SPEAKER
+from fastcoref._ext.text.words import HASH, INITIAL, LIKELY_GENDER, PRONOUN, TITLE, TITLE_GENDER
+from fastcoref.core.clustering import NONE, IntArray
 from fastcoref.text.lexicon import Tokens
 
 _RECURRING = 5  # mentions of one form of a name

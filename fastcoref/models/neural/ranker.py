@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastcoref._ext import linker
-from fastcoref._ext.layers import aligned
-from fastcoref._ext.profiles import TRAITS, Profiles
-from fastcoref.clustering import FloatArray, IntArray
+from fastcoref._ext.neural import linker
+from fastcoref._ext.neural.layers import aligned
+from fastcoref._ext.neural.profiles import TRAITS, Profiles
+from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.models.neural.weights import Weights, floats, linear
 
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.profiles import ANCHOR, END, GOVERNOR, SPAN_COLUMNS, START
-from fastcoref._ext.spans import DISTANCES, FIRST, LAST, PARENT, POINTERS, REACH, point
-from fastcoref._ext.words import COORDINATOR
-from fastcoref.clustering import NONE, FloatArray, IntArray, Mentions, int_array
-from fastcoref.document import Document
+from fastcoref._ext.neural.profiles import ANCHOR, END, GOVERNOR, SPAN_COLUMNS, START
+from fastcoref._ext.neural.spans import DISTANCES, FIRST, LAST, PARENT, POINTERS, REACH, point
+from fastcoref._ext.text.words import COORDINATOR
+from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
+from fastcoref.core.document import Document
 from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import inputs
-from fastcoref.models.neural.encoder import Encoder
+from fastcoref.models.neural.encoders.lstm import Encoder
 from fastcoref.models.neural.inputs import Labels
 from fastcoref.models.neural.weights import finite, linear
 from fastcoref.text.language import Language

@@ -1,4 +1,4 @@
-"""Named weights, as learn/neural/network.py exports them, into compiled layers."""
+"""Named weights, as training/network.py exports them, into compiled layers."""
 
 import math
 from collections.abc import Mapping
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.layers import Linear
-from fastcoref.clustering import FloatArray
+from fastcoref._ext.neural.layers import Linear
+from fastcoref.core.clustering import FloatArray
 
 Weights = Mapping[str, NDArray[np.generic]]
 

@@ -1,6 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from fastcoref.clustering import IntArray
-
-def heaviest(rows: IntArray, columns: IntArray, weights: NDArray[np.float64]) -> NDArray[np.intp]: ...

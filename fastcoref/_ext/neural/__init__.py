@@ -1,0 +1,1 @@
+"""Quantised layers, span pointers and the cluster ranker's pass."""

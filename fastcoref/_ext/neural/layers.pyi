@@ -1,0 +1,13 @@
+from numpy.typing import ArrayLike
+
+from fastcoref.core.clustering import FloatArray, IntArray
+
+def aligned(values: ArrayLike) -> FloatArray: ...
+
+class Linear:
+    inputs: int
+    outputs: int
+    def __init__(self, weights: ArrayLike, bias: ArrayLike) -> None: ...
+    def __call__(self, x: FloatArray, rectify: bool = False) -> FloatArray: ...
+
+def bidirectional_lstm(forward: Linear, backward: Linear, x: FloatArray, run_starts: IntArray) -> FloatArray: ...

@@ -1,0 +1,44 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.core.clustering import FloatArray, IntArray
+
+COMMON: int
+MASCULINE: int
+FEMININE: int
+NEUTER: int
+SPEAKER: int
+NAME: int
+
+START: int
+END: int
+ANCHOR: int
+GOVERNOR: int
+FLAGS: int
+SPAN_COLUMNS: int
+IS_NAME: int
+IS_SUBJECT: int
+IS_NO_MENTION: int
+IS_PERSON: int
+IS_PLURAL: int
+TYPE_UNIT: int
+IS_UNPARSED: int
+TRAITS: int
+
+class Profiles:
+    count: int
+    traits: FloatArray
+    names: NDArray[np.uint64]
+    def __init__(
+        self,
+        spans: IntArray,
+        index: IntArray,
+        words: NDArray[np.uint64],
+        lists: NDArray[np.uint8],
+        sentences: IntArray,
+        turns: IntArray,
+        paragraphs: IntArray,
+        voices: NDArray[np.uint64],
+        vectors: NDArray[np.int8],
+    ) -> None: ...
+    def groups(self) -> IntArray: ...

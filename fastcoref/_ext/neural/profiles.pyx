@@ -1,0 +1,301 @@
+"""Describes each mention once, in integers, so that the linker never looks at words."""
+
+import numpy as np
+
+from libc.math cimport sqrtf
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport calloc, free
+
+from fastcoref._ext.cpu cimport active
+from fastcoref._ext.text.words cimport (
+    BEGINNING, CAPITAL, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT, HAS_SYMBOL, HAS_LOWER, HASH, INITIAL,
+    LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, SHAPE, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
+)
+
+cpdef enum:  # columns of the table of mentions
+    START, END, ANCHOR, GOVERNOR, FLAGS, SPAN_COLUMNS
+
+cpdef enum:  # flags
+    IS_NAME = 1
+    IS_SUBJECT = 2
+    IS_NO_MENTION = 4
+    IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
+    IS_PERSON = 16
+    IS_PLURAL = 32
+    TYPE_UNIT = 256  # above the flags stands the number of the predicted entity type, from 1
+
+cpdef enum:
+    TRAITS = 64
+
+cdef enum:
+    LONGEST_READ = 24  # words of a mention on each side of its anchor
+    LONGEST_NAME = 5
+
+ctypedef struct Tokens:
+    Py_ssize_t count
+    const int32_t* index
+    const uint64_t* words
+    const uint8_t* lists
+    const int32_t* sentences
+    const int32_t* turns
+    const int32_t* paragraphs
+
+
+cdef inline uint64_t word(const Tokens* tokens, Py_ssize_t token, int column) noexcept nogil:
+    return tokens.words[<Py_ssize_t>tokens.index[token] * WORD_COLUMNS + column]
+
+
+cdef inline int listed(const Tokens* tokens, Py_ssize_t token, int column) noexcept nogil:
+    if not 0 <= token < tokens.count:
+        return 0
+    return tokens.lists[<Py_ssize_t>tokens.index[token] * LISTED_COLUMNS + column]
+
+
+cdef inline bint is_name_part(const Tokens* tokens, Py_ssize_t token) noexcept nogil:
+    return word(tokens, token, SHAPE) & CAPITAL and not (
+        listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, PRONOUN)
+    )
+
+
+cdef bint within(values, low, high):
+    return not len(values) or low <= np.min(values) <= np.max(values) < high
+
+
+cdef class Profiles:
+    """``traits`` (mentions, TRAITS) is input for the network. ``names`` holds each name's hash, start and end."""
+
+    def __cinit__(self, const int32_t[:, ::1] spans not None, const int32_t[::1] index not None,
+                  const uint64_t[:, ::1] words not None, const uint8_t[:, ::1] lists not None,
+                  const int32_t[::1] sentences not None, const int32_t[::1] turns not None,
+                  const int32_t[::1] paragraphs not None,
+                  const uint64_t[:, ::1] voices not None, const int8_t[:, ::1] vectors not None):
+        """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee."""
+        table = np.asarray(spans)
+        if not (
+            (spans.shape[1], words.shape[1], lists.shape[1], voices.shape[1])
+            == (SPAN_COLUMNS, WORD_COLUMNS, LISTED_COLUMNS, 2)
+            and index.shape[0] == sentences.shape[0] == turns.shape[0] == paragraphs.shape[0]
+            and lists.shape[0] == words.shape[0]
+            and vectors.shape[1] and within(index, 0, words.shape[0]) and within(sentences, 0, voices.shape[0])
+            and within(words[:, VECTOR_ROW], 0, vectors.shape[0]) and within(table[:, :END + 1], 0, len(index) + 1)
+            and ((table[:, START] <= table[:, ANCHOR]) & (table[:, ANCHOR] < table[:, END])).all()
+        ):
+            raise ValueError("the mentions do not fit the tokens")
+        self.count, self.vectors, self.vector_width = spans.shape[0], vectors, <int>vectors.shape[1]
+        self.rows = <Profile*>calloc(self.count + 1, sizeof(Profile))
+        if not self.rows:
+            raise MemoryError
+        self.traits = np.zeros((self.count, TRAITS), dtype=np.float32)
+        self.names = np.zeros((self.count, 3), dtype=np.uint64)
+        if not self.count:
+            return
+        cdef float[:, ::1] traits = self.traits
+        cdef uint64_t[:, ::1] names = self.names
+        cdef int32_t[::1] seen = np.zeros(words.shape[0], dtype=np.int32), totals = np.zeros_like(seen)
+        cdef Tokens tokens = Tokens(
+            index.shape[0], &index[0], &words[0, 0], &lists[0, 0], &sentences[0], &turns[0], &paragraphs[0]
+        )
+        cdef Profile* row
+        cdef Py_ssize_t k
+        with nogil:
+            for k in range(self.count):
+                totals[index[spans[k, ANCHOR]]] += 1
+            for k in range(self.count):
+                row = self.rows + k
+                row.start, row.end = spans[k, START], spans[k, END]
+                row.anchor, row.parent = spans[k, ANCHOR], spans[k, GOVERNOR]
+                row.sentence, row.turn = sentences[row.anchor], turns[row.anchor]
+                row.speaker, row.addressee = voices[row.sentence, 0], voices[row.sentence, 1]
+                row.vector = &vectors[word(&tokens, row.anchor, VECTOR_ROW), 0]
+                row.inverse_norm = 1 / sqrtf(1 + <float>active().dot_bytes(row.vector, row.vector, self.vector_width))
+                read_anchor(row, &tokens, spans[k, FLAGS])
+                read_words(row, &tokens)
+                if row.group == NAME:
+                    names[k, 0] = read_name(row, &tokens)
+                    names[k, 1], names[k, 2] = row.name_start, row.name_end
+                if k + 1 < self.count and spans[k + 1, START] == row.start and spans[k + 1, END] <= row.anchor:
+                    row.owner = read_owner(row, &tokens, spans[k + 1, ANCHOR])
+            attribute_quotations(self.rows, self.count, &tokens)
+            for k in range(self.count):
+                row = self.rows + k
+                choose_keys(row, &tokens)
+                mark_traits(row, k, seen[index[row.anchor]], totals[index[row.anchor]], &traits[k, 0])
+                seen[index[row.anchor]] += 1
+
+    def __dealloc__(self):
+        free(self.rows)
+
+    def groups(self):
+        return np.array([self.rows[k].group for k in range(self.count)], dtype=np.int32)
+
+
+cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept nogil:
+    row.group = min(listed(tokens, row.anchor, PRONOUN), DEMONSTRATIVE)
+    if flags & IS_NAME and (row.group == COMMON or word(tokens, row.anchor, SHAPE) & 0xF == 9):  # "US" is no pronoun
+        row.group = NAME
+    row.head, row.beginning = word(tokens, row.anchor, HASH), word(tokens, row.anchor, BEGINNING)
+    row.gender = listed(tokens, row.anchor, TITLE_GENDER)
+    row.entity_type = flags // TYPE_UNIT
+    row.is_plural = flags & IS_PLURAL != 0 or row.group == PLURAL or row.group == SPEAKERS
+    if flags & IS_PERSON and (row.group == COMMON or row.group == NAME):
+        row.likely_gender = listed(tokens, row.anchor, LIKELY_GENDER)
+    row.follower = listed(tokens, row.end, CONNECTOR) % CONNECTORS
+    row.leader = listed(tokens, row.start - 1, CONNECTOR) % CONNECTORS
+    if flags & IS_UNPARSED:
+        row.parent = row.start - 1 if listed(tokens, row.start - 1, SPEECH_VERB) else row.end
+    row.speaks = flags & (IS_SUBJECT | IS_UNPARSED) and listed(tokens, row.parent, SPEECH_VERB)
+    row.quoted_from = -1
+
+
+cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
+    cdef Py_ssize_t token
+    cdef uint64_t key, shape, initials = 1
+    cdef int capitals = 0
+    cdef bint in_core = True  # up to the anchor, and on to the first function word or sign
+    row.string = 1
+    for token in range(max(row.start, row.anchor - LONGEST_READ), min(row.end, row.anchor + LONGEST_READ)):
+        key, shape = word(tokens, token, HASH), word(tokens, token, SHAPE)
+        if token != row.anchor and (
+            listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, CLITIC) or shape & 0x1F == HAS_SYMBOL
+        ):
+            in_core &= token < row.anchor
+            continue
+        row.string = mix(row.string, key)
+        insert(&row.stems, word(tokens, token, BEGINNING))
+        if in_core:
+            insert(&row.core, key)
+            if row.group == COMMON and token > row.start and is_name_part(tokens, token):
+                insert(&row.names, key)
+                row.name_follows = token > row.anchor
+        else:
+            row.has_tail = True
+        if shape & HAS_DIGIT:
+            insert(&row.numbers, key)
+        if shape & CAPITAL and capitals >= 0:
+            initials = mix(initials, word(tokens, token, INITIAL))
+            capitals += 1
+            if capitals > 1:
+                row.acronym = initials | 1
+        elif token > row.anchor or (token == row.anchor and not shape & HAS_LOWER):
+            capitals = -1
+    if listed(tokens, row.anchor, COORDINATOR):
+        row.head = row.beginning = row.string  # all coordinations have the same anchor
+
+
+cdef inline bint is_title(const Profile* row, const Tokens* tokens, Py_ssize_t token) noexcept nogil:
+    """A name's last word is none: "Mrs. King", "Carole King"."""
+    return listed(tokens, token, TITLE) and token < row.name_end - 1
+
+
+cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
+    """Returns a hash of the name with its title."""
+    cdef Py_ssize_t token
+    cdef uint64_t whole = 1
+    row.name_start, row.name_end = row.anchor, row.anchor + 1
+    while row.name_end < min(row.end, row.anchor + LONGEST_NAME) and is_name_part(tokens, row.name_end):
+        row.name_end += 1
+    while row.name_start > max(row.start, row.anchor - LONGEST_NAME) and is_name_part(tokens, row.name_start - 1):
+        if is_title(row, tokens, row.name_start) and not listed(tokens, row.name_start - 1, TITLE):
+            break
+        row.name_start -= 1
+    if row.name_end - row.name_start > 1:
+        row.gender = 0
+    for token in range(row.name_start, row.name_end):
+        whole = mix(whole, word(tokens, token, HASH))
+        if is_title(row, tokens, token):
+            row.gender = row.gender or listed(tokens, token, TITLE_GENDER)
+        else:
+            insert(&row.names, word(tokens, token, HASH))
+    return whole | 1
+
+
+cdef uint64_t read_owner(const Profile* row, const Tokens* tokens, Py_ssize_t anchor) noexcept nogil:
+    """Of the mention with which this one begins: its word or, for a pronoun, its group and who uses it."""
+    cdef int group = listed(tokens, anchor, PRONOUN)
+    if not group:
+        return word(tokens, anchor, HASH)
+    return mix(group, row.speaker if group <= ADDRESSEE else 0) << 1  # even, unlike the hash of a word
+
+
+cdef void attribute_quotations(Profile* rows, Py_ssize_t count, const Tokens* tokens) noexcept nogil:
+    """Gives a quotation's mentions the speaker who is named beside it, as in “...,” said Ida, “...”."""
+    cdef Py_ssize_t k, low, high, before, after
+    cdef uint64_t current = 0, previous = 0
+    cdef bint backward, forward
+    cdef Profile* row
+    for k in range(count):
+        row = rows + k
+        if not row.speaks or row.turn & 1:
+            continue
+        low, high = min(row.start, row.parent), max(row.end - 1, row.parent)
+        before, after = nearest_quoted(tokens, low, -1, 4), nearest_quoted(tokens, high, 1, 24)
+        forward = after >= 0 and tokens.sentences[after] == row.sentence
+        backward = before >= 0 and (tokens.sentences[before] == row.sentence or not forward)
+        # Within a paragraph, one person mostly goes on speaking.
+        forward |= backward and after >= 0 and tokens.paragraphs[tokens.count - 1] > 0
+        if (backward or forward) and row.head != current:
+            current, previous = row.head, current
+        if backward:
+            give_speaker(rows, count, k, -1, tokens.turns[before], previous)
+        if forward:
+            give_speaker(rows, count, k, 1, tokens.turns[after], previous)
+
+
+cdef Py_ssize_t nearest_quoted(const Tokens* tokens, Py_ssize_t start, int step, int reach) noexcept nogil:
+    """The nearest token of a quotation in the same paragraph, or -1."""
+    cdef Py_ssize_t token = start + step
+    while 0 <= token < tokens.count and (token - start) * step <= reach:
+        if tokens.paragraphs[token] != tokens.paragraphs[start]:
+            break
+        if tokens.turns[token] & 1:
+            return token
+        token += step
+    return -1
+
+
+cdef void give_speaker(Profile* rows, Py_ssize_t count, Py_ssize_t speaker, int step, int32_t turn,
+                       uint64_t addressee) noexcept nogil:
+    cdef Py_ssize_t k = speaker + step
+    while 0 <= k < count and (rows[k].turn - turn) * step <= 0:
+        if rows[k].turn == turn:
+            rows[k].quoted_from, rows[k].speaker, rows[k].addressee = <int32_t>speaker, rows[speaker].head, addressee
+        k += step
+
+
+cdef void choose_keys(Profile* row, const Tokens* tokens) noexcept nogil:
+    if row.group == NAME:
+        row.referent = row.head
+    elif row.quoted_from >= 0 or not row.turn & 1:  # in a quotation, "I" is not the sentence's speaker
+        row.referent = row.speaker if row.group == SPEAKER else row.addressee if row.group == ADDRESSEE else 0
+    if row.group == COMMON or row.group == NAME:
+        row.keys[0], row.keys[1], row.keys[2] = row.string, row.head, row.acronym
+        if row.group == COMMON:
+            row.keys[3] = row.beginning
+            if row.anchor > row.start and is_name_part(tokens, row.anchor - 1):
+                row.keys[4] = word(tokens, row.anchor - 1, HASH)
+        elif row.name_end - row.name_start > 1:
+            row.keys[3] = word(tokens, row.name_end - 1, HASH) if row.name_end - 1 != row.anchor else 0
+            row.keys[4] = word(tokens, row.name_start, HASH) if row.name_start != row.anchor else 0
+    elif row.group != DEMONSTRATIVE:
+        row.keys[0] = mix(mix(row.group, row.turn & 1), row.speaker if row.group <= ADDRESSEE else 0)
+        row.keys[1] = row.referent
+
+
+cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, float* traits) noexcept nogil:
+    cdef int before = 0, depth = 0, back
+    for back in range(1, <int>min(k, 12) + 1):
+        before += (row - back).sentence == row.sentence
+        depth += (row - back).end >= row.end
+    traits[row.group] = 1
+    traits[10 + coarse(row.end - row.start - 1)] = 1
+    traits[20 + coarse(before)] = 1
+    traits[27 + min(depth, 3)] = 1
+    traits[31 + min(coarse(row.sentence), 5)] = 1
+    traits[37 + min(coarse(seen), 5)] = 1
+    traits[43 + min(coarse(total - seen - 1), 5)] = 1
+    if row.gender or row.likely_gender:
+        traits[49 + ((row.gender or row.likely_gender) == FEMININE)] = 1 if row.gender else 0.7
+    traits[51], traits[52], traits[53] = row.turn & 1, row.speaks, row.speaker != 0
+    traits[54], traits[55] = row.numbers.low != 0, row.has_tail
+    traits[56 + min(row.name_end - row.name_start, 3)] = 1
+    # The last four are the caller's, for how sure the detector is.

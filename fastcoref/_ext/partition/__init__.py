@@ -1,0 +1,1 @@
+"""All of correlation clustering that needs no ILP solver."""

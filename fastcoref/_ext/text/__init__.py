@@ -1,0 +1,1 @@
+"""Tokens, words as integers, and dependency trees."""

@@ -1,0 +1,10 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.core.clustering import IntArray
+
+class Tokeniser:
+    def __init__(self, words: NDArray[np.uint64], lists: NDArray[np.uint8]) -> None: ...
+    def __call__(self, string: str) -> tuple[IntArray, IntArray]: ...
+
+def quotations(string: str, offsets: IntArray) -> tuple[IntArray, IntArray]: ...

@@ -1,0 +1,40 @@
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.core.clustering import IntArray
+
+PRONOUN: int
+CONNECTOR: int
+TITLE: int
+TITLE_GENDER: int
+ABBREVIATION: int
+PREFIX: int
+CLITIC: int
+SPLIT_AT: int
+FUNCTION_WORD: int
+COORDINATOR: int
+SPEECH_VERB: int
+ENDS_NOUN_GROUP: int
+WEATHER: int
+LIKELY_GENDER: int
+LISTED_COLUMNS: int
+
+HASH: int
+SHAPE: int
+BEGINNING: int
+INITIAL: int
+VECTOR_ROW: int
+LISTED_ROW: int
+
+CAPITAL: int
+HAS_SYMBOL: int
+
+class WordTable:
+    def __init__(self, hashes: NDArray[np.uint64]) -> None: ...
+
+def hash_words(words: Iterable[str]) -> NDArray[np.uint64]: ...
+def distinct_words(
+    string: str, offsets: IntArray, vectors: WordTable, listed: WordTable
+) -> tuple[IntArray, NDArray[np.uint64]]: ...

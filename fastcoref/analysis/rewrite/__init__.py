@@ -1,0 +1,54 @@
+"""Resolved text: English third-person pronouns replaced by the names of their entities.
+
+It works by rule, on a text and character offsets alone, so that it serves clusters from anywhere. Where the rules
+cannot make a grammatical sentence, the pronoun stays. ``phrases`` shortens a mention, with ``modifiers`` and
+``clauses``; ``names`` ranks an entity's phrases; ``grammar`` fits a name into a pronoun's place; and ``editor`` puts
+these together.
+"""
+
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
+from fastcoref.analysis.rewrite.passage import Passage
+from fastcoref.analysis.rewrite.phrases import Span
+from fastcoref.core.errors import InputError
+
+__all__ = ["Edit", "pronoun_edits", "replace_pronouns"]
+
+
+def replace_pronouns(text: str, clusters: Iterable[Iterable[Any]], *, keep_pronouns: bool = False) -> str:
+    """The text with each third-person pronoun in a cluster replaced by that cluster's best short name.
+
+    A mention is a ``(start, end)`` pair of character offsets, end exclusive, or a ``Mention``.
+    With ``keep_pronouns``, the pronoun stays and the name follows it in brackets.
+    """
+    return apply_edits(text, pronoun_edits(text, clusters, keep_pronouns=keep_pronouns))
+
+
+def pronoun_edits(text: str, clusters: Iterable[Iterable[Any]], *, keep_pronouns: bool = False) -> list[Edit]:
+    """The changes that ``replace_pronouns`` makes, in order, with their offsets in the old text and in the new."""
+    if not isinstance(text, str):
+        raise InputError(f"the text must be a str, not {type(text).__name__}")
+    try:
+        listed = [list(cluster) for cluster in clusters]
+    except TypeError as error:
+        raise InputError("clusters must be a list of clusters, each a list of (start, end) pairs") from error
+    entities = [
+        sorted({_span(mention, index, len(text)) for mention in cluster}) for index, cluster in enumerate(listed)
+    ]
+    return Editor(Passage(text), entities).edits(keep_pronouns)
+
+
+def _span(mention: Any, cluster: int, length: int) -> Span:
+    try:
+        start, end = map(operator.index, (mention.start, mention.end) if hasattr(mention, "probability") else mention)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"cluster {cluster}: {mention!r:.60} is not a (start, end) pair of whole numbers") from error
+    if not 0 <= start < end <= length:
+        raise InputError(
+            f"cluster {cluster}: ({start}, {end}) is no span of this text of {length} characters; "
+            "give character offsets, end exclusive"
+        )
+    return Span(start, end)

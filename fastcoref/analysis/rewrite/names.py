@@ -1,0 +1,100 @@
+"""Choosing, among the mentions of an entity, the phrases that can stand for it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fastcoref.analysis.rewrite import english
+from fastcoref.analysis.rewrite.passage import Passage, Word
+from fastcoref.analysis.rewrite.phrases import Kind, Phrase, Span, short_phrase
+
+_LONGEST_LABEL = 60  # characters
+_LONGEST_FORM = 200
+_OUTNUMBERED = 10  # times
+_LONGEST_FULL_NAME = 4  # words
+_KINDS = {
+    **dict.fromkeys(english.PERSON_PRONOUNS, Kind.PERSON),
+    **dict.fromkeys(english.THING_PRONOUNS, Kind.THING),
+    **dict.fromkeys(english.PLURAL_PRONOUNS | {"we", "us", "our"}, Kind.PLURAL),
+}
+_ACRONYMS = ("US", "WHO")
+
+
+def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
+    """An entity's phrases, best first: a proper name, then descriptions in the order of the text."""
+    forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
+    kind = _kind(forms)
+    found: dict[str, Phrase | None] = {}
+    for span, form in zip(mentions, forms, strict=True):
+        if not found.get(form):  # a novel repeats a name thousands of times
+            is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
+            found[form] = None if is_pronoun else short_phrase(passage, span, kind)
+    phrases = [phrase for phrase in found.values() if phrase]
+    phrases = [phrase for phrase in phrases if phrase.is_plural] or phrases
+    counts: Counter[tuple[str, ...]] = Counter()
+    for form, count in Counter(forms).items():
+        if phrase := found[form]:
+            counts[phrase.keys] += count
+
+    names = [phrase for phrase in phrases if phrase.is_name]
+    descriptions = sorted((phrase for phrase in phrases if not phrase.is_name), key=_depends_on_speaker)
+    ranked = [_best_name(names, counts), *descriptions] if names else descriptions
+    # A stray name, joined by mistake, must not displace what the text calls the entity all along.
+    usual = max(descriptions, key=lambda phrase: counts[phrase.keys], default=None)
+    most_named = max((counts[phrase.keys] for phrase in names or ranked[:1]), default=0)
+    return [usual, *ranked] if usual and counts[usual.keys] > _OUTNUMBERED * most_named else ranked
+
+
+def _kind(forms: list[str]) -> Kind:
+    keys = (form.lower().replace("’", "'").partition("'")[0].strip() for form in forms if form not in _ACRONYMS)
+    votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
+    return votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
+
+
+def _depends_on_speaker(phrase: Phrase) -> bool:
+    """Phrases like "my aunt" and "this man" may mean someone else a few lines on."""
+    return phrase.words[0].key in ("this", "that", "these", "those") or not english.SPEAKER_PRONOUNS.isdisjoint(
+        phrase.keys
+    )
+
+
+def _best_name(names: list[Phrase], counts: Counter[tuple[str, ...]]) -> Phrase:
+    """The commonest name, so that one wrong mention cannot rename an entity; in full, if it came so at first."""
+    usual = max(names, key=lambda name: (counts[name.keys], _is_bare(name), not _is_shouted(name)))
+    fuller = [
+        name
+        for name in (names if counts[usual.keys] == 1 else names[:1])
+        if set(usual.keys) < set(name.keys) and _is_bare(name) and _size(name) <= _LONGEST_FULL_NAME
+    ]
+    return max([usual, *fuller], key=lambda name: (not _is_shouted(name), _size(name)))
+
+
+def _size(name: Phrase) -> int:
+    return sum(word.key[0].isalnum() for word in name.words)
+
+
+def _is_bare(name: Phrase) -> bool:
+    """True of "Edda Marsh", but not of "the baker Edda Marsh" or "Poor Edda"."""
+    is_described = any(word.text.islower() and word.key not in english.NAME_LINKS for word in name.words)
+    return not is_described and name.words[0].key not in ("dear", "poor", "old", "young", "little")
+
+
+def _is_shouted(name: Phrase) -> bool:
+    return any(len(word.text) > 1 and word.text.isupper() for word in name.words)
+
+
+def join(words: Sequence[Word], spellings: Iterable[str]) -> str:
+    """Words in new spellings, spaced as in the text but on one line."""
+    pieces = []
+    for previous, word, spelling in zip([None, *words], words, spellings, strict=False):
+        touches = previous is None or previous.end == word.start or word.key == ","
+        pieces.append(spelling if touches else " " + spelling)
+    return "".join(pieces)
+
+
+def label(passage: Passage, mentions: Sequence[Span]) -> str:
+    """What to call an entity, in the text's own words: its best phrase, or else its first mention."""
+    if phrases := best_phrases(passage, mentions):
+        return join(phrases[0].words, (word.text for word in phrases[0].words))
+    start, end, _ = mentions[0]
+    text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].split())
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -1,0 +1,86 @@
+"""Looking at the words around a place in a text. Each look is bounded, so that a whole novel takes linear time."""
+
+import re
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from fastcoref.analysis.rewrite import english
+
+_LETTERS = r"(?:[^\W_]|[\u0300-\u036f])+"  # accents may be characters of their own
+_CLITIC = r"['’](?:s|d|ll|re|ve|m)\b"
+_WORD = re.compile(rf"{_LETTERS}(?:(?:[-.&/]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE)
+_INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_LONGEST_PHRASE = 400  # characters
+_NEIGHBOURHOOD = 60
+_EMPHASIS = frozenset("_*")
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    text: str
+    key: str  # in lower case with a straight apostrophe, for the word lists
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.text[0].isupper()
+
+
+class Passage:
+    """A text, and its habits of spelling."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
+        matches = _WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
+        return [Word(*match.span(), match[0], _key(match[0])) for match in islice(matches, limit)]
+
+    def after(self, position: int, count: int) -> list[str]:
+        """The keys of the next words, padded with "". A paragraph break ends them."""
+        stretch = _PARAGRAPH_BREAK.split(self.text[position : position + _NEIGHBOURHOOD], 1)[0]
+        return _padded(_keys(stretch), count)
+
+    def before(self, position: int, count: int) -> list[str]:
+        """The keys of the previous words, nearest first, padded with ""."""
+        return _padded(_keys(self.text[max(position - _NEIGHBOURHOOD, 0) : position])[::-1], count)
+
+    def is_whole_word(self, start: int, end: int) -> bool:
+        """False inside "herd", "he-man" or "s/he"."""
+        return any(word.span() == (start, end) for word in _WORD.finditer(self.text, max(start - 2, 0), end + 4))
+
+    def may_open_sentence(self, position: int) -> bool:
+        """Whether a capital here could be due to the place alone."""
+        lead = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rstrip(" \t\xa0")
+        if lead.endswith("."):
+            return self.before(position, 2)[1] not in english.ABBREVIATIONS
+        return not (lead[-1:].isalnum() or lead.endswith((",", ";")))
+
+    def is_shouted(self, start: int, end: int) -> bool:
+        """Whether a word next to this span is in capitals."""
+        neighbours = self.text[max(start - 20, 0) : start].split()[-1:] + self.text[end : end + 20].split()[:1]
+        return any(word.isupper() and sum(map(str.isalpha, word)) > 1 for word in neighbours)
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """The words that stand inside sentences, where a capital means a name."""
+        return frozenset(_INSIDE_SENTENCE.findall(self.text))
+
+    @cached_property
+    def apostrophe(self) -> str:
+        curly, straight = (sum(map(self.text.count, marks)) for marks in ("’“", "'"))
+        return "’" if curly > straight else "'"
+
+
+def _key(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _keys(text: str) -> list[str]:
+    return [key for key in _WORD.findall(_key(text)) if key not in _EMPHASIS]
+
+
+def _padded(keys: list[str], count: int) -> list[str]:
+    return (keys + [""] * count)[:count]

@@ -1,0 +1,1 @@
+"""Errors, limits, atomic files, and the types that every other part shares."""

@@ -1,0 +1,170 @@
+"""A document: its tokens, the annotation layers that its file had, and where it came from."""
+
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, overload
+
+import numpy as np
+
+from fastcoref.core import limits
+from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array, mention_order
+from fastcoref.core.errors import InputError, LimitError
+
+LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
+
+
+class TextWords(Sequence[str]):
+    """The words of a text, cut out on demand, so that resolving makes no string per token."""
+
+    def __init__(self, text: str, offsets: IntArray) -> None:
+        self._text = text
+        self._offsets = offsets
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return [self._text[start:end] for start, end in zip(*self._offsets[index].T.tolist(), strict=True)]
+        start, end = self._offsets[index].tolist()
+        return self._text[start:end]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Where a document was read, with what its writer needs to change nothing but the coreference."""
+
+    format: str
+    path: str
+    line: int = 1
+    lines: Sequence[str] = ()
+    fields: dict[str, Any] = field(default_factory=dict)  # a JSON record's keys, which pass through
+    text_field: str | None = None  # the key among them that held raw text
+    entity_fields: str | None = None  # CoNLL-U: the ``global.Entity`` in force, which an earlier document may have set
+    named: bool = True  # False where the file gave the document no name, so that it got the file's
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Document:
+    """One text. ``name``, ``words`` and ``text`` are public; get one from ``fastcoref.read`` or ``from_tokens``.
+
+    Raw text has no words until a model tokenises it. Every layer is optional, and None where the file lacks it.
+    """
+
+    name: str
+    words: Sequence[str] = ()
+    sentence_starts: IntArray = field(default_factory=lambda: int_array([0]))  # and len(words) at the end
+    text: str | None = None
+    offsets: IntArray | None = None  # (tokens, 2): each word's characters in text, end exclusive
+    # One per sentence, "" where unknown:
+    speakers: Sequence[str] | None = None
+    addressees: Sequence[str] | None = None
+    # One per token, "" where unknown:
+    lemmas: Sequence[str] | None = None
+    upos: Sequence[str] | None = None
+    xpos: Sequence[str] | None = None
+    feats: Sequence[str] | None = None
+    deprels: Sequence[str] | None = None
+    parents: IntArray | None = None  # index in the document, NONE for a root
+    # Spans:
+    constituents: Sequence[LabelledSpan] | None = None
+    named_entities: Sequence[LabelledSpan] | None = None
+    gold: Clustering | None = None
+    source: Source | None = None
+
+    @classmethod
+    def from_tokens(
+        cls,
+        sentences: Iterable[Iterable[str]],
+        name: str = "document",
+        mentions: Iterable[tuple[int, int]] | None = None,
+        speakers: Iterable[str] | None = None,
+    ) -> "Document":
+        """A document from your own tokens: a list of words for each sentence.
+
+        ``mentions`` are (start, end) pairs that count tokens over the whole document, end exclusive; resolve with
+        ``mentions="gold"`` to cluster exactly these. ``speakers`` has one name for each sentence, "" where unknown.
+        """
+        rows = [
+            _listed(row, f"sentence {index}", "words")
+            for index, row in enumerate(_listed(sentences, "sentences", "lists of words"))
+        ]
+        for index, row in enumerate(rows):
+            if not row or not all(isinstance(word, str) and word for word in row):
+                raise InputError(
+                    f"sentence {index} must be a list of one or more words, each a string that is not empty"
+                )
+        words = [word for row in rows for word in row]
+        if sum(map(len, words)) > limits.MAX_DOCUMENT_CHARACTERS:
+            raise LimitError(f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+        names = None if speakers is None else _listed(speakers, "speakers", "names")
+        if names is not None and (len(names) != len(rows) or not all(isinstance(one, str) for one in names)):
+            raise InputError(f"speakers must be {len(rows)} strings, one for each sentence")
+        return cls(
+            str(name),
+            words,
+            int_array(np.cumsum([0, *map(len, rows)])),
+            speakers=names,
+            gold=None if mentions is None else _singletons(mentions, len(words)),
+            source=Source("tokens", "<tokens>"),
+        )
+
+    def __repr__(self) -> str:
+        size = f"{len(self.text or '')} characters" if self.is_raw else f"{len(self.words)} tokens"
+        return f"<Document {self.name!r}, {size}>"
+
+    @property
+    def is_raw(self) -> bool:
+        return self.text is not None and self.offsets is None
+
+    @property
+    def came_as_text(self) -> bool:
+        """Whether its tokens, if it has any yet, are a model's rather than its file's."""
+        source = self.source
+        return self.text is not None and (source is None or source.format == "text" or source.text_field is not None)
+
+    def sentence_of_tokens(self) -> IntArray:
+        lengths = np.diff(self.sentence_starts)
+        return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+    def with_text(self) -> "Document":
+        """This document with text and offsets. Where it has none: its words, joined by spaces."""
+        if self.text is not None:
+            return self
+        lengths = np.fromiter(map(len, self.words), dtype=np.int32, count=len(self.words))
+        ends = np.cumsum(lengths + 1) - 1
+        return replace(self, text=" ".join(self.words), offsets=int_array(np.stack([ends - lengths, ends], axis=1)))
+
+
+def _listed(values: Any, what: str, items: str) -> list[Any]:
+    if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
+        raise InputError(f"{what} must be a list of {items}, not {type(values).__name__}")
+    return list(values)
+
+
+def _singletons(spans: Iterable[tuple[int, int]], word_count: int) -> Clustering:
+    checked = set()
+    for index, span in enumerate(_listed(spans, "mentions", "(start, end) pairs")):
+        try:
+            start, end = map(operator.index, span)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"mention {index} must be a pair of integers: start and end") from error
+        if not 0 <= start < end <= word_count:
+            raise InputError(
+                f"mention {index} is ({start}, {end}), but needs 0 <= start < end <= {word_count}; ends are exclusive"
+            )
+        checked.add((start, end))
+    starts, ends = int_array(list(checked)).reshape(-1, 2).T
+    open_at = np.cumsum(np.bincount(starts, minlength=word_count + 1) - np.bincount(ends, minlength=word_count + 1))
+    if open_at.max() > limits.MAX_OPEN_BRACKETS:
+        raise LimitError(f"word {open_at.argmax()} lies in more than {limits.MAX_OPEN_BRACKETS:,} mentions; give fewer")
+    mentions = Mentions(starts, ends, np.full_like(starts, NONE)).take(mention_order(starts, ends))
+    return Clustering(mentions, np.arange(len(mentions), dtype=np.int32))

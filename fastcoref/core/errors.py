@@ -1,0 +1,50 @@
+"""Every error that a user can cause. Each message names the place and, where there is one, the remedy."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class FastcorefError(Exception):
+    """Base of all errors that bad input or a bad setting raises."""
+
+
+class InputError(FastcorefError, ValueError):
+    """A file, text or array that cannot be used."""
+
+    @classmethod
+    def at(cls, path: object, line: int | None, problem: str) -> "InputError":
+        """An error that starts with its place, as compilers write it."""
+        return cls(f"{path}: {problem}" if line is None else f"{path}:{line}: {problem}")
+
+
+class LimitError(InputError):
+    """Input past one of the limits in ``fastcoref.core.limits``."""
+
+
+class UsageError(FastcorefError, ValueError):
+    """An option, or a mix of options, that has no meaning."""
+
+
+class ModelError(FastcorefError):
+    """A model file that is missing, damaged or from a later version."""
+
+
+class SolverError(FastcorefError):
+    """An ILP solver that was asked for and cannot do the work."""
+
+
+class MissingDependencyError(FastcorefError, ImportError):
+    """An optional package that the request needs."""
+
+
+class FastcorefWarning(UserWarning):
+    """Something that the user should know, though the work goes on."""
+
+
+def require(module: str, purpose: str, package: str | None = None) -> ModuleType:
+    """Import an optional dependency, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        package = package or module.partition(".")[0]
+        raise MissingDependencyError(f"{purpose} needs the package {package}: run `pip install {package}`") from error

@@ -1,0 +1,120 @@
+"""CoNLL-2012 and its dialects: OntoNotes, LitBank, and the narrow layouts of GUM and of scorers' test files."""
+
+import re
+from collections.abc import Sequence
+
+from fastcoref.core import limits
+from fastcoref.core.clustering import Clustering
+from fastcoref.core.document import Document, LabelledSpan, Source
+from fastcoref.io.formats import brackets, columns
+from fastcoref.io.formats.layers import cells, word_numbers
+from fastcoref.io.places import error_at, quoted
+
+WORD, POS, PARSE, LEMMA, SPEAKER, NAMED_ENTITY = 3, 4, 5, 6, 9, 10
+FULL_WIDTH = 12
+_BITS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
+
+
+def read_table(source: Source) -> columns.Table:
+    """The table, with a last cell in every row: LitBank leaves it empty where there is no mention."""
+    table = columns.read_table(source)
+    located = zip(table.rows, table.lines, strict=True)
+    short = [(row, line) for row, line in located if len(row) == FULL_WIDTH and row[-1] == "_"]
+    longer = [row for row in table.rows if len(row) > FULL_WIDTH]
+    # The tab before the empty cell shows it, or, where an editor has trimmed that, the rows that are longer.
+    if longer or (short and source.lines[short[0][1]].rstrip("\r\n").endswith("\t")):
+        unmarked = all(row[-1] not in columns.EMPTY for row in longer)
+        for row, _ in short if unmarked else ():
+            row.append("")
+    return table
+
+
+def parse(source: Source) -> Document:
+    table = read_table(source)
+    width = table.width(FULL_WIDTH, source)
+    # The narrow layouts end in word and coreference, and before them may have the word's number.
+    word = min(WORD, width - 2)
+    if word == 0 and all(row[0].isdecimal() for row in table.rows):
+        starts, words = table.sentence_starts(0), ["_"] * len(table.rows)
+    else:
+        starts = table.sentence_starts(word - 1 if word > 0 else None)
+        words = table.column(word) if word >= 0 else ["_"] * len(table.rows)
+    table.check_widths(starts, source)
+    if width < FULL_WIDTH:
+        return table.document(words, starts, source)
+    speakers = table.layer(SPEAKER)
+    return table.document(
+        words,
+        starts,
+        source,
+        speakers=speakers and [speakers[start] for start in starts[:-1].tolist()],
+        lemmas=table.layer(LEMMA),
+        xpos=table.layer(POS),
+        constituents=_read_bits(table, PARSE, source),
+        named_entities=_read_bits(table, NAMED_ENTITY, source),
+    )
+
+
+def _read_bits(table: columns.Table, column: int, source: Source) -> list[LabelledSpan] | None:
+    """The spans of cells such as ``(S(NP*`` and ``*))``, outer ones first. Their closings have no label."""
+    spans: list[LabelledSpan] = []
+    unclosed: list[int] = []
+    for word, line, cell in table.cells(column, "*"):
+        bits = _BITS.fullmatch(cell)
+        if bits is None:
+            raise error_at(source, line, f"column {column + 1} holds {quoted(cell)}, not brackets such as (NP* and *)")
+        for label in bits[1].split("(")[1:]:
+            unclosed.append(len(spans))
+            spans.append((word, word + 1, label))
+        if len(unclosed) > limits.MAX_OPEN_BRACKETS:
+            raise brackets.too_deep(source, line)
+        if len(bits[2]) > len(unclosed):
+            raise error_at(source, line, f"column {column + 1} closes a bracket that was never opened")
+        for _ in bits[2]:
+            span = unclosed.pop()
+            spans[span] = (spans[span][0], word + 1, spans[span][2])
+    if unclosed:
+        start, _, label = spans[unclosed[-1]]
+        raise error_at(source, table.lines[start], f"the bracket {quoted('(' + label)} is never closed")
+    return spans or None
+
+
+def render(document: Document, clustering: Clustering | None) -> str:
+    name = "_".join(document.name.split())
+    frame = (f"#begin document ({name}); part 000", "#end document")
+    source = document.source
+    if source is not None and source.format == "conll2012":
+        return columns.write_back(document, clustering, source, read_table(source), frame, "-")
+    count = len(document.words)
+    speakers = document.speakers and [document.speakers[s] for s in document.sentence_of_tokens().tolist()]
+    tags, lemmas, unknown, speakers = (
+        cells(layer, count, "-") for layer in (document.xpos or document.upos, document.lemmas, None, speakers)
+    )
+    return columns.write_new(
+        document,
+        [
+            [name.lstrip("#\ufeff") or "-"] * count,
+            ["0"] * count,
+            word_numbers(document, 0),
+            cells(document.words, count),
+            tags,
+            _write_bits(document.constituents or (), count),
+            lemmas,
+            unknown,
+            unknown,
+            speakers,
+            _write_bits(document.named_entities or (), count),
+            columns.coreference_column(document, clustering, "conll2012", "-"),
+        ],
+        frame,
+    )
+
+
+def _write_bits(spans: Sequence[LabelledSpan], count: int) -> list[str]:
+    openings, closings = [""] * count, [""] * count
+    crossing = brackets.unwritable([(start, end - 1, "") for start, end, _ in spans])
+    nested = [span for index, span in enumerate(spans) if index not in crossing]
+    for start, end, label in sorted(nested, key=lambda span: (span[0], -span[1])):
+        openings[start] += "(" + re.sub(r"[\s*]", "_", label)
+        closings[end - 1] += ")"
+    return [f"{opening}*{closing}" for opening, closing in zip(openings, closings, strict=True)]

@@ -1,0 +1,194 @@
+"""What a record of JSON Lines or Parquet means: raw text, or sentences of tokens as e2e-coref has them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+
+from fastcoref.core import limits
+from fastcoref.core.clustering import Clustering, int_array
+from fastcoref.core.document import Document, Source
+from fastcoref.core.errors import LimitError
+from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
+from fastcoref.io.formats.characters import CharacterSpan
+from fastcoref.io.places import error_at, fallback_name, quoted
+
+_MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
+_NO_SPEAKER = frozenset(["-", "_", "[SPL]"])
+
+
+def parse(source: Source, text_field: str) -> Document:
+    record = source.fields
+    sentences = record.get("sentences")
+    tokenised = isinstance(sentences, list) and all(isinstance(sentence, list) for sentence in sentences)
+    if tokenised and (text_field not in record or (text_field == "text" and "doc_key" in record)):
+        return _parse_tokens(source)
+    text = record.get(text_field)
+    if text_field not in record:
+        keys = ", ".join(map(quoted, list(record)[:8])) or "none"
+        problem = f'the record has neither "{text_field}" nor lists of tokens in "sentences"; its keys are {keys}'
+        raise error_at(source, 0, f"{problem}. Name the one that holds text with --text-field")
+    if not isinstance(text, str):
+        raise error_at(source, 0, f'"{text_field}" must be a string, not {quoted(text)}')
+    _check_length(len(text), source)
+    name, source = _named(source, "id", "doc_key")
+    return Document(name, text=text, source=replace(source, text_field=text_field))
+
+
+def _named(source: Source, *keys: str) -> tuple[str, Source]:
+    for key in keys:
+        if source.fields.get(key) not in (None, ""):
+            return str(source.fields[key]), source
+    return f"{fallback_name(source.path)}:{source.line}", replace(source, named=False)
+
+
+def _check_length(characters: int, source: Source) -> None:
+    if characters > limits.MAX_DOCUMENT_CHARACTERS:
+        problem = f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it"
+        raise error_at(source, 0, problem, LimitError)
+
+
+def _parse_tokens(source: Source) -> Document:
+    record = source.fields
+    tokens = [token for sentence in record["sentences"] for token in sentence]
+    if not all(isinstance(token, str) and token for token in tokens):
+        raise error_at(source, 0, 'each token in "sentences" must be a string that is not empty')
+    _check_length(sum(map(len, tokens)), source)
+    lengths = [len(sentence) for sentence in record["sentences"]]
+    sentence_of = np.repeat(np.arange(len(lengths)), lengths).tolist()
+    speakers = _speakers(source, lengths)
+    pieces = _word_pieces(source, tokens)
+    words = tokens
+    if "subtoken_map" in record:
+        words = ["".join(_without_mark(tokens[piece]) for piece in word) for word in pieces]
+        sentence_of = _numbers(source, "sentence_map", len(tokens)) if "sentence_map" in record else sentence_of
+    sentences = [sentence_of[word[0]] for word in pieces]
+    starts = [index for index, sentence in enumerate(sentences) if not index or sentence != sentences[index - 1]]
+    name, source = _named(source, "doc_key", "id")
+    names = [speakers[pieces[start][0]] for start in starts] if any(speakers) else None
+    document = Document(name, words, int_array([*starts, len(words)]), speakers=names, source=source)
+    if record.get("clusters") is None:
+        return document
+
+    spans, entities = _read_clusters(source, len(tokens), inclusive=True)
+    first_pieces, last_pieces = ([word[end] for word in pieces] for end in (0, -1))
+    first_words = np.searchsorted(last_pieces, [start for start, _ in spans])
+    end_words = np.searchsorted(first_pieces, [end for _, end in spans])
+    if (first_words >= end_words).any():
+        raise error_at(source, 0, 'a span in "clusters" holds no word, only markers such as [CLS]')
+    return with_gold(document, first_words, end_words, entities)
+
+
+def _speakers(source: Source, lengths: Sequence[int]) -> list[str]:
+    """One for each token. The record may give one for each token or for each sentence."""
+    given = source.fields.get("speakers")
+    if not given:
+        return []
+    if isinstance(given, list) and len(given) == len(lengths):
+        rows = [row if isinstance(row, list) else [row] * length for row, length in zip(given, lengths, strict=True)]
+        if list(map(len, rows)) == lengths:
+            names = ("" if name is None else str(name).strip() for row in rows for name in row)
+            return ["" if name in _NO_SPEAKER else name for name in names]
+    raise error_at(source, 0, '"speakers" must have the shape of "sentences", or one name for each sentence')
+
+
+def _numbers(source: Source, key: str, count: int) -> list[int]:
+    values = source.fields[key]
+    if not isinstance(values, list) or len(values) != count or not all(type(value) is int for value in values):
+        raise error_at(source, 0, f'"{key}" must hold one integer for each of the {count} tokens')
+    return values
+
+
+def _word_pieces(source: Source, tokens: Sequence[str]) -> list[list[int]]:
+    """The tokens of each word: just one, unless ``subtoken_map`` shows that they are subwords."""
+    if "subtoken_map" not in source.fields:
+        return [[index] for index in range(len(tokens))]
+    word_of = _numbers(source, "subtoken_map", len(tokens))
+    real = (index for index, token in enumerate(tokens) if token not in _MARKERS)
+    return [list(pieces) for _, pieces in groupby(real, key=word_of.__getitem__)]
+
+
+def _without_mark(piece: str) -> str:
+    return piece.removeprefix("##").lstrip("Ġ▁") or piece
+
+
+def _whole_number(value: Any) -> int:
+    """Negative if it is none. Data frames and spreadsheets turn 12 into 12.0 or "12"."""
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 10 else -1
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
+
+
+def _as_pairs(cluster: Any) -> Any:
+    """A cluster in the longer form of ``Result.to_dict`` as a list of pairs. Anything else stays as it is."""
+    mentions = cluster.get("mentions") if isinstance(cluster, dict) else None
+    if not isinstance(mentions, list) or not all(isinstance(mention, dict) for mention in mentions):
+        return cluster
+    return [[mention.get("start"), mention.get("end")] for mention in mentions]
+
+
+def _read_clusters(source: Source, length: int, inclusive: bool) -> tuple[list[tuple[int, int]], list[int]]:
+    """The spans, with exclusive ends, and the number of each one's cluster."""
+    clusters = source.fields["clusters"]
+    if isinstance(clusters, list) and not inclusive:
+        clusters = list(map(_as_pairs, clusters))
+    if not isinstance(clusters, list) or not all(isinstance(cluster, list) for cluster in clusters):
+        raise error_at(source, 0, '"clusters" must be a list of lists of [start, end] pairs')
+    spans, entities = [], []
+    for entity, cluster in enumerate(clusters):
+        for given in cluster:
+            span = list(map(_whole_number, given)) if isinstance(given, list) else []
+            if len(span) != 2 or min(span) < 0:
+                raise error_at(source, 0, f'"clusters" holds {quoted(given)} where a [start, end] pair belongs')
+            if not span[0] < span[1] + inclusive <= length:
+                unit = "tokens, end inclusive" if inclusive else "characters, end exclusive"
+                raise error_at(source, 0, f"the span {quoted(span)} does not fit the document's {length} {unit}")
+            spans.append((span[0], span[1] + inclusive))
+            entities.append(entity)
+    check_nesting(spans, source)
+    return spans, entities
+
+
+def character_clusters(document: Document) -> tuple[list[CharacterSpan], list[int]] | None:
+    """The spans and entity numbers in a text record's "clusters", or None if it has none."""
+    source, text = document.source, document.text or ""
+    if source is None or source.text_field is None or source.fields.get("clusters") is None:
+        return None
+    spans, entities = _read_clusters(source, len(text), inclusive=False)
+    for start, end in spans:
+        if text[start].isspace() and text[start:end].isspace():
+            raise error_at(source, 0, f"the span [{start}, {end}] holds only white space")
+    return spans, entities
+
+
+def to_record(document: Document, clustering: Clustering | None) -> dict[str, Any]:
+    """A document that came as text stays text, with offsets in characters. Any other is given as tokens."""
+    source = document.source
+    record = dict(source.fields) if source else {}
+    if not record:
+        record = {"id": document.name, "text": document.text} if document.came_as_text else _token_record(document)
+    if clustering is None or (clustering is document.gold and "clusters" in record):
+        return record
+
+    starts: Sequence[int]
+    ends: Sequence[int]
+    if document.came_as_text and document.offsets is not None:
+        starts, ends = document.offsets.T.tolist()
+    elif source is not None and "subtoken_map" in record:
+        pieces = _word_pieces(source, [token for sentence in record["sentences"] for token in sentence])
+        starts, ends = ([word[end] for word in pieces] for end in (0, -1))
+    else:
+        starts = ends = range(len(document.words))
+    clusters: dict[int, list[list[int]]] = {}
+    for start, end, label in plain_spans(document, clustering, "jsonl"):
+        clusters.setdefault(label, []).append([starts[start], ends[end - 1]])
+    return record | {"clusters": list(clusters.values())}
+
+
+def _token_record(document: Document) -> dict[str, Any]:
+    sentences = [list(document.words[start:end]) for start, end in pairwise(document.sentence_starts.tolist())]
+    names = document.speakers or [""] * len(sentences)
+    speakers = [[name or "-"] * len(sentence) for name, sentence in zip(names, sentences, strict=True)]
+    return {"doc_key": document.name, "sentences": sentences, "speakers": speakers}

@@ -1,5 +1,0 @@
-"""The published systems' model: a weight for each value of each feature, and a decoder."""
-
-from fastcoref.models.linear.model import LinearModel
-
-__all__ = ["LinearModel"]

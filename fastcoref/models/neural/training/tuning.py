@@ -1,0 +1,91 @@
+"""The settings of a trained network, chosen on dev: thresholds, and the calibration of its probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from fastcoref.core.clustering import NONE, Clustering, int_array
+from fastcoref.core.document import Document
+from fastcoref.models.base import ModelRecord, Options
+from fastcoref.models.neural import NeuralModel
+from fastcoref.scoring.alignment import Aligner
+from fastcoref.scoring.metrics import score_clusterings
+
+UNTUNED: dict[str, Any] = {
+    "mention_threshold": -1.0,
+    "link_bias": {"detected": 0.5, "given": 0.5},
+    "calibration": {"slope": 1.0, "intercept": 0.0, "by_rule": 0.9},
+}
+_MENTION_THRESHOLDS = (-1.5, -1.0, -0.5, 0.0)
+_MARK = 0.0  # a probability that the ranker never gives a link, to tell the rules' links from its own
+_BIASES = np.arange(-1.0, 2.3, 0.25)
+
+
+def tuned(record: ModelRecord, dev: Sequence[Document], metric: str) -> NeuralModel:
+    def model_with(**settings: Any) -> NeuralModel:
+        return NeuralModel(replace(record, settings={**record.settings, **settings}))
+
+    if not dev:
+        return model_with()
+    trials = {
+        value: _best_bias(model_with(mention_threshold=value), dev, False, metric) for value in _MENTION_THRESHOLDS
+    }
+    threshold = max(trials, key=trials.__getitem__)
+    biases = {"detected": trials[threshold][1], "given": _best_bias(model_with(), dev, True, metric)[1]}
+    marked = {**UNTUNED["calibration"], "by_rule": _MARK}
+    chosen = {"mention_threshold": threshold, "link_bias": biases}
+    return model_with(**chosen, calibration=_calibration(model_with(**chosen, calibration=marked), dev))
+
+
+def without_layers(document: Document) -> Document:
+    """Only what a user with tokenised text has: words, sentences and speakers."""
+    return replace(
+        document, lemmas=None, upos=None, xpos=None, feats=None, deprels=None, parents=None, constituents=None,
+        named_entities=None, gold=None,
+    )  # fmt: skip
+
+
+def _best_bias(model: NeuralModel, dev: Sequence[Document], given: bool, metric: str) -> tuple[float, float]:
+    """The best score and its bias. Both customary ways of scoring count, and neighbouring biases smooth out noise."""
+    keys = [(document, document.gold) for document in dev if document.gold is not None]
+    prepared = [
+        model.prepare(d, gold.mentions) if given else model.prepare(without_layers(d), None) for d, gold in keys
+    ]
+    figures = []
+    for bias in _BIASES:
+        triples = [(*key, model.decide(*parts, bias)) for key, parts in zip(keys, prepared, strict=True)]
+        both = (score_clusterings(triples, "head", singletons=False), score_clusterings(triples, "exact"))
+        figures.append(sum(scores.f1(metric) for scores in both))
+    smooth = np.convolve(figures, [1, 1, 1], mode="valid")
+    return float(smooth.max()), float(_BIASES[1 + smooth.argmax()])
+
+
+def judged_links(document: Document, clustering: Clustering) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Each link's probability, and whether the gold annotation has its two mentions, matched by head, in one entity."""
+    assert document.gold is not None and clustering.antecedents is not None and clustering.probabilities is not None
+    aligner = Aligner(document, document.gold, by_head=True)
+    numbered = replace(clustering, labels=int_array(np.arange(len(clustering.labels))))  # the aligner reorders
+    key, response = aligner.side(document.gold, True), aligner.side(numbered, True)
+    in_key, in_response = aligner.match(key, response)
+    entities = np.full(len(clustering.labels), NONE)
+    entities[response.labels[in_response]] = key.labels[in_key]
+    linked = np.flatnonzero(clustering.antecedents != NONE)
+    right = (entities[linked] != NONE) & (entities[linked] == entities[clustering.antecedents[linked]])
+    return clustering.probabilities[linked].astype(np.float64), right
+
+
+def _calibration(model: NeuralModel, dev: Sequence[Document]) -> dict[str, float]:
+    """Platt's scaling of the ranker's log-odds, and the plain rate of success of links that a rule made."""
+    judged = [judged_links(document, model.cluster(without_layers(document), None, Options())) for document in dev]
+    probabilities, right = map(np.concatenate, zip(*judged, strict=True))
+    by_rule = probabilities == np.float32(_MARK)
+    calibration = {**UNTUNED["calibration"], "by_rule": float((right[by_rule].sum() + 9) / (by_rule.sum() + 10))}
+    if min(right[~by_rule].sum(), (~right[~by_rule]).sum()) >= 10:
+        ranked = np.clip(probabilities[~by_rule], 1e-6, 1 - 1e-6)
+        line = LogisticRegression().fit(np.log(ranked / (1 - ranked))[:, None], right[~by_rule])
+        calibration |= {"slope": float(line.coef_[0, 0]), "intercept": float(line.intercept_[0])}
+    return calibration

@@ -1,0 +1,1 @@
+"""Results for programs and for people: records, the terminal and the web page."""

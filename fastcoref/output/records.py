@@ -1,0 +1,51 @@
+"""Results as text, in every output format. ``resolve`` and ``batch`` both write through ``render``."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fastcoref import io
+from fastcoref.output import terminal
+
+if TYPE_CHECKING:
+    from fastcoref.result import Result
+
+OUTPUT_FORMATS = (*io.OUTPUT_FORMATS, "resolved", "html")  # "text" is here the readable view of the clusters
+
+
+def default_format(result: "Result") -> str:
+    """Annotated input goes back in its own format; text, and formats that have no writer, go to JSON Lines."""
+    own = result.document.source.format if result.document.source else "text"
+    return own if own in io.OUTPUT_FORMATS and own != "text" else "jsonl"
+
+
+def render(
+    result: "Result",
+    format: str | None = None,
+    *,
+    keep_pronouns: bool = False,
+    min_probability: float = 0.0,
+    colour: bool = False,
+) -> str:
+    """One result in one of OUTPUT_FORMATS (None: ``default_format``), ending in a line break.
+
+    Renderings can be concatenated, except for "html", which is a whole page. "resolved" gives plain text, but for
+    a text record it gives "jsonl" with "resolved_text" added. ``keep_pronouns`` and ``min_probability``
+    apply to "resolved", and ``colour`` to "text".
+    Write the string as UTF-8 with ``errors="backslashreplace"``: a text may hold lone surrogates.
+    """
+    format = format or default_format(result)
+    if format == "html":
+        return result.to_html()
+    if format == "text":
+        return terminal.render(result._sheet(), colour)
+    document, source = result.document, result.document.source
+    if format == "resolved":
+        text = result.resolved_text(keep_pronouns=keep_pronouns, min_probability=min_probability)
+        if source is None or source.text_field is None:
+            return text if text.endswith(("\n", "\r")) else text + "\n"
+        format = "jsonl"
+        document = replace(document, source=replace(source, fields={**source.fields, "resolved_text": text}))
+    singletons = result._singletons
+    if singletons is None:
+        singletons = format != "jsonl" or not document.came_as_text
+    return io.render(document, result._clustering if singletons else result._clustering.without_singletons(), format)

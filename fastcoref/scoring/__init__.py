@@ -1,0 +1,1 @@
+"""Pairing a response with its key, the metrics, and their confidence intervals."""

@@ -1,0 +1,116 @@
+"""Training any system on an annotated corpus."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+
+from fastcoref.core.document import Document
+from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
+from fastcoref.core.files import PathLike
+from fastcoref.io import read, with_marked_mentions
+from fastcoref.models.classic.model import tagger_of
+from fastcoref.models.classic.systems import DEFAULT, SYSTEMS, design_of
+from fastcoref.resolver import Resolver
+
+Corpus = PathLike | Document | Iterable[PathLike | Document]
+
+TUNING_METRICS = ("conll", "muc", "b3", "ceafm", "ceafe", "blanc", "lea", "none")
+
+
+def train(
+    system: str,
+    train: Corpus,
+    dev: Corpus | None = None,
+    *,
+    features: str | None = None,
+    anaphoricity: str | None = None,
+    preference: str | None = None,
+    tune: str | None = None,
+    detector: PathLike | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    vectors: PathLike | None = None,
+    language: PathLike | None = None,
+    progress: bool = False,
+) -> Resolver:
+    """Train a system on annotated documents, given as paths or as documents from ``fastcoref.read``.
+
+    Args:
+        system: "default", or a published system from docs/methods.md.
+        dev: held-out documents to tune on. Without them, some of the training documents serve.
+        features: "soon", "rahman-ng" or "full", in place of the system's own.
+        anaphoricity: "joint" (the default) or "pipeline", for the two rankers.
+        preference: for "affinity", the rule that gives each mention its self-similarity.
+        tune: the metric for which thresholds and γ are chosen: "conll" by default, "none" for the method as printed.
+        detector: a model of the system "default", whose tagger and mention detector the new model will carry.
+        epochs, seed, vectors, language: for "default" only, which of those above takes only ``dev`` and ``tune``.
+        progress: show progress on stderr.
+    """
+    if system not in SYSTEMS:
+        raise UsageError(f"there is no system {system!r}; choose from {', '.join(SYSTEMS)}")
+    if tune is not None and tune not in TUNING_METRICS:
+        raise UsageError(f"tune must be one of {', '.join(TUNING_METRICS)}, not {tune!r}")
+    metric = tune or "conll"
+    for_published = {"features": features, "anaphoricity": anaphoricity, "preference": preference, "detector": detector}
+    for_default = {"epochs": epochs, "seed": seed, "vectors": vectors, "language": language}
+    if system == DEFAULT:
+        _refuse(for_published, "the published systems: default is a network with its own features and detector")
+        if metric == "none":
+            raise UsageError("default has no printed form to fall back on, so it is always tuned; name a metric")
+        for name, value, least in (("epochs", epochs, 1), ("seed", seed, 0)):
+            if value is not None and not (isinstance(value, int) and least <= value < 2**63):
+                raise UsageError(f"{name} must be a whole number from {least} up, not {value!r}")
+        from fastcoref.models.neural.training import train_default
+
+        model = train_default(
+            *_corpora(train, dev),
+            progress=progress,
+            seed=seed or 0,
+            epochs=epochs,
+            vectors=vectors,
+            language=language,
+            tune=metric,
+        )
+        return Resolver(model)
+
+    _refuse(for_default, f"the system default: {system} is a linear model, solved to its optimum on built-in features")
+    design = design_of(system, features, anaphoricity, preference)
+    tagger = None if detector is None else tagger_of(detector)
+    corpora = _corpora(train, dev)
+    from fastcoref.models.classic.training.published import train_published  # scikit-learn takes a second to import
+
+    return Resolver(train_published(system, design, *corpora, None if metric == "none" else metric, tagger, progress))
+
+
+def _refuse(settings: Mapping[str, object], owner: str) -> None:
+    for name, value in settings.items():
+        if value is not None:
+            raise UsageError(f"the setting {name} is for {owner}")
+
+
+def _corpora(train: Corpus, dev: Corpus | None) -> tuple[list[Document], list[Document]]:
+    return _annotated(train), _annotated(dev) if dev else []
+
+
+def _annotated(corpus: Corpus) -> list[Document]:
+    """The documents of a corpus, which must mark coreference somewhere."""
+    items = [corpus] if isinstance(corpus, str | bytes | os.PathLike) or not isinstance(corpus, Iterable) else corpus
+    documents: list[Document] = []
+    for item in items:
+        if not isinstance(item, str | os.PathLike | Document):
+            raise InputError(f"cannot train on {type(item).__name__}: give paths, or documents from `fastcoref.read`")
+        documents += map(with_marked_mentions, [item] if isinstance(item, Document) else read(item))
+    if not documents:
+        raise InputError("there are no documents to learn from or tune on")
+    annotated = [document for document in documents if document.gold is not None]
+    if not any(gold.labels.max(initial=-1) + 1 < len(gold.labels) for d in annotated if (gold := d.gold)):
+        place = documents[0].name if documents[0].source is None else documents[0].source.path
+        others = f" and {len(documents) - 1} more documents" if len(documents) > 1 else ""
+        raise InputError.at(f"{place}{others}", None, "no coreference is marked; training needs an annotated corpus")
+    if len(annotated) < len(documents):
+        warnings.warn(
+            f"{len(documents) - len(annotated)} of {len(documents)} documents mark no coreference and are left out",
+            FastcorefWarning,
+            stacklevel=4,
+        )
+    return annotated

@@ -1,1 +1,0 @@
-"""Clusters for people to look at: on a terminal, or as a web page."""

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from fastcoref._ext import cpu
+from fastcoref._ext.neural import spans
+from fastcoref._ext.neural.layers import Linear, bidirectional_lstm
+from fastcoref._ext.text.tokens import quotations
+from fastcoref.core.clustering import int_array
+from fastcoref.models.neural.inputs import run_starts
+
+pytestmark = pytest.mark.usefixtures("instructions")
+
+
+def normal(seed, *shape, scale=1.0):
+    return np.random.default_rng(seed).normal(0, scale, shape).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("rows", "inputs", "outputs"), [(0, 16, 1), (1, 16, 5), (6, 80, 16), (27, 176, 40), (3, 1024, 32)]
+)
+def test_linear_is_close_to_float_arithmetic(rows, inputs, outputs):
+    x, weights, bias = normal(0, rows, inputs), normal(1, outputs, inputs, scale=inputs**-0.5), normal(2, outputs)
+    layer = Linear(weights, bias)
+    np.testing.assert_allclose(layer(x)[:, :outputs], x @ weights.T + bias, atol=0.12)
+    np.testing.assert_array_equal(layer(x, True), np.maximum(layer(x), 0))
+
+
+def test_the_largest_sums_do_not_overflow():
+    weights = np.vstack([normal(0, 15, 256), np.ones(256, np.float32)])
+    x = np.vstack([np.sign(weights), -np.sign(weights)])
+    largest = Linear(weights, np.zeros(16))(x)[np.arange(32), np.arange(32) % 16]
+    np.testing.assert_allclose(abs(largest), np.tile(abs(weights).sum(axis=1), 2), rtol=0.04)
+
+
+def plain_lstm(weights, bias, x):
+    state = cell = np.zeros(len(bias) // 4)
+    for row in x:
+        enter, forget, candidate, leave = np.split(weights @ np.concatenate([row, state]) + bias, 4)
+        cell = expit(forget) * cell + expit(enter) * np.tanh(candidate)
+        state = expit(leave) * np.tanh(cell)
+        yield state
+
+
+def test_lstm_is_close_to_a_plain_one():
+    sweeps = [(normal(seed, 64, 48, scale=0.2), normal(seed + 2, 64)) for seed in (0, 1)]
+    starts = int_array(np.cumsum([0, *np.random.default_rng(0).integers(1, 20, 30)]))
+    x = normal(5, starts[-1], 32)
+    expected = [
+        np.hstack([list(plain_lstm(*sweeps[0], run)), list(plain_lstm(*sweeps[1], run[::-1]))[::-1]])
+        for run in np.split(x, starts[1:-1])
+    ]
+    states = bidirectional_lstm(Linear(*sweeps[0]), Linear(*sweeps[1]), x, starts)
+    errors = abs(states - np.vstack(expected))  # inputs have 7 bits
+    assert errors.mean() < 0.01 and errors.max() < 0.1
+
+
+def test_every_instruction_set_gives_the_same_bits():
+    layer, x = Linear(normal(0, 64, 176), normal(1, 64)), normal(2, 50, 160)
+    ours = bidirectional_lstm(layer, layer, x, int_array([0, 7, 50]))
+    cpu.select("portable")
+    np.testing.assert_array_equal(ours, bidirectional_lstm(layer, layer, x, int_array([0, 7, 50])))
+
+
+def test_pointers_pick_the_best_token_within_reach_and_sentence():
+    keys, queries = normal(0, 160, 16), normal(1, 160, spans.POINTERS, 16 + spans.DISTANCES)
+    sentences, tokens = int_array(np.repeat([0, 1, 2], [9, 150, 1])), np.arange(160)
+    picks = spans.point(keys, queries.reshape(160, -1), int_array(tokens), sentences)
+    for anchor in tokens:
+        near = tokens[(sentences == sentences[anchor]) & (abs(tokens - anchor) <= spans.REACH)]
+        for pointer, allowed in enumerate((near[near <= anchor], near[near >= anchor], near)):
+            query = queries[anchor, pointer]
+            scores = keys[allowed] @ query[:16] + query[16:][spans.DISTANCE_BINS[allowed - anchor + spans.REACH]]
+            assert picks[anchor, pointer] == allowed[scores.argmax()]
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 8), st.integers(1, 8)), max_size=12))
+def test_untangled_spans_keep_their_anchors_and_never_cross(drawn):
+    steps, left, right = np.reshape(drawn, (-1, 3)).T
+    anchors = int_array(np.cumsum(steps))
+    starts, ends = int_array(anchors - left), int_array(anchors + right)
+    spans.untangle(anchors, starts, ends)
+    assert ((anchors - left <= starts) & (starts <= anchors) & (anchors < ends) & (ends <= anchors + right)).all()
+    assert not ((starts[:, None] < starts) & (starts < ends[:, None]) & (ends[:, None] < ends)).any()
+
+
+@given(st.lists(st.integers(1, 40), max_size=20))
+def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
+    sentence_starts = int_array(np.cumsum([0, *lengths]))
+    runs = run_starts(sentence_starts, 16)
+    assert (runs[0], runs[-1]) == (0, sum(lengths))
+    assert all(0 < length <= 16 for length in np.diff(runs))
+    assert all(lengths[np.searchsorted(sentence_starts, cut) - 1] > 16 for cut in set(runs) - set(sentence_starts))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Linear(normal(0, 4, 15), np.zeros(4)),
+        lambda: Linear(normal(0, 4, 16), np.zeros(3)),
+        lambda: Linear(normal(0, 4, 16), np.zeros(4))(normal(0, 2, 32)),
+        lambda: bidirectional_lstm(*[Linear(normal(0, 64, 32), np.zeros(64))] * 2, normal(0, 5, 16), int_array([0, 9])),
+        lambda: spans.point(normal(0, 4, 16), normal(0, 1, 96), int_array([4]), int_array([0] * 4)),
+        lambda: quotations("abc", int_array([[0, 4]])),
+    ],
+)
+def test_kernels_refuse_arrays_that_do_not_fit(call):
+    with pytest.raises(ValueError):
+        call()
