@@ -7,13 +7,13 @@ from typing import Any
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
 from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
-from fastcoref.analysis.rewrite.english import PRONOUNS
 from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.output import html
 from fastcoref.output.key import key_clusters
 from fastcoref.output.marks import Entity, Sheet
+from fastcoref.text.english import PRONOUNS
 
 _SHOWN_IN_REPR = 10
 

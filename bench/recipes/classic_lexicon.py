@@ -13,7 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from fastcoref.models.classic.mentions.lexicon import OPEN_CLASSES
+from fastcoref.text.english import OPEN_CLASSES
 
 # A sense takes the class of the first of these synsets that is among its hypernyms.
 _ROOTS = {

@@ -21,7 +21,6 @@ from fastcoref.core.document import Document
 from fastcoref.core.errors import require
 from fastcoref.io import read
 from fastcoref.models.base import ModelRecord
-from fastcoref.models.classic.mentions.lexicon import OPEN_CLASSES
 from fastcoref.models.file import write_record
 from fastcoref.models.neural.training.examples import collect_labels, make_examples
 from fastcoref.models.neural.training.fitting import fit
@@ -30,6 +29,7 @@ from fastcoref.models.neural.training.pipeline import ENGLISH_ENCODER, new_netwo
 from fastcoref.models.neural.training.vectors import build_lexicon
 from fastcoref.models.neural.weights import Weights
 from fastcoref.models.registry import SHIPPED
+from fastcoref.text.english import OPEN_CLASSES
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import VECTOR_STEP, Lexicon
 

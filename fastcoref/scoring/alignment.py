@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fastcoref._ext.scoring.matching import heaviest
 from fastcoref.core.clustering import NONE, Clustering, IntArray, IrregularMention, Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.heads import fill_heads, find_heads, has_syntax
+from fastcoref.text.heads import fill_heads, find_heads, has_syntax
 
 Codes = NDArray[np.int64]
 

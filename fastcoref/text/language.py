@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,13 @@ import numpy as np
 from fastcoref._ext.text import words as columns
 from fastcoref._ext.text.tokens import Tokeniser
 from fastcoref._ext.text.words import WordTable, hash_words
-from fastcoref.core.document import Document, TextWords
+from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError
 from fastcoref.core.files import PathLike
-from fastcoref.text.markup import blank_markup
+from fastcoref.text import english
+from fastcoref.text.tokeniser import tokenise
 
-ENGLISH = Path(__file__).parent.parent / "data" / "english.json"
+ENGLISH = english.MODEL_LISTS
 
 # In the order of profiles.Group, after COMMON.
 _PRONOUN_GROUPS = ("speaker", "speakers", "addressee", "masculine", "feminine", "neuter", "plural", "demonstrative")
@@ -62,9 +62,7 @@ class Language:
             ) from error
 
     def tokenise(self, document: Document) -> Document:
-        text = document.text or ""
-        offsets, sentence_starts = self._tokeniser(blank_markup(text))
-        return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
+        return tokenise(document, self._tokeniser)
 
 
 def _entries(lists: dict[str, Any]) -> list[tuple[list[str], int, int]]:

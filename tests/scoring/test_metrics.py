@@ -19,9 +19,9 @@ from fastcoref.cli import cli
 from fastcoref.core.clustering import int_array, number_by_appearance
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
-from fastcoref.core.heads import find_heads
 from fastcoref.scoring.metrics import METRICS, bootstrap, score_clusterings
 from fastcoref.scoring.pairing import score
+from fastcoref.text.heads import find_heads
 from tests.io import samples
 from tests.io.samples import parsed, saved
 

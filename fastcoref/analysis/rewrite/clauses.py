@@ -2,9 +2,9 @@
 
 from itertools import takewhile
 
-from fastcoref.analysis.rewrite import english
 from fastcoref.analysis.rewrite.modifiers import core, is_title
 from fastcoref.analysis.rewrite.passage import Passage, Word
+from fastcoref.text import english
 
 _SUBORDINATORS = english.RELATIVES | english.SUBJECTS | english.CONJUNCTIONS | {"(", "to", "what"}
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from fastcoref.analysis.rewrite import english, grammar
+from fastcoref.analysis.rewrite import grammar
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
 from fastcoref.analysis.rewrite.names import best_phrases, join
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Phrase, Span
+from fastcoref.text import english
 
 _DEEPEST_NAME = 3  # "Tomas's aunt's dog"; it also bounds the work on a chain of names
 _PHRASES_TRIED = 3

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite import english
 from fastcoref.analysis.rewrite.passage import Passage, Word
+from fastcoref.text import english
 
 _SURE_VERBS = (english.BASE_VERBS - english.ACTS) | (english.PAST_ONLY - english.PAST_OR_NOUN)
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve")

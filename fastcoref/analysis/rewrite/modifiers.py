@@ -1,7 +1,7 @@
 """Where a noun phrase ends and its trailing modifiers begin."""
 
-from fastcoref.analysis.rewrite import english
 from fastcoref.analysis.rewrite.passage import Word
+from fastcoref.text import english
 
 
 def core(words: list[Word], head_end: int | None) -> list[Word]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fastcoref.analysis.rewrite import english
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Kind, Phrase, Span, short_phrase
+from fastcoref.text import english
 
 _LONGEST_LABEL = 60  # characters
 _LONGEST_FORM = 200

@@ -5,11 +5,9 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite import english
+from fastcoref.text import english
+from fastcoref.text.tokeniser import WRITTEN_WORD
 
-_LETTERS = r"(?:[^\W_]|[\u0300-\u036f])+"  # accents may be characters of their own
-_CLITIC = r"['’](?:s|d|ll|re|ve|m)\b"
-_WORD = re.compile(rf"{_LETTERS}(?:(?:[-.&/]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE)
 _INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _LONGEST_PHRASE = 400  # characters
@@ -35,7 +33,7 @@ class Passage:
         self.text = text
 
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
-        matches = _WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
+        matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
         return [Word(*match.span(), match[0], _key(match[0])) for match in islice(matches, limit)]
 
     def after(self, position: int, count: int) -> list[str]:
@@ -49,7 +47,7 @@ class Passage:
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
-        return any(word.span() == (start, end) for word in _WORD.finditer(self.text, max(start - 2, 0), end + 4))
+        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 2, 0), end + 4))
 
     def may_open_sentence(self, position: int) -> bool:
         """Whether a capital here could be due to the place alone."""
@@ -79,7 +77,7 @@ def _key(text: str) -> str:
 
 
 def _keys(text: str) -> list[str]:
-    return [key for key in _WORD.findall(_key(text)) if key not in _EMPHASIS]
+    return [key for key in WRITTEN_WORD.findall(_key(text)) if key not in _EMPHASIS]
 
 
 def _padded(keys: list[str], count: int) -> list[str]:

@@ -3,10 +3,10 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite import english
 from fastcoref.analysis.rewrite.clauses import is_verbal
 from fastcoref.analysis.rewrite.modifiers import apposed_name, coordination, core, is_title
 from fastcoref.analysis.rewrite.passage import Passage, Word
+from fastcoref.text import english
 
 _MOST_WORDS = 16  # a longer phrase is no name
 

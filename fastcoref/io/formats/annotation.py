@@ -11,8 +11,8 @@ from fastcoref.core import limits
 from fastcoref.core.clustering import NONE, Clustering, IrregularMention, Mentions, int_array, number_by_appearance
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefWarning
-from fastcoref.core.heads import fill_heads, has_syntax
 from fastcoref.io.formats.brackets import too_deep
+from fastcoref.text.heads import fill_heads, has_syntax
 
 
 def entity_numbers(entities: Sequence[Hashable]) -> list[int]:

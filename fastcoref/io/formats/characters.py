@@ -5,7 +5,6 @@ A model's tokeniser knows nothing of those mentions, and may cut across them. Th
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +12,10 @@ from numpy.typing import ArrayLike
 from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.core.document import Document
 from fastcoref.io.formats.annotation import with_gold
+from fastcoref.text.tokeniser import file_tokens
 
 CharacterSpan = tuple[int, int]
 
-_TOKEN = re.compile(
-    r"""(?:[A-Z]\.){2,} | (?:Mrs?|Ms|Dr|St|Prof|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Jr|Mt|[A-HJ-Z])\.
-    | \d+(?:[.,:]\d+)+ | &\w{2,6}; | n['’]t\b | ['’](?:s|re|ve|ll|d|m)\b
-    | (?:(?!n['’]t\b)[\w\u0300-\u036f])+ | \.{2,} | -{2,} | \S""",
-    re.VERBOSE,
-)
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 _STOPS, _CLOSERS = frozenset(".?!"), frozenset(["”", "’", "''", ")", "]"])
 
@@ -43,9 +37,8 @@ def guess_sentences(words: Sequence[str], starts: ArrayLike, ends: ArrayLike, br
 def tokenise(document: Document, spans: Sequence[CharacterSpan]) -> Document:
     """The document's text alone, with tokens that start and end wherever a span does. No span may be blank."""
     text = document.text or ""
-    cuts = sorted({0, len(text), *(edge for span in spans for edge in span)})
-    found = [token.span() for start, end in pairwise(cuts) for token in _TOKEN.finditer(text, start, end)]
-    words, offsets = [text[start:end] for start, end in found], int_array(found).reshape(-1, 2)
+    offsets = file_tokens(text, (edge for span in spans for edge in span))
+    words = [text[start:end] for start, end in offsets.tolist()]
     breaks = np.searchsorted(offsets[:, 0], [gap.end() for gap in _PARAGRAPH_BREAK.finditer(text)]).tolist()
     sentence_starts = guess_sentences(words, *_token_spans(offsets, spans), breaks)
     return Document(document.name, words, sentence_starts, text, offsets, source=document.source)

@@ -13,10 +13,10 @@ from fastcoref._ext.io.brackets import fields
 from fastcoref.core.clustering import NONE, IntArray, IrregularMention, Node, int_array
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError
-from fastcoref.core.heads import tree_ranks
 from fastcoref.io.formats import brackets
 from fastcoref.io.formats.annotation import entity_numbers, with_gold
 from fastcoref.io.places import error_at, quoted
+from fastcoref.text.heads import tree_ranks
 
 STANDARD_FIELDS = "eid-etype-head-other"
 _PART = re.compile(r"(.+)\[([0-9]{1,6})/([0-9]{1,6})\]")

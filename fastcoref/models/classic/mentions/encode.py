@@ -8,12 +8,12 @@ from fastcoref._ext.classic.head_rows import describe_heads
 from fastcoref._ext.classic.mention_rows import fill_rows, number_words
 from fastcoref.core.clustering import IntArray, Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.heads import fill_heads, find_heads
 from fastcoref.models.classic.mentions.constituents import with_dependencies
 from fastcoref.models.classic.mentions.lexicon import lexicon
 from fastcoref.models.classic.mentions.morphology import fill_given
 from fastcoref.models.classic.mentions.schema import ROW, Rows
 from fastcoref.models.classic.mentions.syntax import Syntax
+from fastcoref.text.heads import fill_heads, find_heads
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,9 @@
 import json
 from enum import IntEnum
 from functools import cache
-from pathlib import Path
 
 from fastcoref.models.classic.mentions.schema import Form, Gender, Number, SemanticClass
-
-_DATA = Path(__file__).parents[3] / "data"
-CLOSED_CLASSES = _DATA / "classic-words.json"
-OPEN_CLASSES = _DATA / "classic-lexicon.json"
+from fastcoref.text.english import CLOSED_CLASSES, OPEN_CLASSES
 
 # What a function word does. The first five are those of ``Determiner``.
 Use = IntEnum(

@@ -9,8 +9,8 @@ import numpy as np
 from fastcoref._ext.classic.mention_rows import codes
 from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.heads import has_syntax
 from fastcoref.models.classic.mentions.schema import Role
+from fastcoref.text.heads import has_syntax
 
 WordClass = IntEnum("WordClass", "noun proper pronoun number verb adjective other", start=0)
 

@@ -1,4 +1,15 @@
-"""The English that rewriting knows: closed word classes in full, and the commonest words of some open ones."""
+"""The one home of English word lists: closed word classes in full, and the commonest words of some open ones.
+
+The lists in this module serve rules, and may be corrected. Those that learned weights depend on are files, named here.
+"""
+
+from pathlib import Path
+
+_DATA = Path(__file__).parent.parent / "data"
+MODEL_LISTS = _DATA / "english.json"  # training copies these into the model file, and a model reads only its own copy
+# Stored models of the published systems hold no copy of these two, so an edit changes what they answer.
+CLOSED_CLASSES = _DATA / "classic-words.json"
+OPEN_CLASSES = _DATA / "classic-lexicon.json"
 
 
 def _words(listing: str) -> frozenset[str]:
@@ -10,6 +21,17 @@ QUOTES = frozenset("\"'“”‘’«»_*")
 BREAKS = _words(", ; : ( [ { — – - -- --- …")
 STOPS = _words(". ! ?")
 OWNER_MARKS = _words("'s '")
+
+# Tokens and heads
+CLITIC_ENDINGS = ("s", "d", "ll", "re", "ve", "m")  # after an apostrophe
+SHORT_TITLES = _words("Mr Mrs Ms Dr St Prof Gen Gov Sen Rep Lt Col Sgt Capt Jr Mt")
+POSSESSIVE_CLITICS = _words("'s ’s")
+# These start a modifier that follows the head.
+AFTER_HEAD = _words("""
+    , ; : ( -lrb- -- – — about across after against along among and around as at before behind beside between by
+    during for from in into like near of on or over that through to under upon when where which who whom whose with
+    within without
+""")
 
 # Pronouns
 PERSON_PRONOUNS = _words("he him his she her hers")

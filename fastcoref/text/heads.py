@@ -5,14 +5,8 @@ from collections.abc import Sequence
 from fastcoref._ext.text import trees
 from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.core.document import Document, LabelledSpan
+from fastcoref.text import english
 
-# In English these start a modifier that follows the head.
-_AFTER_HEAD = frozenset(
-    """, ; : ( -lrb- -- – — about across after against along among and around as at before behind beside between by
-    during for from in into like near of on or over that through to under upon when where which who whom whose with
-    within without""".split()  # noqa: SIM905
-)
-_CLITICS = frozenset(["'s", "’s"])
 _NOUN_TAGS = ("NN", "PRP", "NX", "JJR")
 
 
@@ -57,9 +51,9 @@ def _head_of_words(words: Sequence[str], start: int, end: int) -> int:
     head = NONE
     for token in range(start, end):
         word = words[token].lower()
-        if head != NONE and word in _AFTER_HEAD:
+        if head != NONE and word in english.AFTER_HEAD:
             break
-        if word not in _CLITICS and any(map(str.isalnum, word)):
+        if word not in english.POSSESSIVE_CLITICS and any(map(str.isalnum, word)):
             head = token
     return start if head == NONE else head
 
