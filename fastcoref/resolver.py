@@ -18,6 +18,7 @@ from fastcoref.io import place_of, with_marked_mentions
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import SHIPPED, from_record, load_model
+from fastcoref.models.turns import Evidence, apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
 
@@ -70,7 +71,9 @@ class Resolver:
         if document.is_raw:
             document = self._model.tokenise(document)
         clustering = self._model.cluster(document, mentions, self._options)
-        evidence = partial(self._model.evidence, document, mentions, self._options)
+        evidence: Evidence = partial(self._model.evidence, document, mentions, self._options)
+        if mentions is None:
+            clustering, evidence = apply_layout(document, clustering, evidence)
         return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
 
     def pipe(self, iterable: Iterable[str | Document]) -> Iterator[Result]:

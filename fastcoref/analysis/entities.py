@@ -32,7 +32,7 @@ class MentionTable:
         if document.text is None:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
-        self.passage = Passage(self.text)
+        self.passage = Passage(self.text, document.layout.shown if document.layout else None)
 
     def mentions(self, indices: NDArray[np.integer]) -> list["Mention"]:
         spans = self.clustering.mentions

@@ -1,9 +1,9 @@
 """A document: its tokens, the annotation layers that its file had, and where it came from."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_
 from fastcoref.core.errors import InputError, LimitError
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
+
+FILLER = "\xad"  # pads a word or sign that is read as shorter than it is written; the soft hyphen changes no hash
 
 
 class TextWords(Sequence[str]):
@@ -52,9 +54,28 @@ class Source:
     named: bool = True  # False where the file gave the document no name, so that it got the file's
 
 
+class GivenTurn(NamedTuple):
+    """Where ``Document.from_turns`` wrote a speaker's name."""
+
+    start: int
+    end: int
+    speaker: str
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What the tokeniser found in a raw text that is not plain prose. Both texts have the offsets of the document's."""
+
+    shown: str  # as a reader sees it: markup, blocks of code and running heads blanked, broken words whole
+    reading: str  # as a model reads it: also with stand-ins for labels, addresses and code inside sentences
+    labels: dict[int, str]  # the tokens that name a speaker, sender or recipient, and whom
+    false_pronouns: IntArray  # the tokens that only spell a pronoun
+    inert: IntArray  # the tokens that are no mentions
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Document:
-    """One text. ``name``, ``words`` and ``text`` are public; get one from ``fastcoref.read`` or ``from_tokens``.
+    """One text. ``name``, ``words`` and ``text`` are public; get one from ``fastcoref.read`` or a ``from_`` method.
 
     Raw text has no words until a model tokenises it. Every layer is optional, and None where the file lacks it.
     """
@@ -79,6 +100,28 @@ class Document:
     named_entities: Sequence[LabelledSpan] | None = None
     gold: Clustering | None = None
     source: Source | None = None
+    # Documents pickled without these get the class's defaults, so they must stay plain values.
+    given_turns: Sequence[GivenTurn] | None = None
+    layout: Layout | None = None
+
+    @classmethod
+    def from_turns(cls, turns: Iterable[tuple[str, str]], name: str = "document") -> "Document":
+        """A conversation, from (speaker, text) pairs. Its ``text`` has a line "speaker: text" for each.
+
+        A speaker is any name, or "" where unknown; such a turn has no label.
+        """
+        lines, given, start = [], [], 0
+        for index, turn in enumerate(_listed(turns, "turns", "(speaker, text) pairs")):
+            pair = [] if isinstance(turn, (str, Mapping)) or not isinstance(turn, Iterable) else list(turn)
+            if len(pair) != 2 or not all(isinstance(part, str) for part in pair):
+                raise InputError(f"turn {index} must be a pair of strings, speaker and text, not {turn!r:.60}")
+            speaker = " ".join(pair[0].split())
+            lines.append(f"{speaker}: {pair[1]}" if speaker else pair[1])
+            given.append(GivenTurn(start, start + len(speaker), speaker))
+            start += len(lines[-1]) + 1
+            if start > limits.MAX_DOCUMENT_CHARACTERS + 1:
+                raise LimitError(f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+        return cls(str(name), text="\n".join(lines), given_turns=given)
 
     @classmethod
     def from_tokens(

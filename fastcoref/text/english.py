@@ -3,6 +3,8 @@
 The lists in this module serve rules, and may be corrected. Those that learned weights depend on are files, named here.
 """
 
+import json
+from functools import cache
 from pathlib import Path
 
 _DATA = Path(__file__).parent.parent / "data"
@@ -40,6 +42,11 @@ PLURAL_PRONOUNS = _words("they them their theirs")
 REPLACEABLE = PERSON_PRONOUNS | THING_PRONOUNS | PLURAL_PRONOUNS
 POSSESSIVES = _words("his hers its their theirs")  # "her" may be either
 SUBJECTS = _words("i you he she it we they")
+FIRST_PERSON = _words("i me my mine myself")
+FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
+SECOND_PERSON = _words("you your yours yourself")
+ARCHAIC_PRONOUNS = _words("thou thee thy thine ye")
+REFLEXIVES = _words("myself yourself himself herself itself ourselves yourselves themselves")
 SPEAKER_PRONOUNS = _words("i me my mine we us our ours you your yours thou thee thy thine ye")
 RELATIVES = _words("who whom whose which that where when whereby wherein why")
 INDEFINITE_PRONOUNS = _words("""
@@ -168,6 +175,52 @@ ADJECTIVES = STATES | _words("""
 COMMON_SUFFIXES = ("tion", "sion", "ment", "ness", "ity", "ism", "ical", "ional", "ous", "ive", "ful", "less")
 TIMES = _words("night day week month year morning evening time summer winter spring autumn")
 
+# Layout
+# Labels of speakers who go by no name.
+ROLES = _words("""
+    a advisor agent ai anchor answer assistant attorney audience bot buyer caller candidate chair chairman chairwoman
+    chatbot clerk client coach counsel counsellor counselor court customer defendant doctor employee facilitator guest
+    host human instructor interviewee interviewer investigator judge manager me moderator narrator nurse officer
+    operator participant patient person plaintiff presenter prosecutor q question rep reporter representative
+    researcher respondent seller speaker student support teacher technician therapist tutor user visitor witness you
+""")
+# Labels of lines that nobody speaks.
+HEADINGS = _words("""
+    abstract action address advantage agenda aim also alternative analysis appendix argument attendee attention author
+    background benefit bio bonus caption category cause caution cc challenge chapter claim comment con conclusion
+    contact context correction credit critical danger date day deadline debug default definition description detail
+    difficulty direction disadvantage disclaimer duration edit email error example exception exercise expected
+    explanation fact fatal fig figure finding fix fixme from goal hint hypothesis idea image impact important info
+    ingredient input instruction introduction issue item keyword lemma lesson level license link location meaning
+    method motivation myth name nb note notice objective option outcome output overview page parameter part phase phone
+    photo pps prep present price priority pro problem proof ps purpose quote rating re reality reason recommendation
+    reference remark remember reminder requirement result return review risk role rule scene section see sent serve
+    serving solution source status step storage subject summary symptom synopsis table tag takeaway task theorem time
+    tip title tldr to todo topic total trace translation type update usage variation verdict version warn warning week
+    what when where who why how yield
+    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow morning afternoon evening
+    breakfast lunch dinner january february march july september october november december
+    first second third finally before after yes no
+""")
+GENDERED_TITLES = _words("mr mrs ms miss sir madam lord lady")
+NAME_TITLES = GENDERED_TITLES | _words("""
+    dr doctor prof professor sen senator rep gov governor president judge justice chief general gen captain capt
+    officer detective rev reverend mayor secretary chairman chairwoman
+""")  # fmt: skip
+HONOURS = _words("majesty highness honor honour excellency grace holiness eminence lordship ladyship worship")
+GREETINGS = ("hi", "hello", "hey", "dear", "good morning", "good afternoon", "good evening")
+FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the best", "best wishes", "yours",
+             "regards", "best regards", "kind regards", "warm regards", "sincerely", "yours sincerely")  # fmt: skip
+SAYING_VERBS = _words("say says said saying ask asks asked cried shouted replied answered whispered")
+NUMBERED_PARTS = _words("act annex appendix article book canto chapter part scene schedule section table title volume")
+NUMBERED_KINDS = _words("category class complex division grade group level phase stage tier type")
+SMALL_WORDS = _words("a an the and or but of in on at to for with by from as")  # a title leaves them in lower case
+HYPHENATED_PREFIXES = _words("all best half high ill long low non self short so well twenty thirty forty fifty")
+# First names that more often start an identifier, and the words that end one.
+NAMES_IN_CODE = _words("max min mark will bill page art val else long del chance temp major merge marine star season")
+FIELDS = _words("id ids name key age count data file list path size type url value")
+COMMON_SURNAMES = _words("smith brown miller baker cook hill king lee wood young walker wright hall green white ward")
+
 
 def is_past(word: str) -> bool:
     return word in PAST_ONLY or is_participle(word)
@@ -196,3 +249,42 @@ def is_number(word: str) -> bool:
 def is_content(word: str) -> bool:
     """A noun, verb or adjective, as far as a list can tell."""
     return word[:1].isalnum() and word not in FUNCTION_WORDS and not is_adverb(word)
+
+
+def is_heading(word: str) -> bool:
+    return word in HEADINGS or word.removesuffix("s") in HEADINGS
+
+
+def is_noun(word: str) -> bool:
+    """Whether the dictionary has it as a common noun."""
+    return word in _dictionary()["nouns"] or word.removesuffix("s") in _dictionary()["nouns"]
+
+
+def is_first_name(word: str) -> bool:
+    return word in _dictionary()["first_names"]
+
+
+def is_place(word: str) -> bool:
+    return word in _dictionary()["places"]
+
+
+def is_handle(first: str, second: str) -> bool:
+    """True of the two parts of maria_lopez, but not of max_length."""
+    is_word = is_noun(second) or is_past(second) or second in FUNCTION_WORDS or second in BASE_VERBS
+    return (
+        is_first_name(first)
+        and first not in NAMES_IN_CODE
+        and second not in FIELDS
+        and not (is_word and is_noun(first) and second not in COMMON_SURNAMES)
+    )
+
+
+@cache
+def _dictionary() -> dict[str, frozenset[str]]:
+    """Read on first use, which plain prose seldom comes to."""
+    lists = json.loads(OPEN_CLASSES.read_bytes())
+    return {
+        "nouns": _words(" ".join(lists["nouns"].values())),
+        "first_names": _words(" ".join(lists["first_names"].values())) - FUNCTION_WORDS | {"will"},
+        "places": _words(lists["names"]["location"]),
+    }

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.text.tokens import quotations
-from fastcoref._ext.text.words import LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
+from fastcoref._ext.text.words import HASH, LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.document import Document
 from fastcoref.text.language import Language
@@ -69,7 +69,10 @@ class Lexicon:
     def read(self, document: Document) -> Tokens:
         document = document.with_text()
         assert document.text is not None and document.offsets is not None
-        index, words = distinct_words(document.text, document.offsets, self._table, self.language.table)
+        text = document.layout.reading if document.layout else document.text
+        index, words = distinct_words(text, document.offsets, self._table, self.language.table)
+        if document.layout:
+            words = _as_unknown(document.layout.false_pronouns, index, words)
         lists = self.language.rows[words[:, LISTED_ROW]]
         lists[:, LIKELY_GENDER] = self.genders[words[:, VECTOR_ROW]]
         return Tokens(
@@ -78,12 +81,22 @@ class Lexicon:
             words,
             lists,
             document.sentence_of_tokens(),
-            *quotations(document.text, document.offsets),
+            *quotations(text, document.offsets),
             _voices(document),
         )
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)
+
+
+def _as_unknown(tokens: IntArray, index: IntArray, words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """The table of words with new rows for these tokens: spelt as before, but in no list. Changes ``index``."""
+    rows, inverse = np.unique(index[tokens], return_inverse=True)
+    unknown = words[rows]
+    unknown[:, HASH] = ~unknown[:, HASH] | np.uint64(1)
+    unknown[:, [VECTOR_ROW, LISTED_ROW]] = 0
+    index[tokens] = len(words) + inverse
+    return np.concatenate([words, unknown])
 
 
 def _voices(document: Document) -> NDArray[np.uint64]:

@@ -9,20 +9,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+
 from fastcoref._ext.text.tokens import Tokeniser
 from fastcoref.core.clustering import IntArray, int_array
-from fastcoref.core.document import Document, TextWords
+from fastcoref.core.document import FILLER, Document, Layout, TextWords
 from fastcoref.text import english
-from fastcoref.text.markup import blank_markup
+from fastcoref.text.layout import read_layout
+from fastcoref.text.layout.draft import Draft, Voice
+from fastcoref.text.participants import find_addressees
 
 _ACCENTS = r"\u0300-\u036f"  # they may be characters of their own
 _CLITIC = rf"['’](?:{'|'.join(english.CLITIC_ENDINGS)})\b"
 _NEGATION = r"n['’]t\b"
-_LETTERS = rf"(?:[^\W_]|[{_ACCENTS}])+"
+_LETTERS = rf"(?:[^\W_]|[{_ACCENTS}{FILLER}])+"
 
 # The words that resolved text is made of, as a writer counts them: "well-known", "s/he" and "didn't" are one each.
 WRITTEN_WORD = re.compile(
-    rf"{_LETTERS}(?:(?:[-.&/]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE
+    rf"{_LETTERS}(?:(?:[-.&/_]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE
 )
 # The tokens that `convert` and the ACE reader give a text.
 _FILE_TOKEN = re.compile(
@@ -34,10 +38,45 @@ _FILE_TOKEN = re.compile(
 
 
 def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
-    """A raw document with its words, offsets and sentences."""
-    text = document.text or ""
-    offsets, sentence_starts = tokeniser(blank_markup(text))
-    return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
+    """A raw document with its words, offsets and sentences, and with what its layout says."""
+    text, draft = document.text or "", read_layout(document)
+    if draft.is_plain:
+        offsets, sentence_starts = tokeniser(text)
+        return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
+    reading = draft.reading()
+    offsets, sentence_starts = tokeniser(reading)
+
+    def tokens_at(positions: Iterable[int]) -> IntArray:
+        """The token at each of the draft's positions, or else the next."""
+        return int_array(np.searchsorted(offsets[:, 1], int_array(list(positions))))
+
+    breaks = tokens_at([*draft.breaks, *(voice.start for voice in draft.voices)])
+    layout = Layout(
+        draft.shown(),
+        reading,
+        dict(zip(tokens_at(draft.labels).tolist(), draft.labels.values(), strict=True)),
+        *(tokens[tokens < len(offsets)] for tokens in map(tokens_at, (draft.false_pronouns, draft.inert))),
+    )
+    document = replace(
+        document,
+        words=TextWords(text, offsets),
+        offsets=offsets,
+        sentence_starts=int_array(np.union1d(sentence_starts, breaks)),
+        layout=layout,
+    )
+    return _with_speakers(document, draft) if draft.voices else document
+
+
+def _with_speakers(document: Document, draft: Draft) -> Document:
+    assert document.offsets is not None and document.layout is not None
+    starts = document.offsets[document.sentence_starts[:-1], 0]
+    ends = document.offsets[document.sentence_starts[1:] - 1, 1]
+    voices = [Voice(0), *sorted(draft.voices, key=lambda voice: voice.start)]
+    in_force = [voices[row] for row in np.searchsorted([voice.start for voice in voices], starts + 1, "right") - 1]
+    speakers = [voice.speaker for voice in in_force]
+    sentences = TextWords(document.layout.reading, np.stack([starts, ends], axis=1))[:]
+    addressees = find_addressees(sentences, speakers, [voice.addressee for voice in in_force])
+    return replace(document, speakers=speakers, addressees=addressees)
 
 
 def file_tokens(text: str, edges: Iterable[int]) -> IntArray:

@@ -14,6 +14,7 @@ cdef enum:
     LONGEST_LISTED = 24  # characters; nothing longer is looked up
     WIDEST_WRAP = 120  # a longer line shows that the text is not hard-wrapped
     LONGEST_QUOTATION = 600  # tokens, after which a closing mark is taken to be missing
+    FILLER = 0xAD  # as in core/document.py
 
 
 cdef inline bint is_apostrophe(Py_UCS4 c) noexcept nogil:
@@ -113,6 +114,8 @@ cdef class Tokeniser:
             return True
         if c == ".":  # example.org, U.S, Ph.D
             if after == UPPER:
+                if letters_in(text, part, at) == 2 and kind_at(text, part) == LOWER and char_at(text, at + 1) in "AI":
+                    return False  # two sentences: "to it.I left"
                 return letters_in(text, part, at) <= 2 and kind_at(text, at + 2) < MARK
             return after == LOWER
         if c == "-":
@@ -150,6 +153,8 @@ cdef class Tokeniser:
         if c in ".-—!?*=#`'~" or c > 0x2100:
             while char_at(text, end) == c or 0xFE00 <= char_at(text, end) <= 0xFE0F:
                 end += 1
+        while char_at(text, end) == FILLER:
+            end += 1
         return end
 
     cdef Py_ssize_t find_sentences(self, const Text* text, const int32_t[:, ::1] offsets, Py_ssize_t tokens,
@@ -172,6 +177,7 @@ cdef class Tokeniser:
                     line = token
             elif token:
                 ends = char_at(text, offsets[token - 1, 0]) == "。"  # the ideographic full stop takes no space
+                ends |= lacks_space(text, offsets[token - 1, 0], offsets[token, 0], offsets[token, 1])
             if ends:
                 starts[count] = <int32_t>token
                 count += 1
@@ -201,6 +207,21 @@ cdef Py_ssize_t letters_in(const Text* text, Py_ssize_t start, Py_ssize_t end) n
     for i in range(start, end):
         count += kind_at(text, i) != MARK
     return count
+
+
+cdef bint lacks_space(const Text* text, Py_ssize_t stop, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """Whether the word from ``start`` opens a sentence, as in "the boat.She left". Not in os.Path.join or f.Close()."""
+    cdef Py_ssize_t before = stop - 1
+    if start - stop != 1 or char_at(text, stop) not in ".?!" or kind_at(text, start) != UPPER:
+        return False
+    while stop - before < LONGEST_LISTED and kind_at(text, before) >= MARK:
+        before -= 1
+    return (
+        char_at(text, before) != "."
+        and (kind_at(text, stop - 1) in (LOWER, DIGIT) or char_at(text, stop - 1) in ")]")
+        and (kind_at(text, start + 1) == LOWER or end - start == 1)
+        and (kind_at(text, end) == SPACE or char_at(text, end) in ",'’")
+    )
 
 
 cdef Py_ssize_t address_end(const Text* text, Py_ssize_t end) noexcept nogil:

@@ -65,7 +65,7 @@ class Editor:
         self._names: dict[int, Name | None] = {}
 
     def edits(self, keep_pronouns: bool) -> list[Edit]:
-        text, shift = self._passage.text, 0
+        text, shift = self._passage.source, 0
         edits = []
         for start in sorted(self._pronouns):
             pronoun, entity = self._pronouns[start]

@@ -38,7 +38,10 @@ def find_pronoun(passage: Passage, start: int, end: int) -> Pronoun | None:
     if word.text == "IT" and not passage.is_shouted(word.start, word.end):
         return None  # the department
     following = passage.words(word.end, word.end + 5, 1)  # tokenised text has a space before the apostrophe
-    return Pronoun(word, following[0] if following and following[0].key in _CLITICS else None)
+    clitic = following[0] if following and following[0].key in _CLITICS else None
+    if clitic and passage.source[word.end : clitic.end] != passage.text[word.end : clitic.end]:
+        return None  # "**he**'s": spelling it out would take the markup along
+    return Pronoun(word, clitic)
 
 
 def admits_name(passage: Passage, pronoun: Pronoun, name: Name) -> bool:

@@ -5,11 +5,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from fastcoref.core.document import FILLER
 from fastcoref.text import english
 from fastcoref.text.tokeniser import WRITTEN_WORD
 
 _INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
 _EMPHASIS = frozenset("_*")
@@ -27,14 +28,15 @@ class Word(NamedTuple):
 
 
 class Passage:
-    """A text, and its habits of spelling."""
+    """A text, and its habits of spelling. ``shown`` is the text less its markup, at the same offsets."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, shown: str | None = None) -> None:
+        self.source = text
+        self.text = shown or text
 
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
         matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
-        return [Word(*match.span(), match[0], _key(match[0])) for match in islice(matches, limit)]
+        return [Word(*match.span(), _spelling(match[0]), _key(_spelling(match[0]))) for match in islice(matches, limit)]
 
     def after(self, position: int, count: int) -> list[str]:
         """The keys of the next words, padded with "". A paragraph break ends them."""
@@ -72,12 +74,16 @@ class Passage:
         return "’" if curly > straight else "'"
 
 
+def _spelling(word: str) -> str:
+    return word.replace(FILLER, "") or word
+
+
 def _key(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
 def _keys(text: str) -> list[str]:
-    return [key for key in WRITTEN_WORD.findall(_key(text)) if key not in _EMPHASIS]
+    return [key for key in WRITTEN_WORD.findall(_key(text).replace(FILLER, "")) if key not in _EMPHASIS]
 
 
 def _padded(keys: list[str], count: int) -> list[str]:

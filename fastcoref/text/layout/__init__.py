@@ -1,0 +1,26 @@
+"""How a raw text is laid out: markup, code, pages, mail and turns. docs/layout.md has the rules.
+
+Each module reads one kind of layout and marks it on a ``Draft``. All must stay linear, so a pattern either starts at a
+line's start or has bounded repeats; and cheap on plain prose, so it starts with a rare character where it can.
+"""
+
+from fastcoref.core.document import Document
+from fastcoref.text.layout import addresses, code, html, mail, markdown, pages, pronouns, turns
+from fastcoref.text.layout.draft import Draft
+
+
+def read_layout(document: Document) -> Draft:
+    draft = Draft(document.text or "", document.given_turns or ())
+    code.read(draft)  # first, since code may look like anything else
+    pages.read(draft)
+    html.read(draft)
+    markdown.read_inline(draft)  # labels and headers may be bold
+    if document.given_turns is not None:
+        turns.take_given(draft)
+    elif not mail.read(draft):
+        turns.read(draft)
+    markdown.read_blocks(draft)  # mail needed the marks of quotation
+    pages.join_broken_words(draft)
+    addresses.read(draft)
+    pronouns.read(draft)
+    return draft

@@ -1,0 +1,95 @@
+"""A text while its layout is read. Characters are overwritten, never added or removed, so offsets hold."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from fastcoref.core.document import FILLER, GivenTurn
+
+_NOT_IN_WORD = re.compile(r"[\W_]")
+
+
+class Voice(NamedTuple):
+    """Who speaks from ``start`` on, and to whom."""
+
+    start: int
+    speaker: str = ""  # "" if unknown
+    addressee: str | None = None  # "" for a group; None to have it guessed from the turns around
+
+
+class Draft:
+    """``text`` has a line break added at each end, so that a pattern finds a line's start by a plain "\\n", which is
+    many times faster than by "^". So every position here is one more than in the document.
+    """
+
+    def __init__(self, text: str, given_turns: Sequence[GivenTurn] = ()) -> None:
+        if "\r" in text:
+            text = text.replace("\r\n", " \n").replace("\r", "\n")
+        self.text = self._original = f"\n{text}\n"
+        self.given_turns = [GivenTurn(start + 1, end + 1, speaker) for start, end, speaker in given_turns]
+        self.stand_ins: list[tuple[int, str]] = []  # what only the model reads in place of the text
+        self.verbatim: list[tuple[int, int]] = []  # overwritten in ``text``, so that no later pattern matches there
+        self.breaks: list[int] = []  # a sentence starts with the next token
+        self.voices: list[Voice] = []
+        self.labels: dict[int, str] = {}  # by start: the participant whom a label names
+        self.false_pronouns: list[int] = []
+        self.inert: list[int] = []  # the token here is no mention
+
+    @property
+    def is_plain(self) -> bool:
+        marks = self.stand_ins or self.breaks or self.voices or self.false_pronouns or self.inert
+        return not marks and self.text == self._original
+
+    def overwrite(self, changes: Iterable[tuple[int, str]]) -> None:
+        """Each call copies the text, so give all of a kind at once."""
+        self.text = overwritten(self.text, changes)
+
+    def hide(self, spans: Iterable[tuple[int, int]]) -> None:
+        self.overwrite((start, blanked(self.text[start:end])) for start, end in spans)
+
+    def substitute(self, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str]) -> None:
+        """``change`` gives a match's new characters, which are padded with blanks."""
+        self.text = pattern.sub(lambda match: change(match).ljust(len(match[0])), self.text)
+
+    def hide_matches(self, pattern: re.Pattern[str]) -> None:
+        self.substitute(pattern, lambda match: blanked(match[0]))
+
+    def add_label(self, start: int, end: int, participant: str) -> None:
+        """The model reads a label as a dash. As a name, it would be the likeliest antecedent of every "she"."""
+        self.stand_ins.append((start, "-".ljust(end - start, FILLER)))
+        self.labels[start] = participant
+
+    def set_aside(self, match: re.Match[str]) -> str:
+        """For ``substitute``: code or an address in a sentence is one token, an unknown word and no mention."""
+        self.inert.append(match.start())
+        self.verbatim.append(match.span())
+        return "X" + _NOT_IN_WORD.sub(FILLER, match[0][1:])
+
+    def shown(self) -> str:
+        """The text without its markup, in the document's positions."""
+        return overwritten(self.text, ((start, self._original[start:end]) for start, end in self.verbatim))[1:-1]
+
+    def reading(self) -> str:
+        """The text for the tokeniser and the model, in the document's positions."""
+        return overwritten(self.text, self.stand_ins)[1:-1]
+
+    def end_of_turn(self, position: int) -> int:
+        """Markup that is never closed stops here."""
+        following = bisect_right(self.given_turns, position, key=lambda turn: turn.start)
+        return self.given_turns[following].start if following < len(self.given_turns) else len(self.text)
+
+
+def blanked(stretch: str) -> str:
+    """Blanks, with the line breaks kept."""
+    return "\n".join(" " * len(line) for line in stretch.split("\n"))
+
+
+def overwritten(text: str, changes: Iterable[tuple[int, str]]) -> str:
+    """Of two changes that overlap, the one that starts first is made."""
+    pieces, position = [], 0
+    for start, new in sorted(changes):
+        if start >= position:
+            pieces += [text[position:start], new]
+            position = start + len(new)
+    return "".join([*pieces, text[position:]])

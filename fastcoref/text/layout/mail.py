@@ -1,0 +1,280 @@
+"""Mail: who wrote each message of a thread, and to whom."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fastcoref.text import english
+from fastcoref.text.layout.addresses import EMAIL
+from fastcoref.text.layout.draft import Draft, Voice
+from fastcoref.text.participants import Directory, Kind, kind_of_label
+
+_SIGN = re.compile(r"\n[> \t\ufeff]*From: |(?:wrote|writes): *\n")
+_HEADER = re.compile(
+    r"(?i:(from|to|cc|bcc|sent|date|subject|re|reply-to|importance|attachments|in-reply-to|references|received"
+    r"|return-path|delivered-to|(?:x|message|mime|content)-[\w-]{1,40})):(?:\s+|$)"
+)
+_SEPARATOR = re.compile(r"(?i:-{2,} ?(?:original|forwarded) message ?-{2,}|begin forwarded message:|_{10,})")
+_NAME = r"[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_][\w.'’-]{0,30}){0,4}"
+_ADDRESS = rf"[<\[(] ?(?:mailto:)?(?P<address>{EMAIL})(?:<mailto:{EMAIL}>)? ?[>\])]"
+_MAILBOX = re.compile(
+    rf"""(?P<bare>{EMAIL}) | (?P<name>(?:[^\W\d_][\w'’-]{{0,30}},[ ])??{_NAME.replace(" ", "[ ]")})["']?
+    (?:[ ]\([^()@]{{1,40}}\))?["']?[ ]*(?:{_ADDRESS.replace(" ", "[ ]")})?(?=["']?[ ]*(?:[,;]|$))""",
+    re.VERBOSE,
+)
+_SURNAME_FIRST = re.compile(r"[\w'’-]{1,30}, [\w'’-]{1,30}(?: \w\.?)?(?![\w'’@.-])")
+_ATTRIBUTION = re.compile(
+    rf"(?:On\s.{{0,80}}(?:\d|\d\s[AaPp]\.?[Mm]\.?|\d\s[A-Z]{{1,2}}[ST]T?|,|day)\s+)?"
+    rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})\"?\s*(?:{_ADDRESS})?|<?(?P<bare>{EMAIL})>?)[\s>]+(?:wrote|writes):",
+    re.DOTALL,
+)
+_GREETING = re.compile(rf"(?:(?i:{'|'.join(english.GREETINGS)}),? )?(?P<name>{_NAME}?) ?[,:!]$")
+_FAREWELL = re.compile(rf"(?i:{'|'.join(english.FAREWELLS)})[,.!]?|--")
+_SIGNATURE = re.compile(rf"[-–—~]? ?(?P<name>{_NAME})")
+_LONGEST_HEADER = 2000  # characters that are searched for names
+_DEEPEST = 50  # levels of quotation
+
+
+class _Line(NamedTuple):
+    start: int  # after its marks of quotation
+    end: int
+    depth: int  # how many of those it has
+    text: str
+
+
+class _Mailbox(NamedTuple):
+    start: int
+    end: int
+    name: str
+    address: str = ""
+
+
+@dataclass(eq=False)
+class _Message:
+    writer: _Mailbox | None = None
+    recipients: list[_Mailbox] = field(default_factory=list)
+    copied: list[_Mailbox] = field(default_factory=list)
+    quoted_by: "_Message | None" = None
+    quotes: "_Message | None" = None
+    body: list[_Line] = field(default_factory=list)
+
+
+def read(draft: Draft) -> bool:
+    """False if the text is no mail."""
+    if not any(sign in draft.text for sign in ("From:", "wrote:", "writes:")) or not _SIGN.search(draft.text):
+        return False
+    thread = _Thread(draft.text)
+    if not any(message.writer for message in thread.messages):
+        return False
+    people = _People(thread.messages)
+    for message in thread.messages:
+        for mailbox in filter(None, [message.writer, *message.recipients, *message.copied]):
+            draft.add_label(mailbox.start, mailbox.end, people.name_of(mailbox))
+            draft.breaks += mailbox[:2]
+    voices = {message: people.of(message) for message in thread.messages}
+    draft.voices += [Voice(start, *voices[message]) for start, message in thread.stretches]
+    draft.breaks += thread.breaks
+    shown = [(start, draft.text[start : start + len(label)]) for start, label in draft.stand_ins]
+    draft.hide(thread.hidden)
+    draft.overwrite(shown)
+    return True
+
+
+class _Thread:
+    """Reads the lines in order. Each depth of quotation has a message in progress."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._lines = list(_lines(text))
+        self._open = {0: _Message()}
+        self.messages = [self._open[0]]
+        self.stretches: list[tuple[int, _Message]] = []
+        self.hidden: list[tuple[int, int]] = []
+        self.breaks: list[int] = []
+        row = 0
+        while row < len(self._lines):
+            row = self._headers(row) or self._attribution(row) or self._body(row)
+
+    def _begin(self, message: _Message, depth: int, start: int) -> None:
+        outer = self._open.get(depth - 1) if depth not in self._open else self._open[depth]
+        if outer and not (outer.body or outer.writer):
+            outer = outer.quoted_by
+        self._open = {level: each for level, each in self._open.items() if level < depth} | {depth: message}
+        if outer:
+            message.quoted_by, outer.quotes = outer, outer.quotes or message
+        self.messages.append(message)
+        self.stretches.append((start, message))
+
+    def _headers(self, first: int) -> int | None:
+        """Each of these three reads from one line on, and returns the next that it has not read."""
+        if not _HEADER.match(self._lines[first].text):
+            return None
+        values: dict[str, tuple[int, int]] = {}
+        name, row = "", first
+        while row < len(self._lines) and row - first < 60:
+            line = self._lines[row]
+            if header := _HEADER.match(line.text):
+                name = header[1].lower()
+                if name == "from" and name in values:
+                    break
+                values[name] = line.start + header.end(), line.end
+            elif line.text and (self._lines[row - 1].text.endswith((",", ";")) or self._is_folded(row)):
+                values[name] = values[name][0], line.end
+            elif (
+                line.text
+                or "subject" in values
+                or not any(_HEADER.match(each.text) for each in self._lines[row + 1 : row + 3])
+            ):
+                break
+            row += 1
+        writers, to, cc = (self._mailboxes(*values.get(key, (0, 0))) for key in ("from", "to", "cc"))
+        if not writers or len(values) < 2:
+            return None
+        is_person = any(kind_of_label(each.name, False) in (Kind.PERSON, Kind.NAME) for each in writers + to)
+        if not (is_person or writers[0].address or values.keys() & {"subject", "sent"}):  # "From: Leeds", "To: York"
+            return None
+        start, end = self._lines[first].start, self._lines[row - 1].end
+        self._begin(_Message(writers[0], to, cc), self._lines[first].depth, start)
+        subject = values.get("subject") or values.get("re") or (end, end)
+        self.hidden += [(start, subject[0]), (subject[1], end)]
+        self.breaks += [*subject, end]
+        return row
+
+    def _is_folded(self, row: int) -> bool:
+        line, above = self._lines[row], self._lines[row - 1]
+        is_indented = not line.depth and self._text[line.start - 1] in " \t" and self._text[above.start - 1] == "\n"
+        return bool(above.text) and (is_indented or line.text.startswith("<"))
+
+    def _mailboxes(self, start: int, end: int) -> list[_Mailbox]:
+        value = self._text[start:end][:_LONGEST_HEADER].replace("\n", " ")
+        found, position = [], 0
+        while match := _MAILBOX.search(value, position):
+            position = match.end()
+            if match["bare"]:
+                found.append(_Mailbox(start + match.start(), start + match.end(), match["bare"], match["bare"]))
+                continue
+            first, last = match.span("name")
+            if (
+                not match["address"]
+                and _is_surname_first(value, first, last)
+                and (given := _MAILBOX.search(value, last))
+            ):
+                if not given["bare"]:
+                    match, last, position = given, given.end("name"), given.end()
+            found.append(_Mailbox(start + first, start + last, value[first:last], match["address"] or ""))
+        return found
+
+    def _attribution(self, row: int) -> int | None:
+        """As in "On 3 May, Rosa Klein wrote:", which may be wrapped."""
+        first = self._lines[row]
+        candidates = range(row, min(row + (3 if first.text.startswith("On ") else 1), len(self._lines)))
+        last = next((each for each in candidates if self._lines[each].text.endswith(("wrote:", "writes:"))), None)
+        if last is None or self._lines[last].end - first.start > 300:
+            return None
+        end = self._lines[last].end
+        match = _ATTRIBUTION.fullmatch(self._text, first.start, end)
+        following = next((line for line in self._lines[last + 1 : last + 4] if line.text), first)
+        is_quoted = following.depth > first.depth
+        if not match or not (is_quoted or match["address"] or match["bare"] or re.search(r"\d:\d\d", match[0])):
+            return None  # "In 1850 Dickens wrote:"
+        group = "bare" if match["bare"] else "name"
+        writer = _Mailbox(*match.span(group), match[group], match["bare"] or match["address"] or "")
+        if is_quoted:
+            self._open.pop(first.depth + 1, None)
+        self._begin(_Message(writer), first.depth + is_quoted, first.start)
+        self.hidden.append((first.start, end))
+        return last + 1
+
+    def _body(self, row: int) -> int:
+        line = self._lines[row]
+        if _SEPARATOR.fullmatch(line.text):
+            self.hidden.append((line.start, line.end))
+        elif line.text:
+            if line.depth not in self._open:
+                self._begin(_Message(), line.depth, line.start)
+            message = self._open[line.depth]
+            message.body.append(line)
+            if not self.stretches or self.stretches[-1][1] is not message:
+                self.stretches.append((line.start, message))
+        return row + 1
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    start = 0
+    for line in text.split("\n"):
+        words = line.lstrip("> \t\ufeff")
+        margin, words = len(line) - len(words), words.rstrip()
+        yield _Line(start + margin, start + margin + len(words), min(line.count(">", 0, margin), _DEEPEST), words)
+        start += len(line) + 1
+
+
+def _is_surname_first(value: str, start: int, end: int) -> bool:
+    """True of "Klein, Rosa", but not of "Ben, Rosa"."""
+    word = value[start:end]
+    is_set_off = ";" in value or value[start - 1 : start] == '"'
+    return (
+        " " not in word
+        and bool(_SURNAME_FIRST.match(value, start))
+        and (is_set_off or not english.is_first_name(word.lower()))
+    )
+
+
+class _People:
+    """One name for each person of a thread, who may come as "Rosa Klein", "Klein, Rosa", "Rosa" and an address."""
+
+    def __init__(self, messages: list[_Message]) -> None:
+        mailboxes = [box for each in messages for box in [each.writer, *each.recipients, *each.copied] if box]
+        self._by_address = {
+            box.address.lower(): _in_order(box.name) for box in mailboxes[::-1] if box.address and "@" not in box.name
+        }
+        self._directory = Directory(self._named(box) for box in mailboxes if " " in self._named(box))
+        self._directory = Directory(map(self.name_of, mailboxes))
+        self._writers: dict[_Message, str] = {}
+        for number, message in enumerate(messages):
+            self._writers[message] = self._writer(message) or f"writer {number + 1}"
+
+    def _named(self, mailbox: _Mailbox) -> str:
+        return self._by_address.get(mailbox.address.lower()) or _in_order(mailbox.name)
+
+    def name_of(self, mailbox: _Mailbox) -> str:
+        return self._directory.find(self._named(mailbox)) or self._named(mailbox)
+
+    def of(self, message: _Message) -> tuple[str, str]:
+        """Its writer, and its addressee if it has just one."""
+        writer = self._writers[message]
+        if greeted := self._greeted(message):
+            return writer, greeted
+        if message.recipients:
+            return writer, self.name_of(message.recipients[0]) if len(message.recipients) == 1 else ""
+        others = (self._writers[each] for each in (message.quotes, message.quoted_by) if each)
+        return writer, next((other for other in others if other != writer), "")
+
+    def _writer(self, message: _Message) -> str:
+        if message.writer:
+            return self.name_of(message.writer)
+        ending = [line.text for line in message.body[-6:]]
+        for farewell, line in zip(ending, ending[1:], strict=False):
+            if _FAREWELL.fullmatch(farewell) and (signed := _SIGNATURE.fullmatch(line)) and signed["name"][0].isupper():
+                return self._directory.find(signed["name"]) or signed["name"]
+        # A reply is from the one to whom the quoted message went, and the other way round.
+        for other in (message.quotes, message.quoted_by):
+            if other and (
+                addressee := self._greeted(other) or (len(other.recipients) == 1 and self.name_of(other.recipients[0]))
+            ):
+                return addressee
+        outer = message.quoted_by and message.quoted_by.quoted_by
+        return self._writers.get(outer, "") if outer else ""
+
+    def _greeted(self, message: _Message) -> str:
+        greeting = _GREETING.match(message.body[0].text) if message.body else None
+        if not greeting:
+            return ""
+        name = greeting["name"]
+        return self._directory.find(name) or (
+            name if greeting.start("name") and kind_of_label(name, False) is Kind.PERSON else ""
+        )
+
+
+def _in_order(name: str) -> str:
+    return " ".join(name.split(", ")[::-1])

@@ -1,0 +1,212 @@
+"""Turns: where a label says who speaks, in chats, meetings, interviews and courts.
+
+A line such as "Note: ..." looks like one. So a label counts only if the labels around it make a conversation.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from fastcoref.text import english
+from fastcoref.text.layout.draft import Draft, Voice
+from fastcoref.text.participants import Kind, kind_of_label, merge_short_forms
+
+_BLANK = r"[^\S\n]"
+_CLOCK = rf"\d{{1,2}}:\d\d(?::\d\d)?(?:[.,]\d{{1,6}})?(?:{_BLANK}?[AaPp]\.?[Mm]\.?(?!\w))?"
+_DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[A-Z][a-z]{2,8}\.? \d{1,2}(?:st|nd|rd|th)?(?:, \d{4})?|Today|Yesterday)"
+_TIME = rf"[\[(]?(?:{_DATE}(?:,? |T| at ))?{_CLOCK}(?:Z| [A-Z]{{1,2}}[ST]T?| ?[-–] ?{_CLOCK})?(?:, {_DATE})?[\])]?"
+_PART = r"[^\W_][\w.'’&-]{0,40}"
+_NAME = rf"(?P<name>[@~]?{_PART}(?:,? #?{_PART}){{0,5}}?|\+\d[\d ()-]{{6,18}}\d)"
+_ASIDE = r"(?: ?[(\[][^()\[\]\n]{1,60}[)\]])?"  # a role, or a direction: "Dana (host)"
+_LEAD = r"\n[ \t\ufeff\u200e]*"
+_DASH = rf"{_BLANK}{{1,12}}(?:[-–—|]{_BLANK})?"
+
+# Each matches from a line's start up to the first word spoken. The first that fits a line is taken.
+_MARKED_FORMS = [
+    re.compile(_LEAD + form)
+    for form in (
+        rf"{_TIME}{_DASH}From +{_NAME}(?: +[Tt]o +(?P<to>[^:\n(]{{1,60}}?){_ASIDE})? ?:\s",  # Zoom's chat
+        rf"(?:{_TIME}{_DASH})?<[ @+%~]?(?P<name>[^\W\d][\w|^`\[\]-]{{0,30}})>{_BLANK}(?=\S)",  # IRC
+        r"<v (?P<name>[^<>\n]{1,60})>",  # WebVTT
+        rf"{_TIME}{_DASH}{_NAME}{_ASIDE} ?:(?=\s)",  # WhatsApp, and most logs
+        rf"{_NAME}{_ASIDE}(?:,?{_DASH}){_TIME}(?::(?=\s)|{_BLANK}*(?=\n))",  # Slack, Discord, Otter
+        rf"{_TIME}{_DASH}{_NAME}{_ASIDE}{_BLANK}*(?=\n)",  # Teams
+    )
+]
+_PLAIN_FORMS = [
+    re.compile(_LEAD + form)
+    for form in (
+        rf"(?:(?:[-–•*]|>>){_BLANK})?{_NAME}{_ASIDE} ?:(?=\s)",
+        r"\[(?P<name>[^\W\d][^\[\]\n]{0,40})\]:(?=\s)",
+        rf"(?P<name>[QA])(?:\.{_BLANK}|\t|  )",  # an examination in court
+        rf"(?P<name>(?:Mrs?\.|Ms\.|Dr\.|Senator|Chair\w{{0,5}}|The) [A-Z][A-Z'-]{{2,30}})\.{_BLANK}",  # a hearing
+    )
+]
+_FORMS = _MARKED_FORMS + _PLAIN_FORMS
+_MAY_HOLD_LABEL = re.compile(r"\n(?:[^\n:]{0,160}:|[ \t]*(?:<|[QA][.\t ]|[\w.]{2,10} [A-Z][A-Z'-]{2,30}\. ))")
+_INSIDE_LINE = re.compile(
+    rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?[A-Z][\w'’-]{{0,30}}(?: [A-Z\d][\w'’-]{{0,30}}){{0,2}}):(?= )"
+)
+_CUE = re.compile(rf"\n(?:[\w/-]{{1,60}} *\n)?{_CLOCK} --> {_CLOCK}.*")
+_TIME_ALONE = re.compile(rf"{_LEAD}{_TIME}(?=\s)")
+_NOTICE = re.compile(rf"{_LEAD}(?:{_TIME}{_DASH}(?:\*|-!-|-->|<--)|\*\*\* |[\[(]?{_DATE},? {_CLOCK}\]? - )")
+_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
+_HEADING = re.compile(r"\n#{1,6} ")
+_WORD = re.compile(r"[a-z]+|\?")
+
+_LONGEST_TURN = 6000  # characters; after more, a label opens another conversation
+_SAMPLE = 400  # characters of a turn that are searched for signs of talk
+_FULL_LINE = 50
+
+
+@dataclass
+class _Label:
+    line: int  # where it starts, with its time
+    start: int
+    end: int
+    words: int  # where it ends
+    name: str
+    kind: Kind
+    is_marked: bool = False  # by a time, or a chat program's signs
+    is_doubtful: bool = False  # it counts only if the name is a speaker's elsewhere
+    addressee: str = ""
+
+
+def take_given(draft: Draft) -> None:
+    for start, end, speaker in draft.given_turns:
+        draft.voices.append(Voice(start, speaker))
+        if speaker:
+            draft.add_label(start, end, speaker)
+            draft.breaks.append(end)
+    draft.hide((end, end + 1) for _, end, speaker in draft.given_turns if speaker)
+    draft.overwrite((start - 1, "\f") for start, _, _ in draft.given_turns)
+
+
+def read(draft: Draft) -> None:
+    if " --> " in draft.text:
+        draft.hide_matches(_CUE)
+    text = draft.text
+    runs = list(_runs([label for label in _labels(text) if label.kind is not Kind.HEADING]))
+    speakers = {name for run in runs for name in _speakers(text, run)}
+    conversations = list(_runs([label for run in runs for label in run if label.name.lower() in speakers]))
+    if not conversations:
+        return
+    labels = [label for run in conversations for label in run]
+    participants = merge_short_forms([label.name for label in labels])
+    for label in labels:
+        draft.add_label(label.start, label.end, participants[label.name])
+        draft.voices.append(Voice(label.line, participants[label.name], participants.get(label.addressee)))
+        draft.breaks.append(label.end)
+    draft.voices += [Voice(end) for run in conversations for end in _early_ends(text, run)]
+    draft.hide(span for label in labels for span in ((label.line, label.start), (label.end, label.words)))
+    if any(label.is_marked for label in labels):
+        draft.hide_matches(_TIME_ALONE)
+    draft.overwrite((label.line, "\f") for label in labels)  # a paragraph, so that no quotation stays open
+
+
+def _labels(text: str) -> Iterator[_Label]:
+    last_line = -1
+    for line in (match.start() for match in _MAY_HOLD_LABEL.finditer(text)):
+        label = next(filter(None, (_label(form.match(text, line), form in _MARKED_FORMS) for form in _FORMS)), None)
+        if label is None:
+            continue
+        previous = text.rfind("\n", max(line - 200, 0), line)
+        above = text[max(previous, line - 200, 0) : line].strip()
+        is_wrapped = previous != last_line and len(above) > _FULL_LINE and (above[-1].isalpha() or above[-1] == ",")
+        is_quoted = text[label.words : label.words + 3].lstrip().startswith(('"', "“"))
+        label.is_doubtful |= not label.is_marked and (is_wrapped or is_quoted)
+        last_line = line
+        yield label
+        if not label.is_marked:  # a transcript may have lost its line breaks
+            inner = _INSIDE_LINE.finditer(text, label.words, text.find("\n", label.words))
+            yield from filter(None, (_label(match, False) for match in inner))
+
+
+def _label(match: re.Match[str] | None, is_marked: bool) -> _Label | None:
+    if match is None or (kind := kind_of_label(match["name"], is_marked)) is None:
+        return None
+    is_inside = match.re is _INSIDE_LINE
+    return _Label(
+        match.start() + is_inside,
+        *match.span("name"),
+        match.end(),
+        match["name"].lstrip("@~"),
+        kind,
+        is_marked,
+        is_inside and kind is not Kind.PERSON,
+        match.groupdict().get("to") or "",
+    )
+
+
+def _runs(labels: list[_Label]) -> Iterator[list[_Label]]:
+    first = 0
+    for index in range(1, len(labels) + 1):
+        if index == len(labels) or labels[index].line - labels[index - 1].words > _LONGEST_TURN:
+            yield labels[first:index]
+            first = index
+
+
+def _speakers(text: str, run: list[_Label]) -> set[str]:
+    """The names that speak in some labels that lie near each other. None, unless these make a conversation."""
+    ends = [
+        min(end, label.words + _SAMPLE)
+        for label, end in zip(run, [each.line for each in run[1:]] + [len(text)], strict=True)
+    ]
+    turns = [(label, end) for label, end in zip(run, ends, strict=True) if not label.is_doubtful]
+    kinds = {label.name.lower(): label.kind for label, _ in turns}
+    marked = Counter(label.name.lower() for label, _ in turns if label.is_marked)
+    returns = Counter(name for name, _ in groupby(label.name.lower() for label, _ in turns))
+    first_person, talk = set(), set()
+    for label, end in turns:
+        said = _PARAGRAPH_BREAK.split(text[label.words : end].lstrip(), 1)[0]
+        words = set(_WORD.findall(said.lower()))
+        if words & english.FIRST_PERSON:
+            first_person.add(label.name.lower())
+        if words & english.SPEAKER_PRONOUNS or "?" in words:
+            talk.add(label.name.lower())
+    persons = {name for name, kind in kinds.items() if kind is Kind.PERSON}
+    names = {name for name, kind in kinds.items() if kind is not Kind.NOUN}
+    regulars = {name for name, count in returns.items() if count > 1}
+    is_conversation = (
+        (len(marked) > 1 and bool(talk & marked.keys()))
+        or (len(regulars) > 1 and len(talk & regulars) > 1 and bool(first_person or persons))
+        or (bool(regulars & names) and len(kinds) > 1 and bool(first_person & regulars) and len(talk) > 1)
+        or (
+            len(names) > 1
+            and 2 * len(names) > len(kinds)
+            and bool(talk & persons or first_person & names)
+            and _are_close(run, names)
+        )
+    )
+    if is_conversation:
+        return names | regulars | marked.keys() | (first_person if regulars else set())
+    opens_text = not text[: run[0].line].strip() if run[0].line < _SAMPLE else False
+    return persons & first_person & {run[0].name.lower()} if opens_text or len(marked) == 1 else set()
+
+
+def _are_close(run: list[_Label], names: set[str]) -> bool:
+    """Whether one of the names answers another."""
+    return any(
+        one.name != other.name
+        and {one.name.lower(), other.name.lower()} <= names
+        and other.line - one.words < 2 * _SAMPLE
+        for one, other in pairwise(run)
+    )
+
+
+def _early_ends(text: str, run: list[_Label]) -> Iterator[int]:
+    """Where turns end before the next label: at a heading, a notice, or the prose that a conversation is set in."""
+    between = [text[one.words : other.line].strip() for one, other in pairwise(run)]
+    has_paragraphs = any(_PARAGRAPH_BREAK.search(words) for words in between)
+    for label, end in zip(run, [*(each.line for each in run[1:]), None], strict=True):
+        stops = [_HEADING, _NOTICE] if end or has_paragraphs else [_HEADING, _NOTICE, _PARAGRAPH_BREAK]
+        limit = end or min(label.words + _LONGEST_TURN, len(text))
+        words = text[label.words : limit]
+        first_word = limit - len(words.lstrip())
+        found = [match.start() for stop in stops if (match := stop.search(text, first_word, limit))]
+        if found:
+            yield min(found)
+        elif end is None and (paragraph := _PARAGRAPH_BREAK.search(text, limit, limit + _LONGEST_TURN)):
+            yield paragraph.start()
