@@ -17,7 +17,7 @@ from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import place_of, with_marked_mentions
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
-from fastcoref.models.registry import SHIPPED, from_record, load_model
+from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
 
@@ -43,7 +43,7 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 class Resolver:
     """Finds the clusters of texts and documents. Get one from ``fastcoref.load`` or ``fastcoref.train``.
 
-    It never changes once made, so threads can share one. It pickles: a shipped model as its name, any other in full.
+    It never changes once made, so threads can share one. It pickles: a shipped model by its lasting name, any other in full.
     """
 
     def __init__(self, model: Model, options: Options = Options(), *, shipped_as: str | None = None) -> None:  # noqa: B008 (frozen)
@@ -59,7 +59,7 @@ class Resolver:
         return f"<Resolver {self._model.system!r}{changed}>"
 
     def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
-        return _restore, (self._shipped_as or self._model.to_record(), self._options)
+        return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
 
     def resolve(self, text_or_document: str | Document) -> Result:
         """The clusters of one text, or of one document from ``fastcoref.read``."""
@@ -96,7 +96,7 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
         raise UsageError(f"a model is given by its name or path, not by {type(name_or_path).__name__}")
     if unknown := [name for name in options if name not in _OPTION_RULES]:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
-    shipped_as = name_or_path if isinstance(name_or_path, str) and name_or_path in SHIPPED else None
+    shipped_as = str(name_or_path) if lasting_name(name_or_path) else None
     return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
 
 
@@ -107,6 +107,7 @@ def resolve(text_or_document: str | Document, **options: Any) -> Result:
 
 def _restore(model: str | ModelRecord, options: Options) -> Resolver:
     if isinstance(model, str):
+        model = FIRST_MODEL if model == "default" else model
         return Resolver(load_model(model), options, shipped_as=model)
     return Resolver(from_record(model), options)
 

@@ -7,7 +7,6 @@ cdef extern from "simd_types.h" nogil:
         CHUNK
         INPUT_RANGE
         INPUT_ZERO
-        MAX_INPUTS
 
     ctypedef struct Matrix:
         const int8_t* weights

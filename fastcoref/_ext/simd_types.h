@@ -11,7 +11,6 @@
 #define CHUNK 64
 #define INPUT_RANGE 63
 #define INPUT_ZERO 64  /* the processor multiplies unsigned by signed bytes, so inputs are shifted up by this */
-#define MAX_INPUTS 1024
 
 typedef struct {
     const int8_t *weights;  /* [outputs / PANEL][inputs / 4][PANEL][4], aligned to 64 bytes */

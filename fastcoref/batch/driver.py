@@ -14,7 +14,7 @@ from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.crew import LocalPool
 from fastcoref.batch.folder import RunFolder
-from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style
+from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style, as_begun
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
@@ -68,7 +68,7 @@ def run_batch(
     counts = Progress(progress)
     folder = RunFolder(Path(output))
     paths = list_inputs(inputs, folder.path)
-    job = Job(resolver or load(), style)
+    job = Job(as_begun(resolver or load(), None if restart else folder.model_digest()), style)
     settings = job.settings()
     with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
         try:

@@ -72,6 +72,13 @@ class RunFolder:
         for file in (*self._shards(), *self._shard_records.glob("*.json"), self.failures, self._manifest):
             file.unlink(missing_ok=True)
 
+    def model_digest(self) -> str | None:
+        """That of the model whose results are here. ``begin`` reports a record that cannot be read."""
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if self._shards():
+                return json.loads(self._manifest.read_bytes())["settings"]["model"]
+        return None
+
     def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> Done:
         """Refuse if the folder holds the results of another run; else record this one."""
         manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "inputs": list(inputs)}

@@ -10,6 +10,7 @@ from fastcoref import io
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.models.base import Options
+from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
 from fastcoref.resolver import Resolver
@@ -93,6 +94,16 @@ class Job:
             return json.dumps({"id": name, "resolved_text": result.resolved_text(**edits)}) + "\n"
         text = records.render(result, format, **edits)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
+
+
+def as_begun(resolver: Resolver, digest: str | None) -> Resolver:
+    """A name such as "default" follows the newest weights, but a run carries on with those that it began with."""
+    if digest is not None:
+        for version in reversed(VERSIONS.get(resolver._shipped_as or "", ())):
+            earlier = Resolver(load_model(version), resolver._options, shipped_as=version)
+            if _model_digest(earlier) == digest:
+                return earlier
+    return resolver
 
 
 def _model_digest(resolver: Resolver) -> str:

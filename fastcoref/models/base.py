@@ -1,13 +1,29 @@
 """What a resolver needs of a model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref.core.clustering import Clustering, Mentions
 from fastcoref.core.document import Document
+
+T = TypeVar("T")
+
+
+class FromLaterRelease(Exception):
+    """A model names a part that this release lacks. ``registry.load_model`` turns it into the user's error."""
+
+
+def known(table: Mapping[str, T], name: str, what: str) -> T:
+    """The row that a stored model names."""
+    if not isinstance(name, str):
+        raise TypeError(f"{name!r} is not a name")
+    if name not in table:
+        raise FromLaterRelease(f"the {what} {name!r}")
+    return table[name]
 
 
 @dataclass(frozen=True)

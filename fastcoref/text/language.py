@@ -31,6 +31,7 @@ _PLAIN_LISTS = {
     "speech_verbs": columns.SPEECH_VERB,
     "noun_group_ends": columns.ENDS_NOUN_GROUP,
     "weather": columns.WEATHER,
+    "reflexives": columns.REFLEXIVE,
 }
 
 

@@ -27,7 +27,7 @@ class Tokens:
     sentences: IntArray  # per token
     turns: IntArray  # per token: quotation marks so far, odd inside a quotation
     paragraphs: IntArray  # per token
-    voices: NDArray[np.uint64]  # per sentence: hashes of speaker and addressee, 0 where unknown
+    speakers: NDArray[np.uint64]  # per sentence: hashes of speaker and addressee, 0 where unknown
 
     def __len__(self) -> int:
         return len(self.index)
@@ -79,24 +79,24 @@ class Lexicon:
             lists,
             document.sentence_of_tokens(),
             *quotations(document.text, document.offsets),
-            _voices(document),
+            _speaker_hashes(document),
         )
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)
 
 
-def _voices(document: Document) -> NDArray[np.uint64]:
-    voices = np.zeros((len(document.sentence_starts) - 1, 2), dtype=np.uint64)
+def _speaker_hashes(document: Document) -> NDArray[np.uint64]:
+    hashes = np.zeros((len(document.sentence_starts) - 1, 2), dtype=np.uint64)
     if document.speakers is None:
-        return voices
-    addressees = document.addressees or [""] * len(voices)
+        return hashes
+    addressees = document.addressees or [""] * len(hashes)
     current = previous = ""
     for sentence, (speaker, addressee) in enumerate(zip(document.speakers, addressees, strict=True)):
         if speaker != current:
             current, previous = speaker, current
         if speaker:
             addressee = addressee or previous  # people mostly answer whoever spoke last
-            voices[sentence] = hash_words([speaker, addressee])
-            voices[sentence, 1] *= bool(addressee)
-    return voices
+            hashes[sentence] = hash_words([speaker, addressee])
+            hashes[sentence, 1] *= bool(addressee)
+    return hashes

@@ -19,7 +19,7 @@ def normal(seed, *shape, scale=1.0):
 
 
 @pytest.mark.parametrize(
-    ("rows", "inputs", "outputs"), [(0, 16, 1), (1, 16, 5), (6, 80, 16), (27, 176, 40), (3, 1024, 32)]
+    ("rows", "inputs", "outputs"), [(0, 16, 1), (1, 16, 5), (6, 80, 16), (27, 176, 40), (3, 1024, 32), (30, 3072, 16)]
 )
 def test_linear_is_close_to_float_arithmetic(rows, inputs, outputs):
     x, weights, bias = normal(0, rows, inputs), normal(1, outputs, inputs, scale=inputs**-0.5), normal(2, outputs)
@@ -100,6 +100,7 @@ def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
     [
         lambda: Linear(normal(0, 4, 15), np.zeros(4)),
         lambda: Linear(normal(0, 4, 16), np.zeros(3)),
+        lambda: Linear(normal(0, 1, 24 * 1024 + 16), np.zeros(1)),
         lambda: Linear(normal(0, 4, 16), np.zeros(4))(normal(0, 2, 32)),
         lambda: bidirectional_lstm(*[Linear(normal(0, 64, 32), np.zeros(64))] * 2, normal(0, 5, 16), int_array([0, 9])),
         lambda: spans.point(normal(0, 4, 16), normal(0, 1, 96), int_array([4]), int_array([0] * 4)),

@@ -7,10 +7,11 @@ from libc.float cimport FLT_MAX
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from fastcoref._ext.cpu cimport CHUNK, INPUT_RANGE, INPUT_ZERO, MAX_INPUTS, PANEL, Kernels, active
+from fastcoref._ext.cpu cimport CHUNK, INPUT_RANGE, INPUT_ZERO, PANEL, Kernels, active
 
 cdef enum:
     BATCH = 24  # rows multiplied together: they and one panel of weights stay in the first-level cache
+    BATCH_BYTES = 24 * 1024  # so wider rows go in smaller batches, and this is the widest
 
 
 cdef inline float* on_cache_line(float* spare) noexcept nogil:
@@ -44,7 +45,7 @@ cdef class Linear:
     def __cinit__(self, weights, bias):
         weights = np.asarray(weights, dtype=np.float32)
         outputs, inputs = weights.shape
-        if not outputs or not 0 < inputs <= MAX_INPUTS or inputs % PANEL or np.shape(bias) != (outputs,):
+        if not outputs or not 0 < inputs <= BATCH_BYTES or inputs % PANEL or np.shape(bias) != (outputs,):
             raise ValueError(f"a layer cannot have the shape {weights.shape}")
         self.inputs, self.outputs = inputs, outputs + -outputs % PANEL
         padded = np.zeros((self.outputs, inputs + -inputs % CHUNK), dtype=np.float32)
@@ -65,11 +66,11 @@ cdef class Linear:
 
     cdef void apply(self, const float* x, Py_ssize_t rows, float floor, float* out) noexcept nogil:
         cdef const Kernels* kernels = active()
-        cdef uint8_t whole[BATCH * MAX_INPUTS]
+        cdef uint8_t whole[BATCH_BYTES]
         cdef float steps[BATCH]
-        cdef int row, count
+        cdef int row, count, batch = min(<int>BATCH, BATCH_BYTES // self.inputs)
         while rows > 0:
-            count = <int>min(rows, <Py_ssize_t>BATCH)
+            count = <int>min(rows, <Py_ssize_t>batch)
             for row in range(count):
                 steps[row] = kernels.quantise(x + row * self.inputs, self.inputs, whole + row * self.inputs)
             kernels.multiply(&self.matrix, whole, steps, count, floor, out)

@@ -1,5 +1,8 @@
+from collections.abc import Collection, Sequence
+
 from fastcoref._ext.neural.layers import Linear
 from fastcoref._ext.neural.profiles import Profiles
+from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
 
 AS_MENTION: int
@@ -10,23 +13,38 @@ AS_DESCRIPTION: int
 PARTS: int
 NO_CHARACTER: int
 NARRATOR: int
-FEATURES: tuple[tuple[str, int], ...]
-FEATURE_OFFSETS: IntArray
+RECURRING_NAMES: int
+NARRATOR_APART: int
+OBJECT_IS_NOT_SUBJECT: int
+FEATURES: dict[int, tuple[str, int]]
+RULES: dict[int, str]
 
 class Trace:
     candidates: memoryview
     descriptions: memoryview
     features: memoryview
-    def __init__(self, first: int, last: int) -> None: ...
+    shares: memoryview
 
-def link(
-    profiles: Profiles,
-    projections: FloatArray,
-    persons: IntArray,
-    feature_weights: FloatArray,
-    hidden: Linear,
-    output: FloatArray,
-    parsed: bool,
-    bias: float,
-    trace: Trace | None = None,
-) -> tuple[IntArray, IntArray, FloatArray]: ...
+class Linker:
+    def __init__(
+        self,
+        features: Sequence[int],
+        classes: Sequence[int],
+        weights: FloatArray,
+        hidden: Linear,
+        output: FloatArray,
+        rules: Collection[int],
+        search: dict[str, int],
+        nicknames: WordTable,
+    ) -> None: ...
+    def trace(self, first: int, last: int) -> Trace: ...
+    def link(
+        self,
+        profiles: Profiles,
+        projections: FloatArray,
+        classes: IntArray,
+        persons: IntArray,
+        parsed: bool,
+        bias: float,
+        trace: Trace | None = None,
+    ) -> tuple[IntArray, IntArray, FloatArray]: ...

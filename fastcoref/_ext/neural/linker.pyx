@@ -1,4 +1,4 @@
-"""The default model's cluster ranker: one left-to-right pass, in which each mention joins an entity or starts one.
+"""The neural models' cluster ranker: one left-to-right pass, in which each mention joins an entity or starts one.
 
 Training runs this same pass with a Trace, and so learns from the entities that the model itself builds.
 """
@@ -12,81 +12,135 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
 from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.neural.layers cimport Linear
 from fastcoref._ext.neural.profiles cimport (
-    ADDRESSEE, COMMON, CONNECTORS, FEMININE, KEYS, MASCULINE, NAME, PLURAL, SPEAKER, SPEAKERS, Profile, Profiles,
-    WordSet, coarse, holds, insert,
+    ADDRESSEE, COMMON, CONNECTORS, FEMININE, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER, SPEAKERS, SUBJECT, Profile,
+    Profiles, WordSet, coarse, holds, insert,
 )
-from fastcoref._ext.text.words cimport table_size
+from fastcoref._ext.text.words cimport WordTable, table_size
 
-include "pairs.pxi"
+include "entities.pxi"
+include "features.pxi"
+include "rules.pxi"
 
 cpdef enum:  # a mention's row of projections: these parts, each as wide as a feature's weights, then "new entity"
     AS_MENTION, MENTION_GATE, AS_ANTECEDENT, ANTECEDENT_GATE, AS_DESCRIPTION, PARTS
 
-cpdef enum:
-    MOST_CANDIDATES = 64
-    NO_CHARACTER = -2
-    NARRATOR = -3
-
 cdef enum:
-    NEAREST_FOR_PRONOUN = 20
-    NEAREST = 12
-    RECENT_ENTITIES = 12
-    SEARCHED_FOR_LIKENESS = 80
+    MOST_CANDIDATES = 256
+    MOST_FEATURES = 64
+    MOST_VALUES = 32767  # of all features together
     STEPS_PER_KEY = 16
     ENTITIES_PER_KEY = 5
 
 cdef float LIKE_ENOUGH = 0.5
 cdef float BY_RULE = INFINITY
 
-FEATURE_OFFSETS = np.cumsum([0] + [size for _, size in FEATURES]).astype(np.int32)
-cdef const int32_t[::1] feature_offsets = FEATURE_OFFSETS
+ctypedef struct Search:  # how many candidates of each kind a mention gets
+    int nearest_for_pronoun, nearest, recent_entities, searched_for_likeness, most
+
+
+cdef class Linker:
+    """A ranker's weights and settings.
+
+    ``features`` are keys of FEATURES. After them come the features that pair a class of the mention with that of the
+    candidate: ``classes`` says how many each has. ``weights`` has a row for each value of each, in that order.
+    ``rules`` are keys of RULES, and ``nicknames`` holds the exclusive or of the hashes of two forms of a name.
+    """
+
+    cdef int features[MOST_FEATURES]
+    cdef int classes[MOST_FEATURES]
+    cdef int offsets[MOST_FEATURES]
+    cdef int compiled, count, rules
+    cdef bint reads_roles  # whether it has any feature from BINDING on: a model without them need not pay for them
+    cdef Search search
+    cdef const float[:, ::1] weights
+    cdef const float[::1] output
+    cdef Linear hidden
+    cdef WordTable nicknames
+
+    def __cinit__(self, features, classes, const float[:, ::1] weights not None, Linear hidden not None,
+                  const float[::1] output not None, rules, Search search, WordTable nicknames not None):
+        sizes = [FEATURES[feature][1] for feature in features] + [count * count for count in classes]
+        if not (
+            len(sizes) <= MOST_FEATURES and all([count > 0 for count in classes])
+            and weights.shape[0] == sum(sizes) <= MOST_VALUES
+            and weights.shape[1] == hidden.inputs and hidden.inputs % 64 == 0 and output.shape[0] == hidden.outputs
+        ):
+            raise ValueError("the ranker's weights and features do not fit together")
+        if not (0 < search.most <= MOST_CANDIDATES and all([0 <= count <= 1000 for count in dict(search).values()])):
+            raise ValueError("a number of candidates is out of range")
+        self.compiled, self.count = len(features), len(sizes)
+        for f in range(self.count):
+            self.offsets[f] = sum(sizes[:f])
+            if f < self.compiled:
+                self.features[f] = features[f]
+                self.reads_roles |= features[f] >= BINDING
+            else:
+                self.classes[f] = classes[f - self.compiled]
+        self.rules = sum([1 << rule for rule in RULES if rule in rules])
+        self.weights, self.hidden, self.output, self.search, self.nicknames = weights, hidden, output, search, nicknames
+
+    def trace(self, Py_ssize_t first, Py_ssize_t last):
+        return Trace(self, first, last)
+
+    def link(self, Profiles profiles not None, const float[:, ::1] projections not None,
+             const int32_t[:, ::1] classes not None, const int32_t[::1] persons not None, bint parsed, float bias,
+             Trace trace=None):
+        """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
+        These are infinite for a link that a rule made.
+
+        Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is
+        free. NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
+        """
+        cdef Py_ssize_t count = profiles.count, k
+        cdef int f
+        if not (
+            projections.shape[0] == classes.shape[0] == persons.shape[0] == count
+            and projections.shape[1] > PARTS * self.hidden.inputs and classes.shape[1] == self.count - self.compiled
+            and (trace is None or trace.linker is self)
+        ):
+            raise ValueError("the ranker's weights and mentions do not fit together")
+        for k in range(count):
+            if persons[k] >= count:
+                raise ValueError("there are more persons than mentions")
+            for f in range(self.compiled, self.count):
+                if not 0 <= classes[k, f - self.compiled] < self.classes[f]:
+                    raise ValueError("a mention's class is out of range")
+        cdef Pass state = Pass(self, profiles)
+        state.projections, state.classes, state.persons = projections, classes, persons
+        state.parsed, state.bias, state.trace = parsed, bias, trace
+        with nogil:
+            state.run()
+        return np.asarray(state.entity_of), np.asarray(state.antecedents), np.asarray(state.log_odds)
 
 
 cdef class Trace:
-    """What the pass saw for the mentions from ``first`` to ``last`` (exclusive). Unused candidates are -1."""
+    """What the pass saw for the mentions from ``first`` to ``last`` (exclusive). Unused candidates are -1.
 
+    ``features`` holds rows of the weights. ``shares`` are probabilities: 0 where a rule bars the link, and what is
+    left over is that of a new entity.
+    """
+
+    cdef Linker linker
     cdef Py_ssize_t first, last
     cdef readonly int32_t[:, ::1] candidates, descriptions
     cdef readonly int16_t[:, :, ::1] features
+    cdef readonly float[:, ::1] shares
 
-    def __cinit__(self, Py_ssize_t first, Py_ssize_t last):
-        self.first, self.last = first, last
-        self.candidates = np.full((last - first, MOST_CANDIDATES), -1, dtype=np.int32)
+    def __cinit__(self, Linker linker not None, Py_ssize_t first, Py_ssize_t last):
+        self.linker, self.first, self.last = linker, first, last
+        self.candidates = np.full((last - first, linker.search.most), -1, dtype=np.int32)
         self.descriptions = np.zeros_like(self.candidates)
-        self.features = np.zeros((last - first, MOST_CANDIDATES, FEATURE_COUNT), dtype=np.int16)
-
-
-def link(Profiles profiles not None, const float[:, ::1] projections not None, const int32_t[::1] persons not None,
-         const float[:, ::1] feature_weights not None, Linear hidden not None, const float[::1] output not None,
-         bint parsed, float bias, Trace trace=None):
-    """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
-    These are infinite for a link that a rule made.
-
-    Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is free.
-    NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
-    """
-    cdef Py_ssize_t count = profiles.count, width = feature_weights.shape[1]
-    if not (
-        feature_weights.shape[0] == FEATURE_OFFSETS[FEATURE_COUNT] and width == hidden.inputs and width % 64 == 0
-        and output.shape[0] == hidden.outputs and projections.shape[1] > PARTS * width
-        and projections.shape[0] == persons.shape[0] == count and (not count or np.max(persons) < count)
-    ):
-        raise ValueError("the linker's weights and mentions do not fit together")
-    cdef Pass state = Pass(profiles, hidden)
-    state.projections, state.persons = projections, persons
-    state.feature_weights, state.output = feature_weights, output
-    state.parsed, state.bias, state.trace = parsed, bias, trace
-    with nogil:
-        state.run()
-    return np.asarray(state.entity_of), np.asarray(state.antecedents), np.asarray(state.log_odds)
+        self.shares = np.zeros_like(self.candidates, dtype=np.float32)
+        self.features = np.zeros((last - first, linker.search.most, linker.count), dtype=np.int16)
 
 
 cdef class Pass:
+    cdef Linker linker
     cdef Profiles profiles
     cdef Linear hidden
     cdef Trace trace
-    cdef const float[:, ::1] projections, feature_weights
-    cdef const float[::1] output
+    cdef const float[:, ::1] projections
+    cdef const int32_t[:, ::1] classes
     cdef const int32_t[::1] persons
     cdef bint parsed
     cdef float bias
@@ -95,20 +149,21 @@ cdef class Pass:
     cdef float[::1] log_odds
     cdef uint8_t[::1] entity_memory
     cdef Entity* entities
-    cdef int32_t most_recent
+    cdef int32_t most_recent, latest_subject_of
     cdef int32_t[::1] entity_of_person
     # Mentions that share a key form a chain of postings, newest first. A posting is mention * KEYS + key.
     cdef int32_t[::1] newest_posting, older_posting
     cdef int32_t[::1] offered_to, entity_offered_to  # the mention that last had this one as a candidate
 
-    cdef int32_t candidates[64]
-    cdef float scores[64]
+    cdef int32_t candidates[MOST_CANDIDATES]
+    cdef float scores[MOST_CANDIDATES]
     cdef int candidate_count
     cdef float[::1] layers, shares
 
-    def __cinit__(self, Profiles profiles, Linear hidden):
-        count = profiles.count
-        self.profiles, self.hidden, self.most_recent = profiles, hidden, -1
+    def __cinit__(self, Linker linker not None, Profiles profiles not None):
+        count, hidden = profiles.count, linker.hidden
+        self.linker, self.profiles, self.hidden = linker, profiles, hidden
+        self.most_recent, self.latest_subject_of = -1, -2
         self.entity_of, self.antecedents, self.entity_of_person, self.offered_to, self.entity_offered_to = np.full(
             (5, count), -1, dtype=np.int32
         )
@@ -117,7 +172,7 @@ cdef class Pass:
         self.entities = <Entity*>&self.entity_memory[0]
         self.newest_posting = np.full(table_size(count * KEYS), -1, dtype=np.int32)
         self.older_posting = np.empty(count * KEYS, dtype=np.int32)
-        self.layers = np.empty(MOST_CANDIDATES * (hidden.inputs + hidden.outputs), dtype=np.float32)
+        self.layers = np.empty(linker.search.most * (hidden.inputs + hidden.outputs), dtype=np.float32)
 
     cdef void run(self) noexcept nogil:
         cdef int32_t k
@@ -131,7 +186,7 @@ cdef class Pass:
         return self.entities[self.entity_of[mention]].merged_into
 
     cdef inline void offer(self, int32_t k, int32_t j) noexcept nogil:
-        if self.offered_to[j] != k and self.candidate_count < MOST_CANDIDATES:
+        if self.offered_to[j] != k and self.candidate_count < self.linker.search.most:
             self.offered_to[j] = self.entity_offered_to[self.entity(j)] = k
             self.candidates[self.candidate_count] = j
             self.candidate_count += 1
@@ -141,7 +196,9 @@ cdef class Pass:
 
     cdef void gather_candidates(self, int32_t k) noexcept nogil:
         cdef const Profile* rows = self.profiles.rows
-        cdef int32_t j, entity = self.most_recent, nearest = NEAREST_FOR_PRONOUN if is_pronoun(rows + k) else NEAREST
+        cdef const Search* search = &self.linker.search
+        cdef int32_t j, entity = self.most_recent
+        cdef int32_t nearest = search.nearest_for_pronoun if is_pronoun(rows + k) else search.nearest
         cdef int key
         self.candidate_count = 0
         for j in range(k - 1, max(k - nearest, 0) - 1, -1):
@@ -151,12 +208,12 @@ cdef class Pass:
         for key in range(KEYS):
             if rows[k].keys[key]:
                 self.follow_key(k, key)
-        for _ in range(RECENT_ENTITIES):
+        for _ in range(search.recent_entities):
             if entity >= 0:
                 self.offer(k, self.entities[entity].last)
                 entity = self.entities[entity].less_recent
         if not is_pronoun(rows + k):
-            for j in range(k - nearest - 1, max(k - SEARCHED_FOR_LIKENESS, 0) - 1, -1):
+            for j in range(k - nearest - 1, max(k - search.searched_for_likeness, 0) - 1, -1):
                 if not is_pronoun(rows + j) and self.likeness(rows + k, rows + j) > LIKE_ENOUGH:
                     if self.entity_offered_to[self.entity(j)] != k:
                         self.offer(k, j)
@@ -186,61 +243,76 @@ cdef class Pass:
                 count += 1
                 self.offer(k, j)
 
+    cdef inline bint is_traced(self, int32_t k) noexcept nogil:
+        return self.trace is not None and self.trace.first <= k < self.trace.last
+
+    cdef inline void describe(self, int32_t k, int32_t j, int* agreeing, int* values) noexcept nogil:
+        """``agreeing`` counts the entities so far that agree with k: in type, in gender and in their noun."""
+        cdef const Profile* rows = self.profiles.rows
+        cdef const Profile* mention = rows + k
+        cdef const Profile* candidate = rows + j
+        cdef Entity* entity = self.entities + self.entity(j)
+        cdef const Profile* described = rows + entity.described
+        cdef float to_mention = 0, to_entity = 0
+        cdef bint agrees = same_type(mention, candidate) and mention.is_plural == candidate.is_plural
+        cdef int place
+        if not is_pronoun(mention):
+            to_mention = self.likeness(mention, candidate)
+            to_entity = to_mention if described == candidate else self.likeness(mention, described)
+        describe_pair(mention, candidate, to_mention, self.parsed, values)
+        describe_entity(mention, candidate, rows + entity.last, entity, to_entity, values)
+        describe_types(mention, candidate, described, rank(&entity.by_type, k, agrees, agreeing), values)
+        if not self.linker.reads_roles:
+            return
+        describe_roles(mention, candidate, entity, self.latest_subject_of, values)
+        values[NICKNAME] = compare_given_names(mention, candidate, self.linker.nicknames)
+        place = rank(&entity.by_gender, k, could_take(mention, candidate, entity), agreeing + 1)
+        values[RANK_BY_GENDER] = 0 if place < 0 else 1 + 2 * min(place, 3) + (entity.groups[mention.group] > 0)
+        place = rank(&entity.by_noun, k, mention.head == candidate.head and not is_pronoun(mention), agreeing + 2)
+        values[RANK_BY_NOUN] = 0 if place < 0 else 1 + 5 * min(place, 2) + compare_sets(mention.core, entity.modifiers)
+
     cdef void score_candidates(self, int32_t k) noexcept nogil:
         cdef const Kernels* kernels = active()
-        cdef const Profile* rows = self.profiles.rows
-        cdef int width = self.hidden.inputs, c, f
+        cdef int width = self.hidden.inputs, compiled = self.linker.compiled, count = self.linker.count, c, f
         cdef float* first = &self.layers[0]
-        cdef float* second = first + MOST_CANDIDATES * width
-        cdef const float* weights = &self.feature_weights[0, 0]
-        cdef const float* terms[FEATURE_COUNT + 3]
+        cdef float* second = first + self.linker.search.most * width
+        cdef const float* weights = &self.linker.weights[0, 0]
+        cdef const int* features = self.linker.features
+        cdef const int* offsets = self.linker.offsets
+        cdef const float* terms[MOST_FEATURES + 3]
         cdef int values[FEATURE_COUNT]
-        cdef Entity* entity
-        cdef int32_t j, agreeing = 0
-        cdef float to_mention = 0, to_entity = 0
-        cdef bint traced = self.trace is not None and self.trace.first <= k < self.trace.last
-        terms[FEATURE_COUNT] = &self.projections[k, AS_MENTION * width]
+        cdef int agreeing[3]
+        cdef int32_t j, described, value
+        cdef bint traced = self.is_traced(k)
+        agreeing[0] = agreeing[1] = agreeing[2] = 0
+        terms[count] = &self.projections[k, AS_MENTION * width]
         for c in range(self.candidate_count):
             j = self.candidates[c]
-            entity = self.entities + self.entity(j)
-            if not is_pronoun(rows + k):
-                to_mention = self.likeness(rows + k, rows + j)
-                to_entity = to_mention if entity.described == j else self.likeness(rows + k, rows + entity.described)
-            describe_pair(rows + k, rows + j, to_mention, self.parsed, values)
-            describe_entity(rows + k, rows + j, rows + entity.last, entity, to_entity, values)
-            if entity.ranked_for != k and same_type(rows + k, rows + j) and rows[k].is_plural == rows[j].is_plural:
-                entity.ranked_for, entity.rank = k, agreeing
-                agreeing += 1
-            describe_types(rows + k, rows + j, rows + entity.described,
-                           entity.rank if entity.ranked_for == k else -1, values)
-            for f in range(FEATURE_COUNT):
-                terms[f] = weights + (feature_offsets[f] + values[f]) * width
-            terms[FEATURE_COUNT + 1] = &self.projections[j, AS_ANTECEDENT * width]
-            terms[FEATURE_COUNT + 2] = &self.projections[entity.described, AS_DESCRIPTION * width]
+            described = self.entities[self.entity(j)].described
+            self.describe(k, j, agreeing, values)
+            for f in range(compiled):
+                terms[f] = weights + (offsets[f] + values[features[f]]) * width
+            for f in range(compiled, count):
+                value = self.classes[k, f - compiled] * self.linker.classes[f] + self.classes[j, f - compiled]
+                terms[f] = weights + (offsets[f] + value) * width
+            terms[count + 1] = &self.projections[j, AS_ANTECEDENT * width]
+            terms[count + 2] = &self.projections[described, AS_DESCRIPTION * width]
             kernels.gated_sum(&self.projections[k, MENTION_GATE * width],
                               &self.projections[j, ANTECEDENT_GATE * width],
-                              terms, FEATURE_COUNT + 3, width, first + c * width)
+                              terms, count + 3, width, first + c * width)
             if traced:
                 self.trace.candidates[k - self.trace.first, c] = j
-                self.trace.descriptions[k - self.trace.first, c] = entity.described
-                for f in range(FEATURE_COUNT):
-                    self.trace.features[k - self.trace.first, c, f] = <int16_t>(feature_offsets[f] + values[f])
+                self.trace.descriptions[k - self.trace.first, c] = described
+                for f in range(count):
+                    self.trace.features[k - self.trace.first, c, f] = <int16_t>((terms[f] - weights) // width)
         self.hidden.apply(first, self.candidate_count, 0, second)
         for c in range(self.candidate_count):
-            self.scores[c] = kernels.dot(second + c * self.hidden.outputs, &self.output[0], self.hidden.outputs)
+            self.scores[c] = kernels.dot(second + c * self.hidden.outputs, &self.linker.output[0], self.hidden.outputs)
 
-    cdef inline bint may_join(self, int32_t k, const Entity* entity) noexcept nogil:
-        cdef const Profile* mention = self.profiles.rows + k
-        cdef int32_t person = self.persons[k]
-        if entity.person == NARRATOR:
-            return mention.group == SPEAKER or mention.group == ADDRESSEE
-        if person == NARRATOR:
-            return entity.size == entity.groups[SPEAKER] + entity.groups[ADDRESSEE]
-        return not (
-            (person != -1 and entity.person != -1 and max(person, entity.person) >= 0)
-            or contradicts_title(mention, entity)
-            or names_another(mention, entity) or is_piece_of(mention, self.profiles.rows + entity.last)
-        )
+    cdef inline bint is_open(self, int32_t k, int32_t number) noexcept nogil:
+        cdef const Entity* entity = self.entities + number
+        cdef const Profile* rows = self.profiles.rows
+        return may_join(self.linker.rules, rows + k, self.persons[k], entity, rows + entity.last)
 
     cdef void decide(self, int32_t k) noexcept nogil:
         """An entity's share is the summed probability of its mentions; the largest must beat "new entity"."""
@@ -254,11 +326,15 @@ cdef class Pass:
         total = expf(new - top)
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
-            if entity == known or self.may_join(k, self.entities + entity):
+            if entity == known or self.is_open(k, entity):
                 self.shares[entity] += expf(self.scores[c] - top)
                 total += expf(self.scores[c] - top)
                 if best < 0 or self.shares[entity] > self.shares[best]:
                     best = entity
+        if self.is_traced(k):
+            for c in range(self.candidate_count):
+                if self.shares[self.entity(self.candidates[c])]:
+                    self.trace.shares[k - self.trace.first, c] = expf(self.scores[c] - top) / total
         if best >= 0 and not logf(self.shares[best]) + self.bias > new - top:
             best = -1
         self.log_odds[k] = NAN if best < 0 else logf(self.shares[best] / max(total - self.shares[best], 1e-6 * total))
@@ -280,14 +356,15 @@ cdef class Pass:
         """Gives a quotation's "I" to its speaker, who is often named only afterwards. Then numbers the entities by
         their first mentions, and mends the links that this and merging have broken."""
         cdef const Profile* rows = self.profiles.rows
-        cdef int32_t k, count = <int32_t>self.profiles.count
+        cdef int32_t k, speaker, count = <int32_t>self.profiles.count
         cdef Entity* entity
         for k in range(count):
             self.entity_of[k] = self.entity(k)
         for k in range(count):
             self.entities[k].size = 0
-            if rows[k].group == SPEAKER and rows[k].quoted_from >= 0:
-                self.entity_of[k] = self.entity_of[rows[k].quoted_from]
+            speaker = speaker_of(self.linker.rules, rows + k)
+            if speaker >= 0:
+                self.entity_of[k] = self.entity_of[speaker]
         for k in range(count):
             entity = self.entities + self.entity_of[k]
             if not entity.size:
@@ -301,7 +378,7 @@ cdef class Pass:
         cdef Entity* entity = self.entities + number
         self.entity_of[k] = number
         if number == k:
-            entity.merged_into, entity.described, entity.person = k, k, -1
+            entity.merged_into, entity.described, entity.person, entity.subject_of = k, k, -1, -1
         else:
             if entity.size > 1:
                 self.unlist(number)
@@ -314,6 +391,8 @@ cdef class Pass:
         elif self.persons[k] != -1:
             entity.person = self.persons[k]
         add_mention(entity, self.profiles.rows + k, k)
+        if self.profiles.rows[k].role == SUBJECT:
+            self.latest_subject_of = entity.subject_of
 
     cdef void unlist(self, int32_t number) noexcept nogil:
         cdef const Entity* entity = self.entities + number

@@ -4,6 +4,9 @@ from libc.stdint cimport int8_t, int32_t, uint64_t
 cpdef enum:  # what kind of expression a mention is; pronouns are numbered as in the language's lists
     COMMON, SPEAKER, SPEAKERS, ADDRESSEE, MASCULINE, FEMININE, NEUTER, PLURAL, DEMONSTRATIVE, NAME, GROUPS
 
+cpdef enum:  # a mention's part in its clause
+    OTHER_ROLE, SUBJECT, OBJECT, OBLIQUE, POSSESSOR, APPOSITION, NOUN_MODIFIER, COMPOUND, ROLES
+
 cdef enum:
     KEYS = 5
     CONNECTORS = 16
@@ -17,7 +20,8 @@ ctypedef struct Profile:
     int group, gender  # gender, by title: 0, MASCULINE or FEMININE
     int likely_gender  # of a person, by the anchor's word
     int entity_type  # as the tagger predicts it; 0 if it learned none
-    bint is_plural
+    int role
+    bint is_plural, is_reflexive
     int follower  # the connector that follows the mention
     int leader  # and the one before it
     bint has_tail  # words after its core, which ends at the first function word past the anchor
@@ -28,6 +32,7 @@ ctypedef struct Profile:
     float inverse_norm
     # Hashes, 0 where there is none:
     uint64_t head, beginning, string, acronym, speaker, addressee
+    uint64_t given_name  # the first word of a name, after any title
     uint64_t referent  # the speaker for "I", the addressee for "you", the anchor for a name
     uint64_t keys[KEYS]  # mentions that share a key are candidates at any distance
     uint64_t owner  # of "her dog" and "Ida's dog"

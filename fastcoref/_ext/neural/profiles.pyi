@@ -10,6 +10,15 @@ NEUTER: int
 SPEAKER: int
 NAME: int
 
+SUBJECT: int
+OBJECT: int
+OBLIQUE: int
+POSSESSOR: int
+APPOSITION: int
+NOUN_MODIFIER: int
+COMPOUND: int
+ROLES: int
+
 START: int
 END: int
 ANCHOR: int
@@ -21,8 +30,11 @@ IS_SUBJECT: int
 IS_NO_MENTION: int
 IS_PERSON: int
 IS_PLURAL: int
+ROLE_UNIT: int
 TYPE_UNIT: int
 IS_UNPARSED: int
+TRAIT_DETECTOR: int
+TRAIT_GIVEN: int
 TRAITS: int
 
 class Profiles:
@@ -38,7 +50,7 @@ class Profiles:
         sentences: IntArray,
         turns: IntArray,
         paragraphs: IntArray,
-        voices: NDArray[np.uint64],
+        speakers: NDArray[np.uint64],
         vectors: NDArray[np.int8],
     ) -> None: ...
     def groups(self) -> IntArray: ...

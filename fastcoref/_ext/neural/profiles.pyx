@@ -8,8 +8,9 @@ from libc.stdlib cimport calloc, free
 
 from fastcoref._ext.cpu cimport active
 from fastcoref._ext.text.words cimport (
-    BEGINNING, CAPITAL, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT, HAS_SYMBOL, HAS_LOWER, HASH, INITIAL,
-    LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, SHAPE, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
+    BEGINNING, CAPITAL, CASE_AND_DIGITS, CHARACTER_KINDS, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT,
+    HAS_LOWER, HAS_SYMBOL, HASH, INITIAL, INNER_CAPITAL, LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, REFLEXIVE, SHAPE,
+    SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
 )
 
 cpdef enum:  # columns of the table of mentions
@@ -22,9 +23,26 @@ cpdef enum:  # flags
     IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
     IS_PERSON = 16
     IS_PLURAL = 32
-    TYPE_UNIT = 256  # above the flags stands the number of the predicted entity type, from 1
+    ROLE_UNIT = 64  # above the flags stands the mention's role
+    TYPE_UNIT = 512  # and above that the number of its predicted entity type, from 1
 
-cpdef enum:
+cpdef enum:  # where each one-hot group of traits begins. Stored models depend on these places
+    TRAIT_GROUP = 0
+    TRAIT_LENGTH = 10
+    TRAIT_PLACE_IN_SENTENCE = 20
+    TRAIT_DEPTH = 27
+    TRAIT_SENTENCE = 31
+    TRAIT_EARLIER_USES = 37
+    TRAIT_LATER_USES = 43
+    TRAIT_GENDER = 49
+    TRAIT_QUOTED = 51
+    TRAIT_SPEAKS = 52
+    TRAIT_HAS_SPEAKER = 53
+    TRAIT_HAS_NUMBER = 54
+    TRAIT_HAS_TAIL = 55
+    TRAIT_NAME_LENGTH = 56
+    TRAIT_DETECTOR = 60  # the caller fills these two
+    TRAIT_GIVEN = 63
     TRAITS = 64
 
 cdef enum:
@@ -57,6 +75,10 @@ cdef inline bint is_name_part(const Tokens* tokens, Py_ssize_t token) noexcept n
     )
 
 
+cdef inline bint is_in_capitals(const Tokens* tokens, Py_ssize_t token) noexcept nogil:
+    return word(tokens, token, SHAPE) & CASE_AND_DIGITS == CAPITAL | INNER_CAPITAL
+
+
 cdef bint within(values, low, high):
     return not len(values) or low <= np.min(values) <= np.max(values) < high
 
@@ -68,15 +90,15 @@ cdef class Profiles:
                   const uint64_t[:, ::1] words not None, const uint8_t[:, ::1] lists not None,
                   const int32_t[::1] sentences not None, const int32_t[::1] turns not None,
                   const int32_t[::1] paragraphs not None,
-                  const uint64_t[:, ::1] voices not None, const int8_t[:, ::1] vectors not None):
+                  const uint64_t[:, ::1] speakers not None, const int8_t[:, ::1] vectors not None):
         """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee."""
         table = np.asarray(spans)
         if not (
-            (spans.shape[1], words.shape[1], lists.shape[1], voices.shape[1])
+            (spans.shape[1], words.shape[1], lists.shape[1], speakers.shape[1])
             == (SPAN_COLUMNS, WORD_COLUMNS, LISTED_COLUMNS, 2)
             and index.shape[0] == sentences.shape[0] == turns.shape[0] == paragraphs.shape[0]
             and lists.shape[0] == words.shape[0]
-            and vectors.shape[1] and within(index, 0, words.shape[0]) and within(sentences, 0, voices.shape[0])
+            and vectors.shape[1] and within(index, 0, words.shape[0]) and within(sentences, 0, speakers.shape[0])
             and within(words[:, VECTOR_ROW], 0, vectors.shape[0]) and within(table[:, :END + 1], 0, len(index) + 1)
             and ((table[:, START] <= table[:, ANCHOR]) & (table[:, ANCHOR] < table[:, END])).all()
         ):
@@ -105,7 +127,7 @@ cdef class Profiles:
                 row.start, row.end = spans[k, START], spans[k, END]
                 row.anchor, row.parent = spans[k, ANCHOR], spans[k, GOVERNOR]
                 row.sentence, row.turn = sentences[row.anchor], turns[row.anchor]
-                row.speaker, row.addressee = voices[row.sentence, 0], voices[row.sentence, 1]
+                row.speaker, row.addressee = speakers[row.sentence, 0], speakers[row.sentence, 1]
                 row.vector = &vectors[word(&tokens, row.anchor, VECTOR_ROW), 0]
                 row.inverse_norm = 1 / sqrtf(1 + <float>active().dot_bytes(row.vector, row.vector, self.vector_width))
                 read_anchor(row, &tokens, spans[k, FLAGS])
@@ -131,11 +153,12 @@ cdef class Profiles:
 
 cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept nogil:
     row.group = min(listed(tokens, row.anchor, PRONOUN), DEMONSTRATIVE)
-    if flags & IS_NAME and (row.group == COMMON or word(tokens, row.anchor, SHAPE) & 0xF == 9):  # "US" is no pronoun
+    if flags & IS_NAME and (row.group == COMMON or is_in_capitals(tokens, row.anchor)):  # "US" is no pronoun
         row.group = NAME
     row.head, row.beginning = word(tokens, row.anchor, HASH), word(tokens, row.anchor, BEGINNING)
     row.gender = listed(tokens, row.anchor, TITLE_GENDER)
-    row.entity_type = flags // TYPE_UNIT
+    row.entity_type, row.role = flags // TYPE_UNIT, (flags & (TYPE_UNIT - 1)) // ROLE_UNIT
+    row.is_reflexive = listed(tokens, row.anchor, REFLEXIVE) != 0
     row.is_plural = flags & IS_PLURAL != 0 or row.group == PLURAL or row.group == SPEAKERS
     if flags & IS_PERSON and (row.group == COMMON or row.group == NAME):
         row.likely_gender = listed(tokens, row.anchor, LIKELY_GENDER)
@@ -156,7 +179,8 @@ cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
     for token in range(max(row.start, row.anchor - LONGEST_READ), min(row.end, row.anchor + LONGEST_READ)):
         key, shape = word(tokens, token, HASH), word(tokens, token, SHAPE)
         if token != row.anchor and (
-            listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, CLITIC) or shape & 0x1F == HAS_SYMBOL
+            listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, CLITIC)
+            or shape & CHARACTER_KINDS == HAS_SYMBOL
         ):
             in_core &= token < row.anchor
             continue
@@ -206,6 +230,7 @@ cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
             row.gender = row.gender or listed(tokens, token, TITLE_GENDER)
         else:
             insert(&row.names, word(tokens, token, HASH))
+            row.given_name = row.given_name or word(tokens, token, HASH)
     return whole | 1
 
 
@@ -286,16 +311,15 @@ cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, flo
     for back in range(1, <int>min(k, 12) + 1):
         before += (row - back).sentence == row.sentence
         depth += (row - back).end >= row.end
-    traits[row.group] = 1
-    traits[10 + coarse(row.end - row.start - 1)] = 1
-    traits[20 + coarse(before)] = 1
-    traits[27 + min(depth, 3)] = 1
-    traits[31 + min(coarse(row.sentence), 5)] = 1
-    traits[37 + min(coarse(seen), 5)] = 1
-    traits[43 + min(coarse(total - seen - 1), 5)] = 1
+    traits[TRAIT_GROUP + row.group] = 1
+    traits[TRAIT_LENGTH + coarse(row.end - row.start - 1)] = 1
+    traits[TRAIT_PLACE_IN_SENTENCE + coarse(before)] = 1
+    traits[TRAIT_DEPTH + min(depth, 3)] = 1
+    traits[TRAIT_SENTENCE + min(coarse(row.sentence), 5)] = 1
+    traits[TRAIT_EARLIER_USES + min(coarse(seen), 5)] = 1
+    traits[TRAIT_LATER_USES + min(coarse(total - seen - 1), 5)] = 1
     if row.gender or row.likely_gender:
-        traits[49 + ((row.gender or row.likely_gender) == FEMININE)] = 1 if row.gender else 0.7
-    traits[51], traits[52], traits[53] = row.turn & 1, row.speaks, row.speaker != 0
-    traits[54], traits[55] = row.numbers.low != 0, row.has_tail
-    traits[56 + min(row.name_end - row.name_start, 3)] = 1
-    # The last four are the caller's, for how sure the detector is.
+        traits[TRAIT_GENDER + ((row.gender or row.likely_gender) == FEMININE)] = 1 if row.gender else 0.7
+    traits[TRAIT_QUOTED], traits[TRAIT_SPEAKS], traits[TRAIT_HAS_SPEAKER] = row.turn & 1, row.speaks, row.speaker != 0
+    traits[TRAIT_HAS_NUMBER], traits[TRAIT_HAS_TAIL] = row.numbers.low != 0, row.has_tail
+    traits[TRAIT_NAME_LENGTH + min(row.name_end - row.name_start, 3)] = 1

@@ -15,7 +15,7 @@ cdef enum:  # kinds of character; those from MARK on are parts of words
 
 cpdef enum:  # columns of a language's word lists, one row for each listed word
     PRONOUN, CONNECTOR, TITLE, TITLE_GENDER, ABBREVIATION, PREFIX, CLITIC, SPLIT_AT, FUNCTION_WORD, COORDINATOR,
-    SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, LIKELY_GENDER, LISTED_COLUMNS
+    SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, REFLEXIVE, LIKELY_GENDER, LISTED_COLUMNS
 
 cpdef enum:  # columns that describe one distinct word of a document
     HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, WORD_COLUMNS
@@ -26,6 +26,8 @@ cpdef enum:
     HAS_DIGIT = 4
     INNER_CAPITAL = 8
     HAS_SYMBOL = 16
+    CASE_AND_DIGITS = 15  # masks: the first four flags, and all five. Above them stands the word's length
+    CHARACTER_KINDS = 31
 
 ctypedef struct Text:
     const void* data

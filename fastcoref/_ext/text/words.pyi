@@ -18,6 +18,7 @@ COORDINATOR: int
 SPEECH_VERB: int
 ENDS_NOUN_GROUP: int
 WEATHER: int
+REFLEXIVE: int
 LIKELY_GENDER: int
 LISTED_COLUMNS: int
 
@@ -30,6 +31,7 @@ LISTED_ROW: int
 
 CAPITAL: int
 HAS_SYMBOL: int
+CHARACTER_KINDS: int
 
 class WordTable:
     def __init__(self, hashes: NDArray[np.uint64]) -> None: ...

@@ -12,7 +12,7 @@ from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, Me
 from fastcoref.core.document import Document
 from fastcoref.core.errors import UsageError
 from fastcoref.core.files import PathLike
-from fastcoref.models.base import ModelRecord, Options
+from fastcoref.models.base import FromLaterRelease, ModelRecord, Options
 from fastcoref.models.classic.dense import DenseDecoder, log_probability, preferences
 from fastcoref.models.classic.design import DECODERS, DENSE_DECODERS, Design
 from fastcoref.models.classic.features import FEATURE_SETS, REACH, WHOLE_DOCUMENT, FeatureSet
@@ -20,7 +20,7 @@ from fastcoref.models.classic.mentions.encode import MentionTable, encode
 from fastcoref.models.classic.mentions.lexicon import lexicon
 from fastcoref.models.classic.mentions.syntax import has_tags_and_tree
 from fastcoref.models.classic.weights import by_name, from_names, strongest
-from fastcoref.models.registry import load_model
+from fastcoref.models.registry import FIRST_MODEL, load_model
 from fastcoref.solvers.windows import partition_in_windows
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class LinearModel:
             raise UsageError(f"a solver and its time limit are for the decoder ilp; {decoder} solves no ILP")
 
     def tokenise(self, document: Document) -> Document:
-        return (self.detector or tagger_of("default")).tokenise(document)
+        return (self.detector or tagger_of(FIRST_MODEL)).tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
         return self.decode(mention_table(document, mentions, self.detector), options)
@@ -164,7 +164,7 @@ class LinearModel:
     def from_record(cls, record: ModelRecord) -> "LinearModel":
         settings = record.settings
         if settings["version"] > VERSION:
-            raise ValueError("a later release wrote it: upgrade fastcoref-core")
+            raise FromLaterRelease(f"version {settings['version']} of the linear models")
         design = Design(**settings["design"])
         features = FEATURE_SETS[design.features]
         thresholds = {str(name): float(value) for name, value in settings["thresholds"].items()}
@@ -195,7 +195,7 @@ def tagger_of(name_or_path: PathLike) -> "Tagger":
 def mention_table(document: Document, mentions: Mentions | None, detector: "Tagger | None") -> MentionTable:
     """The rows of the given mentions, or of detected ones. The tagger is loaded only if there is work for it."""
     if mentions is None or (len(mentions) and not has_tags_and_tree(document)):
-        annotated, mentions = (detector or tagger_of("default")).annotate(document, mentions)
+        annotated, mentions = (detector or tagger_of(FIRST_MODEL)).annotate(document, mentions)
         if not has_tags_and_tree(document):  # the file's own tags, in whichever column, beat the tagger's
             document = replace(annotated, upos=document.upos) if document.xpos else annotated
     return encode(document, mentions)

@@ -1,4 +1,4 @@
-"""The default system: a recurrent tagger that finds mentions, and a cluster ranker that links them."""
+"""The neural systems: an encoder, a tagger that finds mentions, and a cluster ranker that links them."""
 
 from fastcoref.models.neural.model import NeuralModel
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.neural.profiles import (
     ANCHOR,
+    APPOSITION,
+    COMPOUND,
     END,
     IS_NAME,
     IS_NO_MENTION,
@@ -16,18 +19,24 @@ from fastcoref._ext.neural.profiles import (
     IS_SUBJECT,
     IS_UNPARSED,
     NEUTER,
+    NOUN_MODIFIER,
+    OBJECT,
+    OBLIQUE,
+    POSSESSOR,
+    ROLE_UNIT,
     START,
-    TRAITS,
+    SUBJECT,
+    TRAIT_DETECTOR,
+    TRAIT_GIVEN,
     TYPE_UNIT,
     Profiles,
 )
 from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, untangle
 from fastcoref._ext.text.words import (
-    BEGINNING,
     CAPITAL,
+    CHARACTER_KINDS,
     COORDINATOR,
     HAS_SYMBOL,
-    HASH,
     PRONOUN,
     SHAPE,
     TITLE,
@@ -38,7 +47,6 @@ from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_
 from fastcoref.core.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
-RUN = 64  # the most tokens that the recurrent layers read at a stretch
 _COORDINATION_ALLOWANCE = np.float32(2.5)
 # An "it" counts as empty, as in "it is hard to say why", if that is half as likely as its best reading. This makes no
 # difference to scores on dev, and a name put in for an empty "it" does more harm than a pronoun left alone.
@@ -49,7 +57,17 @@ _FLAGS = {
     # No mention: the later words of a name, and the title before it.
     "deprels": {"nsubj": IS_SUBJECT, "flat": IS_NO_MENTION, "nmod:desc": IS_NO_MENTION},
 }
-_SURENESS_STEPS = np.array([-0.5, 0.5, 2.0], dtype=np.float32)
+_ROLES = {
+    "nsubj": SUBJECT,
+    "obj": OBJECT,
+    "iobj": OBJECT,
+    "obl": OBLIQUE,
+    "nmod:poss": POSSESSOR,
+    "appos": APPOSITION,
+    "nmod": NOUN_MODIFIER,
+    "compound": COMPOUND,
+}
+_LOG_ODDS_STEPS = np.array([-0.5, 0.5, 2.0], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -61,25 +79,36 @@ class Labels:
     deprels: Sequence[str]
     types: Sequence[str]
 
+    def layers(self) -> dict[str, Sequence[str]]:
+        return {"upos": self.upos, "xpos": self.xpos, "deprels": self.deprels, "types": self.types}
+
+    def marker_count(self) -> int:
+        """How many values ``markers`` gives."""
+        return 2 * len(self.deprels) + 2
+
+    @cached_property
     def columns(self) -> dict[str, slice]:
         """Where each layer's scores lie among all of them."""
         result, start = {}, 0
-        for layer, labels in vars(self).items():
+        for layer, labels in self.layers().items():
             result[layer] = slice(start, start + len(labels))
             start += len(labels)
         return result
 
     def count(self) -> int:
-        return sum(map(len, vars(self).values()))
+        return sum(map(len, self.layers().values()))
 
     def best(self, layer: str, scores: FloatArray) -> NDArray[np.intp]:
         """The number of each row's best label; 0 if the layer has none."""
-        scores = scores[:, self.columns()[layer]]
+        scores = scores[:, self.columns[layer]]
         return scores.argmax(axis=1) if scores.shape[1] else np.zeros(len(scores), dtype=np.intp)
 
+    @cached_property
     def flags(self) -> dict[str, IntArray]:
         """For each layer, the flags that each of its labels gives a mention, or that the lack of the layer does."""
         tables = {layer: [flags.get(label, 0) for label in getattr(self, layer)] for layer, flags in _FLAGS.items()}
+        for number, relation in enumerate(self.deprels):
+            tables["deprels"][number] += ROLE_UNIT * (_ROLES.get(relation) or _ROLES.get(relation.partition(":")[0], 0))
         tables["types"] = [
             number * TYPE_UNIT + IS_PERSON * (kind.lower() in ("person", "per"))
             for number, kind in enumerate(self.types, 1)
@@ -90,11 +119,6 @@ class Labels:
     def encode(self, layer: str, values: Sequence[str]) -> IntArray:
         numbers = {label: number for number, label in enumerate(getattr(self, layer))}
         return int_array([numbers.get(value, NONE) for value in values])
-
-
-def spelling_rows(words: NDArray[np.uint64], rows: int) -> NDArray[np.intp]:
-    """For each word, the rows of the spelling table for its form, shape, endings and beginning."""
-    return (words[:, HASH : BEGINNING + 1] % np.uint64(rows)).astype(np.intp)
 
 
 def known_relations(document: Document, labels: Labels) -> IntArray | None:
@@ -113,7 +137,7 @@ def markers(tokens: Tokens, relations: IntArray | None) -> IntArray:
     return rows
 
 
-def run_starts(sentence_starts: IntArray, longest: int = RUN) -> IntArray:
+def run_starts(sentence_starts: IntArray, longest: int) -> IntArray:
     """Packs whole sentences into runs, and cuts longer ones evenly. Ends with the number of tokens."""
     starts, previous = [0], 0
     for end in sentence_starts[1:].tolist():
@@ -141,7 +165,7 @@ def anchors_of(mentions: Mentions, tokens: Tokens) -> IntArray:
     return anchors
 
 
-def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexicon) -> Profiles:
+def profile(spans: IntArray, log_odds: FloatArray, tokens: Tokens, lexicon: Lexicon) -> Profiles:
     """The mentions' profiles. Given mentions are infinitely sure."""
     profiles = Profiles(
         spans,
@@ -151,11 +175,11 @@ def profile(spans: IntArray, sureness: FloatArray, tokens: Tokens, lexicon: Lexi
         tokens.sentences,
         tokens.turns,
         tokens.paragraphs,
-        tokens.voices,
+        tokens.speakers,
         lexicon.vectors,
     )
-    profiles.traits[:, TRAITS - 4 : TRAITS - 1] = sureness[:, None] > _SURENESS_STEPS
-    profiles.traits[:, TRAITS - 1] = np.isinf(sureness)
+    profiles.traits[:, TRAIT_DETECTOR:TRAIT_GIVEN] = log_odds[:, None] > _LOG_ODDS_STEPS
+    profiles.traits[:, TRAIT_GIVEN] = np.isinf(log_odds)
     return profiles
 
 
@@ -170,12 +194,12 @@ def given_spans(mentions: Mentions, anchors: IntArray, parents: IntArray, flags:
 
 
 def detected_spans(
-    anchors: IntArray, picks: IntArray, flags: IntArray, sureness: FloatArray
+    anchors: IntArray, picks: IntArray, flags: IntArray, log_odds: FloatArray
 ) -> tuple[IntArray, NDArray[np.intp]]:
     """That table from what the pointers picked, and which anchor each row has. No two spans cross or are the same."""
     starts, ends = int_array(picks[:, FIRST]), int_array(picks[:, LAST] + 1)
     untangle(anchors, starts, ends)
-    order = np.lexsort((-sureness, -ends, starts))
+    order = np.lexsort((-log_odds, -ends, starts))
     order = order[flags[order] & IS_NO_MENTION == 0]
     table = given_spans(Mentions(starts, ends, anchors), anchors, picks[:, PARENT], flags)[order]
     kept = np.ones(len(order), dtype=bool)
@@ -194,17 +218,17 @@ def flags_of(
 ) -> IntArray:
     """What the anchors' predicted labels say of them. A model that learned no tags knows names by their capitals."""
     flags = np.zeros(len(anchors), dtype=np.int32)
-    for layer, by_label in labels.flags().items():
+    for layer, by_label in labels.flags.items():
         flags |= by_label[labels.best(layer, label_scores)]
     if "expl" in labels.deprels:
-        relations = label_scores[:, labels.columns()["deprels"]]
+        relations = label_scores[:, labels.columns["deprels"]]
         is_empty = relations[:, labels.deprels.index("expl")] + _EXPLETIVE_ALLOWANCE > relations.max(axis=1)
         flags[is_empty] |= IS_NO_MENTION
     words = tokens.index[anchors]
     shapes = tokens.words[words, SHAPE].astype(np.int32)
     # The corpora have too little weather to teach "it was raining", and no emoji, which would pass for names.
     is_weather = (tokens.lists[words, PRONOUN] == NEUTER) & (tokens.lists[tokens.index[parents], WEATHER] > 0)
-    is_unknown_sign = (shapes & 0x1F == HAS_SYMBOL) & (tokens.words[words, VECTOR_ROW] == 0)
+    is_unknown_sign = (shapes & CHARACTER_KINDS == HAS_SYMBOL) & (tokens.words[words, VECTOR_ROW] == 0)
     flags[is_weather | is_unknown_sign] |= IS_NO_MENTION
     if "PROPN" not in labels.upos:
         flags[shapes & CAPITAL > 0] |= IS_NAME

@@ -1,5 +1,6 @@
-"""The default system as a Model: tagger, memory of names and ranker, in that order."""
+"""A neural system as a Model: encoder, tagger, rules and ranker, in that order."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,20 +12,19 @@ from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
-from fastcoref.models.neural.names import recurring_persons
+from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.ranker import Problem, Ranker
-from fastcoref.models.neural.tagger import Found, Tagger, detected_mentions
+from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.weights import finite
+from fastcoref.text.lexicon import Tokens
 
 
 class NeuralModel:
-    system = "default"
-
     def __init__(self, record: ModelRecord) -> None:
         self._record = record
         self.tagger = Tagger.from_record(record)
-        self._ranker = Ranker(record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
-        settings = record.settings
+        self.system, settings = self.tagger.system, record.settings
+        self.ranker = Ranker(settings, record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
         self._slope, self._intercept, self._by_rule = (
             finite(settings["calibration"][key]) for key in ("slope", "intercept", "by_rule")
@@ -52,16 +52,16 @@ class NeuralModel:
     def check(self, options: Options) -> None:
         if options.decoder is not None:
             raise UsageError(
-                "the default system scores entities as it builds them, so it has no pair scores for a decoder; "
+                f"the {self.system} system scores entities as it builds them, so it has no pair scores for a decoder; "
                 "leave the decoder out, or train a pairwise system such as `ilp`"
             )
         if (options.solver, options.time_limit) != (Options.solver, Options.time_limit):
             raise UsageError(
-                "a solver and a time limit belong to the decoder `ilp`, which the default system does not use"
+                f"a solver and a time limit belong to the decoder `ilp`, which the {self.system} system does not use"
             )
         if options.agreement:
             raise UsageError(
-                "agreement constraints belong to `ilp` and `affinity`; the default system learns agreement"
+                f"agreement constraints belong to `ilp` and `affinity`; the {self.system} system learns agreement"
             )
 
     def tokenise(self, document: Document) -> Document:
@@ -70,52 +70,60 @@ class NeuralModel:
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
         return self.decide(*self.prepare(document, mentions), self._bias(mentions, options))
 
-    def prepare(self, document: Document, given: Mentions | None) -> tuple[Mentions, Found, Problem]:
+    def prepare(
+        self, document: Document, given: Mentions | None, device: str = "cpu"
+    ) -> tuple[Mentions, Detections, Problem]:
         """All the work that does not depend on the link bias."""
-        lexicon = self.tagger.lexicon
-        tokens = lexicon.read(document)
+        tokens = self.tagger.lexicon.read(document)
         relations = inputs.known_relations(document, self.tagger.labels)
         if given is not None:
-            given = self.tagger.with_heads(tokens, given)
+            given = self.tagger.with_heads(tokens, given, device)
+        return self.prepare_encoded(tokens, self.tagger.encode(tokens, relations, device), relations is not None, given)
+
+    def prepare_encoded(
+        self, tokens: Tokens, blocks: Iterable[Block], parsed: bool = False, given: Mentions | None = None
+    ) -> tuple[Mentions, Detections, Problem]:
+        lexicon, pairs = self.tagger.lexicon, self.ranker.pairs
         parts, contexts, count = [], [], 0
-        for part, states in self.tagger.find(tokens, relations, given):
+        for part, states in self.tagger.find(tokens, blocks, parsed, given):
             parts.append(part)
-            contexts.append(self._ranker.read_context(states))
+            contexts.append(self.ranker.read_context(states))
             if (count := count + len(states)) > limits.MAX_MENTIONS:
                 raise LimitError(
-                    f"{document.name}: more than {limits.MAX_MENTIONS:,} mentions in one document; split it"
+                    f"{tokens.document.name}: more than {limits.MAX_MENTIONS:,} mentions in one document; split it"
                 )
-        found = Found.join(parts)
-        profiles = inputs.profile(found.spans, found.sureness, tokens, lexicon)
-        projections = np.empty((count, self._ranker.projection_width), dtype=np.float32)
+        detections = Detections.join(parts)
+        profiles = inputs.profile(detections.spans, detections.log_odds, tokens, lexicon)
+        projections = np.empty((count, self.ranker.projection_width), dtype=np.float32)
         while contexts:  # block by block and each freed in turn, for these are the bulk of a book's memory
             rows = slice(count - len(contexts[-1]), count)
-            traits = inputs.with_vectors(profiles.traits[rows], found.spans[rows], tokens, lexicon)
-            projections[rows], count = self._ranker.project(contexts.pop(), traits), rows.start
-        persons = recurring_persons(profiles.names, found.spans, tokens)
-        mentions = detected_mentions(found.spans, tokens) if given is None else given
-        return mentions, found, Problem(profiles, projections, persons, relations is not None)
+            traits = inputs.with_vectors(profiles.traits[rows], detections.spans[rows], tokens, lexicon)
+            projections[rows], count = self.ranker.project(contexts.pop(), traits), rows.start
+        classes = pairs.features.classes_of(detections.spans, tokens)
+        persons = pairs.rules.persons(profiles, detections.spans, tokens)
+        mentions = detected_mentions(detections.spans, tokens) if given is None else given
+        return mentions, detections, Problem(profiles, projections, classes, persons, parsed)
 
-    def decide(self, mentions: Mentions, found: Found, problem: Problem, bias: float) -> Clustering:
-        firsts, antecedents, log_odds = self._ranker.link(problem, bias)
+    def decide(self, mentions: Mentions, detections: Detections, problem: Problem, bias: float) -> Clustering:
+        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias)
         labels = int_array(np.cumsum(firsts == np.arange(len(firsts))) - 1)[firsts]
         calibrated = 0.5 + 0.5 * np.tanh((self._slope * log_odds + self._intercept) / 2)
         probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
         names = self.tagger.labels.types
-        types = [names[number] for number in found.types.tolist()] if names else None
+        types = [names[number] for number in detections.types.tolist()] if names else None
         clustering = Clustering(mentions, labels, antecedents, probabilities, types)
-        return clustering.take(_kept(found, firsts))
+        return clustering.take(kept(detections, firsts))
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
-        _, found, problem = self.prepare(document, mentions)
+        _, detections, problem = self.prepare(document, mentions)
         bias = self._bias(mentions, options)
-        firsts, antecedents, log_odds = self._ranker.link(problem, bias)
-        mention = int(_kept(found, firsts)[mention])
+        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias)
+        mention = int(kept(detections, firsts)[mention])
         if antecedents[mention] == NONE:
             return []
         if np.isinf(log_odds[mention]):
             return ["a name that recurs in this text, or the speaker of a quotation"]
-        support = self._ranker.support(problem, bias, mention)
+        support = self.ranker.pairs.support(problem, bias, mention)
         strongest = sorted(support, key=support.__getitem__, reverse=True)[:4]
         reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]
         return reasons or ["the two mentions' words and contexts"]
@@ -124,6 +132,6 @@ class NeuralModel:
         return self._biases["detected" if mentions is None else "given"] + options.link_bias
 
 
-def _kept(found: Found, firsts: IntArray) -> NDArray[np.intp]:
+def kept(detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
     """The ranker is offered doubtful mentions too. One stays only if it was linked."""
-    return np.flatnonzero((found.sureness > 0) | (np.bincount(firsts)[firsts] > 1))
+    return np.flatnonzero((detections.log_odds > 0) | (np.bincount(firsts)[firsts] > 1))

@@ -10,16 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.neural.linker import NARRATOR, NO_CHARACTER
-from fastcoref._ext.neural.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE, SPEAKER
+from fastcoref._ext.neural.profiles import ANCHOR, FEMININE, FLAGS, IS_PERSON, MASCULINE
 from fastcoref._ext.text.words import HASH, INITIAL, LIKELY_GENDER, PRONOUN, TITLE, TITLE_GENDER
 from fastcoref.core.clustering import NONE, IntArray
 from fastcoref.text.lexicon import Tokens
 
 _RECURRING = 5  # mentions of one form of a name
-# Past so many mentions, a slip is bound to hand the narrator or a place to some character for good, so neither
-# may join one.
-_BOOK = 3000
 # These keep a directory of Smiths linear: the persons tried for each word of a name, and the forms kept for a person.
 _NAMESAKES, _FORMS = 20, 20
 
@@ -47,8 +43,8 @@ class _Name:
         return short[0] in (long[0], long[-1])
 
 
-def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens) -> IntArray:
-    """For each mention: the number of the person whom it names, or in a book NO_CHARACTER or NARRATOR, or NONE.
+def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens) -> tuple[IntArray, NDArray[np.bool_]]:
+    """For each mention: the number of the person whom it names or NONE, and whether it is a recurring name of a thing.
 
     ``names`` is ``Profiles.names``.
     """
@@ -57,8 +53,9 @@ def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens
     personal = np.bincount(form_of, spans[:, FLAGS] & IS_PERSON > 0, len(forms)) / counts
     recurs = (counts >= _RECURRING) & (forms != 0)
     recurring = np.flatnonzero(recurs & (personal > 0.5))
+    is_thing = (recurs & (personal < 0.5))[form_of]
     if not len(recurring):
-        return person_of_form[form_of]
+        return person_of_form[form_of], is_thing
     genders = _genders_by_pronouns(form_of, names[:, 0] != 0, spans[:, ANCHOR], tokens)
     persons: list[list[_Name]] = []
     by_part: dict[int, list[int]] = {}
@@ -75,17 +72,7 @@ def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens
         for part in name.parts:
             by_part.setdefault(part, []).append(person)
         person_of_form[form] = person
-    result = person_of_form[form_of]
-    if len(spans) > _BOOK:
-        result[(recurs & (personal < 0.5))[form_of]] = NO_CHARACTER
-        result[_is_narrator(spans[:, ANCHOR], tokens)] = NARRATOR
-    return result
-
-
-def _is_narrator(anchors: IntArray, tokens: Tokens) -> NDArray[np.bool_]:
-    """An "I" outside quotations, where no speaker is given."""
-    is_first_person = tokens.lists[tokens.index[anchors], PRONOUN] == SPEAKER
-    return is_first_person & (tokens.turns[anchors] % 2 == 0) & (tokens.voices[tokens.sentences[anchors], 0] == 0)
+    return person_of_form[form_of], is_thing
 
 
 def _genders_by_pronouns(

@@ -1,6 +1,6 @@
-"""The front end: tokens, tags and mentions. The default model builds on it, and it fills in for the others."""
+"""The front end: tokens, tags and mentions. The neural models build on it, and it fills in for the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,24 +13,26 @@ from fastcoref._ext.text.words import COORDINATOR
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.models.base import ModelRecord
-from fastcoref.models.neural import inputs
-from fastcoref.models.neural.encoders.lstm import Encoder
+from fastcoref.models.neural import encoders, inputs
+from fastcoref.models.neural.encoders import Block, Encoder
 from fastcoref.models.neural.inputs import Labels
 from fastcoref.models.neural.weights import finite, linear
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon, Tokens
 
+_SETTINGS = ("language", "labels", "mention_threshold", "encoder")
+
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class Detections:
     """Some mentions, in order, with what the tagger makes of each."""
 
     spans: IntArray  # the columns of profiles.Span
-    sureness: FloatArray  # log-odds of being a mention
+    log_odds: FloatArray  # log-odds of being a mention
     types: NDArray[np.intp]
 
     @classmethod
-    def join(cls, parts: list["Found"]) -> "Found":
+    def join(cls, parts: list["Detections"]) -> "Detections":
         nothing = cls(np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), np.zeros(0, np.intp))
         columns = zip(*(vars(part).values() for part in [nothing, *parts]), strict=True)
         return cls(*map(np.concatenate, columns))
@@ -38,11 +40,13 @@ class Found:
 
 class Tagger:
     def __init__(self, settings: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> None:
-        self._settings = {name: settings[name] for name in ("language", "labels", "mention_threshold")}
+        self._settings = {name: settings[name] for name in _SETTINGS if name in settings}
         self._arrays = {name: array for name, array in arrays.items() if not name.startswith("ranker.")}
         self.labels = Labels(**{layer: list(map(str, labels)) for layer, labels in settings["labels"].items()})
         self.lexicon = Lexicon.from_arrays(Language(settings["language"]), arrays)
-        self.encoder = Encoder(arrays, self.lexicon, len(self.labels.deprels))
+        encoder = settings.get("encoder", encoders.FIRST_ENCODER)
+        self.encoder: Encoder = encoders.build(encoder, arrays, self.lexicon, self.labels.marker_count())
+        self.system = encoders.ENCODERS[encoder["name"]].system
         self._threshold = finite(settings["mention_threshold"])
         self._keys = linear(arrays, "tagger.keys", self.encoder.width)
         self._hidden = linear(arrays, "tagger.hidden", self.encoder.width)
@@ -61,6 +65,9 @@ class Tagger:
     def tokenise(self, document: Document) -> Document:
         return self.lexicon.language.tokenise(document)
 
+    def encode(self, tokens: Tokens, relations: IntArray | None, device: str = "cpu") -> Iterator[Block]:
+        return self.encoder.blocks(tokens, inputs.markers(tokens, relations), device)
+
     def annotate(self, document: Document, mentions: Mentions | None = None) -> tuple[Document, Mentions]:
         """The document with the layers that it lacked, and its mentions with heads: those given, or else detected.
 
@@ -68,7 +75,7 @@ class Tagger:
         """
         tokens = self.lexicon.read(document)
         relations = inputs.known_relations(document, self.labels)
-        picks, log_odds, flags, tags = self._tag_every_token(tokens, relations)
+        picks, log_odds, flags, tags = self.tag(tokens, self.encode(tokens, relations))
         if mentions is None:
             anchors = int_array(np.flatnonzero(log_odds > 0))
             spans, _ = inputs.detected_spans(anchors, picks[anchors], flags[anchors], log_odds[anchors])
@@ -84,24 +91,24 @@ class Tagger:
             layers["parents"] = int_array(np.where(picks[:, PARENT] == np.arange(len(picks)), NONE, picks[:, PARENT]))
         return replace(document, **layers), mentions
 
-    def with_heads(self, tokens: Tokens, mentions: Mentions) -> Mentions:
+    def with_heads(self, tokens: Tokens, mentions: Mentions, device: str) -> Mentions:
         if (mentions.heads != NONE).all():
             return mentions
-        return _with_heads(mentions, *self._tag_every_token(tokens, None)[:2])
+        return _with_heads(mentions, *self.tag(tokens, self.encode(tokens, None, device))[:2])
 
     def find(
-        self, tokens: Tokens, relations: IntArray | None, given: Mentions | None
-    ) -> Iterator[tuple[Found, FloatArray]]:
+        self, tokens: Tokens, blocks: Iterable[Block], parsed: bool, given: Mentions | None
+    ) -> Iterator[tuple[Detections, FloatArray]]:
         """Block by block: mentions, and the states at their anchors, first and last words. Given ones have heads."""
         given_anchors = None if given is None else inputs.anchors_of(given, tokens)
-        for start, states in self.encoder.blocks(tokens, relations):
+        for start, states in blocks:
             keys, last = self._keys(states), start + len(states) - 1
             if given is None or given_anchors is None:
                 anchors = inputs.anchors_among(keys[:, 0], self._threshold, tokens, start)
                 picks, scores = self._examine(tokens, start, states, keys, anchors)
                 flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
                 spans, rows = inputs.detected_spans(anchors, picks, flags, keys[anchors - start, 0])
-                sureness, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
+                log_odds, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
             else:
                 rows = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
                 anchors = given_anchors[rows]
@@ -109,12 +116,12 @@ class Tagger:
                 picks, scores = self._examine(tokens, start, states, keys, np.minimum(anchors, last))
                 flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
                 spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], flags)
-                sureness = np.full(len(spans), np.inf, dtype=np.float32)
-            if relations is not None:
+                log_odds = np.full(len(spans), np.inf, dtype=np.float32)
+            if parsed:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
             context = states.take(np.minimum(inputs.context_tokens(spans), last) - start, axis=0)
             yield (
-                Found(spans, sureness, self.labels.best("types", scores)),
+                Detections(spans, log_odds, self.labels.best("types", scores)),
                 context.reshape(len(spans), 3 * states.shape[1]),
             )
 
@@ -127,14 +134,14 @@ class Tagger:
         picks = point(keys, self._queries(hidden), inside, tokens.sentences[start : start + len(states)])
         return picks + np.int32(start), self._labels(hidden)
 
-    def _tag_every_token(
-        self, tokens: Tokens, relations: IntArray | None
+    def tag(
+        self, tokens: Tokens, blocks: Iterable[Block]
     ) -> tuple[IntArray, FloatArray, IntArray, dict[str, IntArray]]:
         """For every token: its pointers' picks, its log-odds of being an anchor, its flags and its labels."""
         flags = np.empty(len(tokens), np.int32)
         picks, log_odds = np.empty((len(tokens), POINTERS), np.int32), np.empty(len(tokens), np.float32)
-        tags = {layer: np.empty(len(tokens), np.int32) for layer in vars(self.labels)}
-        for start, states in self.encoder.blocks(tokens, relations):
+        tags = {layer: np.empty(len(tokens), np.int32) for layer in self.labels.layers()}
+        for start, states in blocks:
             keys, block = self._keys(states), np.arange(start, start + len(states), dtype=np.int32)
             picks[block], scores = self._examine(tokens, start, states, keys, block)
             log_odds[block] = keys[:, 0]

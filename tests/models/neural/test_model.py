@@ -18,7 +18,7 @@ from fastcoref.core.clustering import NONE
 from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.models.file import write_record
 from fastcoref.models.neural.training.tuning import judged_links, without_layers
-from fastcoref.models.registry import SHIPPED, load_model
+from fastcoref.models.registry import DATA, load_model
 from tests.paths import ROOT
 
 STORY = (ROOT / "examples" / "story.txt").read_text(encoding="utf-8")
@@ -120,7 +120,7 @@ def test_a_weight_of_the_wrong_shape_is_refused_or_harmless(tmp_path, damage):
 
 
 def test_shipped_weights_are_small():
-    assert sum(path.stat().st_size for path in SHIPPED["default"].parent.iterdir()) < 25_000_000
+    assert sum(path.stat().st_size for path in DATA.iterdir()) < 25_000_000
 
 
 @pytest.mark.parametrize("text", ["The bus left. It was raining.", "The car stalled. It was nearly midnight."])

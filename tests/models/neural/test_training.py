@@ -9,7 +9,7 @@ import fastcoref
 from bench.recipes import gap
 from fastcoref.core.errors import InputError, MissingDependencyError
 from fastcoref.models.neural import NeuralModel, inputs
-from fastcoref.models.neural.training.examples import LONGEST_EXAMPLE, collect_labels, make_examples
+from fastcoref.models.neural.training.examples import LONGEST_EXAMPLE, Dataset, collect_labels, make_examples
 from fastcoref.models.neural.training.vectors import build_lexicon, empty_lexicon, read_vectors
 from fastcoref.text.language import Language
 
@@ -49,37 +49,33 @@ def test_a_model_for_another_language_learns_saves_and_repeats(tmp_path):
 
 def test_the_compiled_network_follows_the_one_that_is_trained(data):
     torch = pytest.importorskip("torch")
-    from fastcoref._ext.neural import linker
-    from fastcoref.models.neural.training.pipeline import as_record, choose_lexicon, new_network, repeatable
+    from fastcoref.models.neural.training.fitting import repeatable
+    from fastcoref.models.neural.training.network import Design, Pairs
+    from fastcoref.models.neural.training.pipeline import choose_lexicon, new_network
 
     document = next(fastcoref.read(data / "gum" / "dev"))
     (lexicon, start), labels = choose_lexicon([document], None, None), collect_labels([document])
     with repeatable(0):
-        network = new_network(lexicon, labels, start).requires_grad_(False)
-    model = NeuralModel(as_record(network, lexicon, labels, {}))
+        network = new_network(Design(), lexicon, labels, start).requires_grad_(False)
+    model = NeuralModel(network.to_record({}))
     document = replace(document, parents=None)
-    tokens, words = lexicon.read(document), lexicon.read(document).words[lexicon.read(document).index]
-    states = network.encoder(
-        torch.from_numpy(lexicon.vectors_of(words)),
-        torch.from_numpy(inputs.spelling_rows(words, len(network.encoder.spelling))),
-        network.tagger.markers[inputs.markers(tokens, None)],
-        inputs.run_starts(document.sentence_starts),
-        0,
-    )
-    compiled = np.vstack([block for _, block in model.tagger.encoder.blocks(tokens, None)])
+    tokens = lexicon.read(document)
+    states = network.encoder([(tokens, inputs.markers(tokens, None))], 0, None)
+    compiled = np.vstack([block for _, block in model.tagger.encode(tokens, None)])
     assert np.corrcoef(compiled.ravel(), states.ravel())[0, 1] > 0.995
 
     _, found, problem = model.prepare(document, document.gold.mentions)
     context = states[inputs.context_tokens(found.spans)].view(len(found.spans), -1)
     traits = inputs.with_vectors(problem.profiles.traits, found.spans, tokens, lexicon)
-    projections = network.ranker.project(context, traits, 0, 0)
+    projections = network.ranker.project(context, traits, np.zeros(1, int), 0)
     assert np.corrcoef(problem.projections[:, : projections.shape[1]].ravel(), projections.ravel())[0, 1] > 0.99
 
     # With an overwhelming bias a mention links if it may, and to the best-scored candidate in the entity that it joins.
-    trace = linker.Trace(0, len(found.spans))
+    trace = model.ranker.pairs.trace(0, len(found.spans))
     free = replace(problem, persons=np.full_like(problem.persons, -1))
-    entities, antecedents = model._ranker.link(free, 99, trace)[:2]
-    scores = network.ranker(torch.from_numpy(problem.projections[:, : projections.shape[1]]), trace)[:, :-1].numpy()
+    entities, antecedents = model.ranker.pairs.link(free, 99, trace)[:2]
+    ours = torch.from_numpy(problem.projections[:, : projections.shape[1]])
+    scores = network.ranker(ours, Pairs.of(trace))[:, :-1].numpy()
     linked = antecedents >= 0
     candidates, scores = np.asarray(trace.candidates)[linked], scores[linked]
     best = np.where(entities[candidates] == entities[linked, None], scores, -np.inf).max(axis=1)
@@ -138,3 +134,33 @@ def test_missing_pytorch_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(MissingDependencyError, match="pip install torch"):
         fastcoref.train("default", write_german(tmp_path / "train.jsonl", 2, 0))
+
+
+def test_an_interrupted_fit_carries_on_to_the_same_weights(tmp_path, monkeypatch):
+    torch = pytest.importorskip("torch")
+    from fastcoref.models.neural.training import fitting
+    from fastcoref.models.neural.training.network import Design, Network
+
+    documents = list(fastcoref.read(write_german(tmp_path / "train.jsonl", 6, 0)))
+    lexicon, labels = empty_lexicon(Language({})), collect_labels(documents)
+    datasets = [Dataset(make_examples(documents, lexicon, labels), share=0.7)]
+
+    def fitted(checkpoint):
+        with fitting.repeatable(0):
+            network = Network(Design(), lexicon, labels)
+            fitting.fit(network, datasets, fitting.Schedule(3, batch_tokens=40), checkpoint=checkpoint)
+        return network.state_dict()
+
+    whole, real, steps = fitted(None), fitting.Loss.__call__, []
+
+    def failing(*arguments):
+        steps.append(None)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(fitting.Loss, "__call__", failing)
+    with pytest.raises(KeyboardInterrupt):
+        fitted(tmp_path / "checkpoint")
+    torch.testing.assert_close(fitted(tmp_path / "checkpoint"), whole, rtol=0, atol=0)
+    assert len(steps) == 4 + 4  # of two steps an epoch, the first epoch's are not repeated

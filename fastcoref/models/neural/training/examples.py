@@ -4,18 +4,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, POINTERS, REACH
-from fastcoref._ext.text.words import CLITIC, COORDINATOR, ENDS_NOUN_GROUP, HAS_SYMBOL, SHAPE
-from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
+from fastcoref._ext.text.words import CHARACTER_KINDS, CLITIC, COORDINATOR, ENDS_NOUN_GROUP, HAS_SYMBOL, SHAPE
+from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.models.neural.inputs import Labels, anchors_of, run_starts
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 LONGEST_EXAMPLE = 1600  # tokens
+OPTIONS = 3
 _MOST_LABELS = 64  # of one layer; rich tag sets have thousands
+
+
+class Doubts(NamedTuple):
+    """A teacher's probabilities, which are learned in place of its choices."""
+
+    anchors: FloatArray  # per token
+    entities: IntArray  # (mentions, OPTIONS): the likeliest ones for each to join, or NONE
+    chances: FloatArray  # of those; the rest is that of a new entity
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +36,25 @@ class Example:
     innermost: IntArray  # per token: the smallest gold mention around it, or NONE
     tags: dict[str, IntArray]  # per layer and token: the label's number, or NONE
     pointers: IntArray  # (tokens, POINTERS): REACH + the distance to the target, or NONE
+    doubts: Doubts | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Examples, and what they can teach."""
+
+    examples: Sequence[Example] = ()
+    share: float = 1.0  # of the examples that one epoch takes
+    mentions: bool = True  # all of them are marked, singletons too
+    tags: bool = True
+    links: bool = True
+    all_links: bool = True  # so a mention that is not marked corefers with nothing
+    scheme: str | None = None  # one of Design.schemes, if not the main one
+
+
+def partly_annotated(examples: Sequence[Example], share: float = 1.0, scheme: str | None = None) -> Dataset:
+    """Text in which only some kinds of mention are marked teaches their links, and nothing else."""
+    return Dataset(examples, share, mentions=False, tags=False, all_links=False, scheme=scheme)
 
 
 def collect_labels(documents: Sequence[Document]) -> Labels:
@@ -41,13 +70,16 @@ def collect_labels(documents: Sequence[Document]) -> Labels:
     )
 
 
-def make_examples(documents: Iterable[Document], lexicon: Lexicon, labels: Labels) -> list[Example]:
-    return [_example(lexicon.read(piece), labels) for document in documents for piece in _pieces(document.with_text())]
+def make_examples(
+    documents: Iterable[Document], lexicon: Lexicon, labels: Labels, longest: int = LONGEST_EXAMPLE
+) -> list[Example]:
+    pieces = (piece for document in documents for piece in _pieces(document.with_text(), longest))
+    return [_example(lexicon.read(piece), labels) for piece in pieces]
 
 
-def _pieces(document: Document) -> Iterator[Document]:
+def _pieces(document: Document, longest: int) -> Iterator[Document]:
     count = len(document.words)
-    even_length = count // (count // LONGEST_EXAMPLE + 1) + 100
+    even_length = count // (count // longest + 1) + longest // 16
     for start, end in pairwise(run_starts(document.sentence_starts, even_length).tolist()):
         yield document if end - start == count else _cut(document, start, end)
 
@@ -89,13 +121,11 @@ def _example(tokens: Tokens, labels: Labels) -> Example:
     gold = document.gold.take(np.flatnonzero(document.gold.mentions.ends > document.gold.mentions.starts))
     starts, ends = gold.mentions.starts, gold.mentions.ends
     widest_first = np.argsort(starts - ends, kind="stable")
-    innermost = np.full(count, NONE, dtype=np.int32)
-    for mention in widest_first.tolist():
-        innermost[starts[mention] : ends[mention]] = mention
+    innermost = innermost_of(gold.mentions, count)
     gold = replace(gold, mentions=Mentions(starts, ends, _complete_heads(gold.mentions, innermost, tokens)))
     anchors = anchors_of(gold.mentions, tokens)
 
-    tags = {layer: np.full(count, NONE, dtype=np.int32) for layer in vars(labels)}
+    tags = {layer: np.full(count, NONE, dtype=np.int32) for layer in labels.layers()}
     for layer in ("upos", "xpos", "deprels"):
         if getattr(document, layer) is not None:
             tags[layer] = labels.encode(layer, getattr(document, layer))
@@ -117,8 +147,15 @@ def _example(tokens: Tokens, labels: Labels) -> Example:
     return Example(tokens, gold, anchors, innermost, tags, int_array(np.where(reachable, distances + REACH, NONE)))
 
 
+def innermost_of(mentions: Mentions, count: int) -> IntArray:
+    innermost, starts, ends = np.full(count, NONE, dtype=np.int32), mentions.starts.tolist(), mentions.ends.tolist()
+    for mention in np.argsort(mentions.starts - mentions.ends, kind="stable").tolist():
+        innermost[starts[mention] : ends[mention]] = mention
+    return innermost
+
+
 def _unmarked_coordinations(mentions: Mentions, tokens: Tokens) -> Iterator[tuple[int, int, int]]:
-    """The conjunction, start and end of "A and B" wherever the tree joins two mentions so: lessons for the pointers."""
+    """The conjunction, start and end of "A and B" wherever the tree joins two mentions so: targets for the pointers."""
     parents = tokens.document.parents
     if parents is None:
         return
@@ -132,7 +169,7 @@ def _unmarked_coordinations(mentions: Mentions, tokens: Tokens) -> Iterator[tupl
 def _complete_heads(mentions: Mentions, innermost: IntArray, tokens: Tokens) -> IntArray:
     """Where a corpus names no head: the mention's last own word before a preposition, relative word or comma."""
     heads = mentions.heads.copy()
-    is_sign = tokens.words[tokens.index, SHAPE] & np.uint64(0x1F) == HAS_SYMBOL
+    is_sign = tokens.words[tokens.index, SHAPE] & np.uint64(CHARACTER_KINDS) == HAS_SYMBOL
     skipped, ends_group = is_sign | (tokens.listed(CLITIC) > 0), tokens.listed(ENDS_NOUN_GROUP)
     for mention in np.flatnonzero((heads < mentions.starts) | (heads >= mentions.ends)).tolist():
         start, head = int(mentions.starts[mention]), NONE

@@ -1,7 +1,9 @@
-"""One example's loss. The ranker learns from the mentions and entities that the network produces as it stands."""
+"""A batch's loss. The ranker learns from the mentions and entities that the network produces as it stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -9,146 +11,192 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from fastcoref._ext.neural import linker
-from fastcoref._ext.neural.layers import Linear
 from fastcoref._ext.neural.profiles import ANCHOR, COMMON, END, GOVERNOR, NAME, START, Profiles
 from fastcoref._ext.neural.spans import PARENT, REACH
 from fastcoref._ext.text.words import HAS_SYMBOL, SHAPE
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
 from fastcoref.models.neural import inputs
-from fastcoref.models.neural.inputs import Labels
-from fastcoref.models.neural.training.examples import Example
-from fastcoref.models.neural.training.network import IMPOSSIBLE, Network, Ranker
-from fastcoref.text.lexicon import Lexicon, Tokens
+from fastcoref.models.neural.ranker import PairScorer, Problem
+from fastcoref.models.neural.training.examples import OPTIONS, Dataset, Example
+from fastcoref.models.neural.training.network import IMPOSSIBLE, Network, Pairs
+from fastcoref.models.neural.training.tensors import as_array, beside
+from fastcoref.text.lexicon import Tokens
 
 _ANCHOR_LOG_ODDS = -1.0  # above which a token is a mention for the ranker to train on
-_RANKER_DROPOUT = 0.3  # it has far fewer examples than the tagger, and soon knows them by heart
 _TAG_WEIGHTS = {"upos": 0.3, "xpos": 0.3, "deprels": 0.5, "types": 0.5}
-_POINTER_WEIGHTS = torch.tensor([1.0, 1.0, 0.5])
+_POINTER_WEIGHTS = np.array([1.0, 1.0, 0.5], dtype=np.float32)
 # How often an example comes as users may bring it, so that one model serves them all.
 _WITH_MENTIONS, _WITH_TREE, _WITH_MENTIONS_AND_TREE, _WITHOUT_SPEAKERS = 0.3, 0.12, 0.75, 0.35
+_NEW, _WRONG, _UNKNOWN = OPTIONS, -1, -2  # what a candidate is, if none of the mention's options
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """Examples, and what they can teach."""
+class _Item:
+    """An example as this step presents it."""
 
-    examples: Sequence[Example] = ()
-    share: float = 1.0  # of the examples that one epoch takes
-    mentions: bool = True  # all of them are marked, in the model's scheme
-    tags: bool = True
-    links: bool = True
-    scheme: int = 0  # its row in Ranker.schemes
+    example: Example
+    dataset: Dataset
+    tokens: Tokens
+    given: bool
+    relations: IntArray | None
+    scheme: int
 
 
+class _Mentions(NamedTuple):
+    spans: IntArray
+    profiles: Profiles
+    traits: FloatArray
+    in_gold: IntArray  # the gold mention that each stands for, or NONE
+
+
+@dataclass
 class Loss:
-    def __init__(self, network: Network, lexicon: Lexicon, labels: Labels, dropout: float, seed: int) -> None:
-        self.network, self.lexicon, self.labels, self.dropout = network, lexicon, labels, dropout
-        self.random = np.random.default_rng(seed)
+    network: Network
+    dropout: float
+    ranker_dropout: float
+    link_weight: float = 1.0
+    map: Callable[..., Iterable[Any]] = map  # a thread pool's will do: the compiled pass holds no GIL
 
-    def __call__(self, example: Example, lesson: Lesson) -> Tensor:
-        tokens = self._disguise(example.tokens)
-        given = lesson.mentions and self.random.random() < _WITH_MENTIONS
-        relations = None
-        if lesson.links and self.random.random() < (_WITH_MENTIONS_AND_TREE if given else _WITH_TREE):
-            relations = inputs.known_relations(tokens.document, self.labels)
-        states = self._encode(tokens, relations)
-        with torch.set_grad_enabled(lesson.tags):
-            outputs = self.network.tagger(states, tokens.sentences, self.dropout * lesson.tags)
-        loss = self._tagging(example, lesson, *outputs) if lesson.tags else states[0, 0] * 0
-        if lesson.links:
-            spans, sureness, entities = self._mentions(example, given, *(output.detach().numpy() for output in outputs))
-            if relations is not None:
-                spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
-            if len(spans) > 1:
-                profiles = inputs.profile(spans, sureness, tokens, self.lexicon)
-                traits = inputs.with_vectors(profiles.traits, spans, tokens, self.lexicon)
-                context = states.index_select(0, torch.from_numpy(inputs.context_tokens(spans)))
-                ranker = self.network.ranker
-                projections = ranker.project(context.view(len(spans), -1), traits, lesson.scheme, _RANKER_DROPOUT)
-                linking = _linking(ranker, projections, profiles, entities, relations is not None, lesson.mentions)
-                loss = loss + linking
+    def __call__(self, batch: Sequence[tuple[Example, Dataset]], random: np.random.Generator) -> Tensor:
+        items = [self._present(example, dataset, random) for example, dataset in batch]
+        lengths = [len(item.tokens) for item in items]
+        starts = np.cumsum([0, *lengths])
+        marked = [(item.tokens, inputs.markers(item.tokens, item.relations)) for item in items]
+        states = self.network.encoder(marked, self.dropout, random)
+        sentences = int_array(
+            np.concatenate([item.tokens.sentences + start for item, start in zip(items, starts[:-1], strict=True)])
+        )
+        schemes = int_array(np.repeat([item.scheme * item.dataset.tags for item in items], lengths))
+        tagged = any(item.dataset.tags for item in items)
+        with torch.set_grad_enabled(tagged):
+            anchors, labels, pointers = self.network.tagger(states, sentences, schemes, self.dropout * tagged)
+        loss = self._tagging(items, anchors, labels, pointers) if tagged else states[0, 0] * 0
+
+        outputs = [as_array(output) for output in (anchors, labels, pointers.argmax(2))]
+        linked = [
+            (item, start, self._mentions(item, *(output[start:end] for output in outputs)))
+            for item, (start, end) in zip(items, pairwise(starts.tolist()), strict=True)
+            if item.dataset.links
+        ]
+        if linked := [each for each in linked if len(each[2].spans) > 1]:
+            loss = loss + self.link_weight * self._linking(states, *zip(*linked, strict=True))
         return loss / 1000  # a typical example's tokens
 
-    def _disguise(self, tokens: Tokens) -> Tokens:
-        """As raw text would be: no speakers, and some sentences with no full stop run on into the next."""
-        if self.random.random() >= _WITHOUT_SPEAKERS:
-            return tokens
-        sentence_starts = tokens.document.sentence_starts
-        last_words = tokens.words[tokens.index[sentence_starts[1:-1] - 1], SHAPE] & np.uint64(HAS_SYMBOL) == 0
-        runs_on = last_words & (self.random.random(len(last_words)) < 0.5)
-        document = replace(tokens.document, sentence_starts=np.delete(sentence_starts, np.flatnonzero(runs_on) + 1))
-        return replace(
-            tokens, document=document, sentences=document.sentence_of_tokens(), voices=np.zeros_like(tokens.voices)
-        )
+    def _present(self, example: Example, dataset: Dataset, random: np.random.Generator) -> _Item:
+        tokens = _as_raw_text(example.tokens, random) if random.random() < _WITHOUT_SPEAKERS else example.tokens
+        given = dataset.mentions and example.doubts is None and random.random() < _WITH_MENTIONS
+        relations = None
+        if dataset.links and random.random() < (_WITH_MENTIONS_AND_TREE if given else _WITH_TREE):
+            relations = inputs.known_relations(tokens.document, self.network.labels)
+        scheme = 0 if dataset.scheme is None else 1 + self.network.design.schemes.index(dataset.scheme)
+        return _Item(example, dataset, tokens, given, relations, scheme)
 
-    def _encode(self, tokens: Tokens, relations: IntArray | None) -> Tensor:
-        encoder, words = self.network.encoder, tokens.words[tokens.index]
-        longest = int(self.random.integers(inputs.RUN - 16, inputs.RUN + 9))
-        return encoder(
-            torch.from_numpy(self.lexicon.vectors_of(words)),
-            torch.from_numpy(inputs.spelling_rows(words, len(encoder.spelling))),
-            self.network.tagger.markers.index_select(0, torch.from_numpy(inputs.markers(tokens, relations))),
-            inputs.run_starts(tokens.document.sentence_starts, longest),
-            self.dropout,
-        )
-
-    def _tagging(self, example: Example, lesson: Lesson, anchors: Tensor, labels: Tensor, pointers: Tensor) -> Tensor:
-        is_anchor = torch.zeros(len(anchors))
-        is_anchor[torch.from_numpy(example.anchors)] = 1
-        loss = 2 * lesson.mentions * functional.binary_cross_entropy_with_logits(anchors, is_anchor, reduction="sum")
-        for layer, columns in self.labels.columns().items():
+    def _tagging(self, items: Sequence[_Item], anchors: Tensor, labels: Tensor, pointers: Tensor) -> Tensor:
+        lengths = [len(item.tokens) for item in items]
+        has_tags = np.repeat([item.dataset.tags for item in items], lengths)
+        weights = beside(anchors, np.repeat([2 * item.dataset.mentions for item in items], lengths).astype(np.float32))
+        is_anchor = beside(anchors, np.concatenate([_anchor_targets(item.example) for item in items]))
+        loss = functional.binary_cross_entropy_with_logits(anchors, is_anchor, weights, reduction="sum")
+        for layer, columns in self.network.labels.columns.items():
             if columns.stop > columns.start:
-                loss = loss + _TAG_WEIGHTS[layer] * _cross_entropy(labels[:, columns], example.tags[layer]).sum()
-        by_pointer = _cross_entropy(pointers.flatten(0, 1), example.pointers.ravel()).view(len(anchors), -1)
-        return loss + by_pointer.sum(0) @ _POINTER_WEIGHTS
+                targets = np.where(has_tags, np.concatenate([item.example.tags[layer] for item in items]), NONE)
+                loss = loss + _TAG_WEIGHTS[layer] * _cross_entropy(labels[:, columns], targets).sum()
+        targets = np.where(has_tags[:, None], np.concatenate([item.example.pointers for item in items]), NONE)
+        by_pointer = _cross_entropy(pointers.flatten(0, 1), targets.ravel()).view(len(anchors), -1)
+        return loss + by_pointer.sum(0) @ beside(anchors, _POINTER_WEIGHTS)
 
-    def _mentions(
-        self, example: Example, given: bool, log_odds: FloatArray, labels: FloatArray, pointers: FloatArray
-    ) -> tuple[IntArray, FloatArray, IntArray]:
-        """Spans, how sure each is, and its gold entity or NONE."""
-        gold = example.gold
-        anchors = example.anchors if given else inputs.anchors_among(log_odds, _ANCHOR_LOG_ODDS, example.tokens)
-        picks = int_array(pointers[anchors].argmax(axis=2) - REACH + anchors[:, None])
-        flags = inputs.flags_of(labels[anchors], self.labels, example.tokens, anchors, picks[:, PARENT])
-        if given:
-            spans = inputs.given_spans(gold.mentions, anchors, picks[:, PARENT], flags)
-            return spans, np.full(len(spans), np.inf, dtype=np.float32), gold.labels
-        spans, _ = inputs.detected_spans(anchors, picks, flags, log_odds[anchors])
-        # A detected mention stands for the gold one that it lies in, if it holds that one's head.
-        around = example.innermost[spans[:, ANCHOR]]
-        heads = np.append(example.anchors, NONE)[around]
-        matches = (spans[:, START] <= heads) & (heads < spans[:, END])
-        return spans, log_odds[spans[:, ANCHOR]], np.where(matches, np.append(gold.labels, NONE)[around], NONE)
+    def _mentions(self, item: _Item, log_odds: FloatArray, labels: FloatArray, pointers: IntArray) -> _Mentions:
+        example, tokens, lexicon = item.example, item.tokens, self.network.lexicon
+        anchors = example.anchors if item.given else inputs.anchors_among(log_odds, _ANCHOR_LOG_ODDS, tokens)
+        picks = int_array(pointers[anchors] - REACH + anchors[:, None])
+        flags = inputs.flags_of(labels[anchors], self.network.labels, tokens, anchors, picks[:, PARENT])
+        if item.given:
+            spans = inputs.given_spans(example.gold.mentions, anchors, picks[:, PARENT], flags)
+            log_odds, in_gold = np.full(len(spans), np.inf, dtype=np.float32), int_array(np.arange(len(spans)))
+        else:
+            spans, _ = inputs.detected_spans(anchors, picks, flags, log_odds[anchors])
+            # A detected mention stands for the gold one that it lies in, if it holds that one's head.
+            around = example.innermost[spans[:, ANCHOR]]
+            heads = np.append(example.anchors, NONE)[around]
+            in_gold = np.where((spans[:, START] <= heads) & (heads < spans[:, END]), around, NONE)
+            log_odds = log_odds[spans[:, ANCHOR]]
+        if item.relations is not None:
+            spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
+        profiles = inputs.profile(spans, log_odds, tokens, lexicon)
+        return _Mentions(spans, profiles, inputs.with_vectors(profiles.traits, spans, tokens, lexicon), in_gold)
+
+    def _linking(
+        self, states: Tensor, items: Sequence[_Item], starts: Sequence[int], found: Sequence[_Mentions]
+    ) -> Tensor:
+        """For each of a mention's options, minus the log of the summed probability of its candidates, by its chance."""
+        ranker, counts = self.network.ranker, [len(mentions.spans) for mentions in found]
+        rows = np.concatenate([inputs.context_tokens(m.spans) + start for m, start in zip(found, starts, strict=True)])
+        projections = ranker.project(
+            states.index_select(0, beside(states, rows)).view(sum(counts), -1),
+            np.concatenate([mentions.traits for mentions in found]),
+            int_array(np.repeat([item.scheme for item in items], counts)),
+            self.ranker_dropout,
+        )
+        scorer, firsts = self.network.pair_scorer(), np.cumsum([0, *counts[:-1]])
+        shares = np.split(as_array(projections), firsts[1:])
+        passes = self.map(_run_pass, [scorer] * len(items), items, found, shares, firsts.tolist())
+        *pairs, options, chances = map(np.concatenate, zip(*passes, strict=True))
+        kinds = beside(states, options)
+        scores = ranker(projections, Pairs(*pairs)) + (kinds == _UNKNOWN) * IMPOSSIBLE
+        barred = kinds[:, None] != torch.arange(OPTIONS + 1, device=kinds.device)[:, None]
+        by_option = (scores[:, None] + barred * IMPOSSIBLE).logsumexp(2)
+        return ((scores.logsumexp(1, keepdim=True) - by_option) * beside(states, chances)).sum()
+
+
+def _as_raw_text(tokens: Tokens, random: np.random.Generator) -> Tokens:
+    """No speakers, and some sentences with no full stop run on into the next."""
+    sentence_starts = tokens.document.sentence_starts
+    last_words = tokens.words[tokens.index[sentence_starts[1:-1] - 1], SHAPE] & np.uint64(HAS_SYMBOL) == 0
+    runs_on = last_words & (random.random(len(last_words)) < 0.5)
+    document = replace(tokens.document, sentence_starts=np.delete(sentence_starts, np.flatnonzero(runs_on) + 1))
+    return replace(
+        tokens, document=document, sentences=document.sentence_of_tokens(), speakers=np.zeros_like(tokens.speakers)
+    )
+
+
+def _anchor_targets(example: Example) -> FloatArray:
+    if example.doubts is not None:
+        return example.doubts.anchors
+    targets = np.zeros(len(example.tokens), dtype=np.float32)
+    targets[example.anchors] = 1
+    return targets
 
 
 def _cross_entropy(scores: Tensor, targets: IntArray) -> Tensor:
-    return functional.cross_entropy(scores, torch.from_numpy(targets).long(), ignore_index=NONE, reduction="none")
+    return functional.cross_entropy(scores, beside(scores, targets).long(), ignore_index=NONE, reduction="none")
 
 
-def _linking(
-    ranker: Ranker, projections: Tensor, profiles: Profiles, entities: IntArray, parsed: bool, complete: bool
-) -> Tensor:
-    """Minus the log of the summed probability of each mention's right choices."""
-    trace = linker.Trace(0, len(entities))
-    hidden = Linear(ranker.hidden.weight.detach().numpy(), ranker.hidden.bias.detach().numpy())
-    features, output = ranker.features.detach().numpy(), ranker.output.detach().numpy()
-    free = np.full(len(entities), NONE, dtype=np.int32)
-    linker.link(profiles, projections.detach().numpy(), free, features, hidden, output, parsed, 0.0, trace)
-
+def _run_pass(
+    scorer: PairScorer, item: _Item, mentions: _Mentions, projections: FloatArray, first: int
+) -> tuple[NDArray[Any], ...]:
+    """The fields of Pairs; which option each candidate, and lastly a new entity, belongs to; and the options' chances."""
+    example, count = item.example, len(mentions.spans)
+    classes, free = scorer.features.classes_of(mentions.spans, item.tokens), np.full(count, NONE, dtype=np.int32)
+    trace = scorer.trace(0, count)
+    scorer.link(Problem(mentions.profiles, projections, classes, free, item.relations is not None), 0.0, trace)
     candidates = np.asarray(trace.candidates)
+    entities = np.append(example.gold.labels, NONE)[mentions.in_gold]
     theirs = np.append(entities, NONE)[candidates]
-    right = (theirs == entities[:, None]) & (theirs != NONE)
-    right = np.column_stack([right, ~right.any(axis=1)])
-    scores = ranker(projections, trace)
-    if complete:
-        return (scores.logsumexp(1) - (scores + _barring(~right)).logsumexp(1)).sum()
-    # Partly annotated text says nothing about the other mentions, and an unlabelled pronoun may be a right choice.
-    groups = profiles.groups()
-    unknown = (theirs == NONE) & ((groups != COMMON) & (groups != NAME))[candidates]
-    scores = scores + _barring(np.pad(unknown, ((0, 0), (0, 1))))
-    return (scores.logsumexp(1) - (scores + _barring(~right)).logsumexp(1))[torch.from_numpy(entities != NONE)].sum()
-
-
-def _barring(barred: NDArray[np.bool_]) -> Tensor:
-    return torch.from_numpy(barred * np.float32(IMPOSSIBLE))
+    if example.doubts is None:
+        wanted, odds = entities[:, None], np.ones((count, 1), dtype=np.float32)
+    else:
+        wanted = np.vstack([example.doubts.entities, [NONE] * OPTIONS])[mentions.in_gold]
+        odds = np.vstack([example.doubts.chances, [0] * OPTIONS])[mentions.in_gold]
+    options = np.full((count, candidates.shape[1] + 1), _WRONG, dtype=np.int8)
+    chances = np.zeros((count, OPTIONS + 1), dtype=np.float32)
+    for option in range(wanted.shape[1]):
+        right = (theirs == wanted[:, option, None]) & (theirs != NONE)
+        options[:, :-1][right] = option
+        chances[:, option] = odds[:, option] * right.any(axis=1)
+    options[:, -1], chances[:, _NEW] = _NEW, np.maximum(1 - chances.sum(axis=1), 0)
+    if not item.dataset.all_links:
+        # Partly annotated text says nothing about the other mentions, and an unlabelled pronoun may be a right choice.
+        groups = mentions.profiles.groups()
+        options[:, :-1][(theirs == NONE) & ((groups != COMMON) & (groups != NAME))[candidates]] = _UNKNOWN
+        chances[entities == NONE] = 0
+    return (*Pairs.of(trace, first), options, chances)

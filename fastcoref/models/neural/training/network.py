@@ -1,10 +1,13 @@
-"""The default model in PyTorch, for training. models/neural runs the same weights without it."""
+"""The tagger and the ranker in PyTorch, for training. models/neural runs the same weights without it."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional
@@ -12,89 +15,73 @@ from torch.nn import functional
 from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.profiles import TRAITS
 from fastcoref._ext.neural.spans import DISTANCE_BINS, DISTANCES, FIRST, LAST, POINTERS, REACH
+from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.models.base import ModelRecord
+from fastcoref.models.neural.encoders import ENCODERS, FIRST_ENCODER
+from fastcoref.models.neural.features import FIRST_SEARCH, FeatureSet, all_features
 from fastcoref.models.neural.inputs import Labels
+from fastcoref.models.neural.ranker import PairScorer
+from fastcoref.models.neural.rules import rules_for
+from fastcoref.models.neural.training.encoders import TrainableEncoder
+from fastcoref.models.neural.training.tensors import as_array, beside, drop
+from fastcoref.models.neural.training.tuning import UNTUNED
+from fastcoref.text.lexicon import Lexicon
 
 IMPOSSIBLE = -1e4
 _BAND = 2 * REACH + 1
 
 
 @dataclass(frozen=True)
-class Sizes:
-    vector: int
-    spelling_rows: int = 8191
-    spelling: int = 32
-    token: int = 80
-    state: int = 96
+class Design:
+    """What a network is made of."""
+
+    encoder: Mapping[str, Any] = field(default_factory=FIRST_ENCODER.copy)  # a name in ENCODERS, and its options
+    # The widths of the layers:
     key: int = 64
     word: int = 128
     mention: int = 128
     pair: int = 64
     link: int = 32
-
-
-def drop(x: Tensor, rate: float, shape: tuple[int, ...] | None = None) -> Tensor:
-    """Dropout. PyTorch's own draws its mask several times more slowly on a CPU."""
-    if not rate:
-        return x
-    return x * ((torch.rand(shape or x.shape) >= rate) / (1 - rate))
-
-
-class Encoder(nn.Module):
-    """Words to states in context: two bidirectional LSTM layers."""
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__()
-        self.spelling = nn.Parameter(torch.randn(sizes.spelling_rows, sizes.spelling) * 0.05)
-        self.word = nn.Linear(sizes.vector + sizes.spelling, sizes.token)
-        widths = (sizes.token, sizes.token, 2 * sizes.state, 2 * sizes.state)
-        # Two one-way layers instead of a two-way one: padding then always trails, and the fast kernel applies.
-        self.sweeps = nn.ModuleList(nn.LSTM(width, sizes.state, batch_first=True) for width in widths)
-
-    def forward(self, vectors: Tensor, spelling: Tensor, markers: Tensor, runs: IntArray, rate: float) -> Tensor:
-        count = len(vectors)
-        parts = drop(functional.embedding(spelling, self.spelling), rate, (*spelling.shape, 1)).sum(1)
-        vectors = drop(vectors, rate / 4, (count, 1))  # as if the word were unknown
-        x = self.word(drop(torch.cat([vectors, parts], 1), rate / 2)) + markers
-
-        lengths = np.diff(runs)
-        steps = np.arange(lengths.max())
-        live = steps < lengths[:, None]
-        forward, backward = runs[:-1, None] + steps, runs[1:, None] - 1 - steps
-        for layer in range(0, len(self.sweeps), 2):
-            halves = []
-            for sweep, grid in zip(self.sweeps[layer : layer + 2], (forward, backward), strict=True):
-                place = np.empty(count, dtype=np.int64)
-                place[grid[live]] = np.flatnonzero(live)
-                rows = x.index_select(0, torch.from_numpy(np.where(live, grid, 0).ravel()))
-                states = sweep(rows.view(*grid.shape, -1))[0]
-                halves.append(states.flatten(0, 1).index_select(0, torch.from_numpy(place)))
-            x = drop(torch.cat(halves, 1), rate)
-        return x
+    features: Sequence[str] = field(default_factory=all_features)
+    search: Mapping[str, int] = field(default_factory=FIRST_SEARCH.copy)
+    # Other annotation schemes than the main corpus's. Each gets biases of its own, which absorb where it differs.
+    schemes: Sequence[str] = ()
 
 
 class Tagger(nn.Module):
     """For each token: whether it anchors a mention, its labels, and pointers to that mention's ends and its parent."""
 
-    def __init__(self, sizes: Sizes, labels: Labels) -> None:
-        super().__init__()
-        self.markers = nn.Parameter(torch.randn(2 * len(labels.deprels) + 2, sizes.token) * 0.05)
-        self.keys = nn.Linear(2 * sizes.state, sizes.key)  # the first is also the log-odds of being an anchor
-        self.hidden = nn.Linear(2 * sizes.state, sizes.word)
-        self.queries = nn.Linear(sizes.word, POINTERS * (sizes.key + DISTANCES))
-        self.labels = nn.Linear(sizes.word, max(labels.count(), 1))
+    distances: Tensor
 
-    def forward(self, states: Tensor, sentences: IntArray, rate: float) -> tuple[Tensor, Tensor, Tensor]:
+    def __init__(self, design: Design, width: int, labels: Labels) -> None:
+        super().__init__()
+        self.keys = nn.Linear(width, design.key)  # the first is also the log-odds of being an anchor
+        self.hidden = nn.Linear(width, design.word)
+        self.queries = nn.Linear(design.word, POINTERS * (design.key + DISTANCES))
+        self.labels = nn.Linear(design.word, max(labels.count(), 1))
+        self.schemes = nn.Parameter(torch.zeros(len(design.schemes), design.word))
+        self.register_buffer("distances", torch.eye(DISTANCES)[:, DISTANCE_BINS.tolist()], persistent=False)
+
+    def forward(
+        self, states: Tensor, sentences: IntArray, schemes: IntArray, dropout: float
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """Anchor log-odds (tokens), label scores (tokens, labels), pointer scores (tokens, POINTERS, 2 * REACH + 1)."""
         keys = self.keys(states)
-        hidden = drop(self.hidden(states).relu(), rate / 2)
+        hidden = drop((self.hidden(states) + _biases(self.schemes, schemes)).relu(), dropout / 2)
         queries, by_distance = self.queries(hidden).view(len(states), POINTERS, -1).split([keys.shape[1], DISTANCES], 2)
-        distances = torch.from_numpy(np.eye(DISTANCES, dtype=np.float32)[:, DISTANCE_BINS])
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(sentences, REACH, constant_values=-1), _BAND)
-        barred = np.repeat((around != sentences[:, None])[:, None], POINTERS, axis=1)
+        around = beside(keys, np.pad(sentences, REACH, constant_values=-1)).unfold(0, _BAND, 1)
+        barred = (around != around[:, REACH, None])[:, None].repeat(1, POINTERS, 1)
         barred[:, FIRST, REACH + 1 :] = barred[:, LAST, :REACH] = True
-        scores = _banded_products(queries, keys) + by_distance @ distances
-        return keys[:, 0], self.labels(hidden), scores + torch.from_numpy(barred * np.float32(IMPOSSIBLE))
+        scores = _banded_products(queries, keys) + by_distance @ self.distances
+        return keys[:, 0], self.labels(hidden), scores + barred * IMPOSSIBLE
+
+
+def _biases(table: Tensor, schemes: IntArray) -> Tensor | float:
+    """Scheme 0, the main one, has none."""
+    if not schemes.any():
+        return 0.0
+    return beside(table, np.eye(len(table) + 1, dtype=np.float32)[schemes, 1:]) @ table
 
 
 def _banded_products(queries: Tensor, keys: Tensor, block: int = 32) -> Tensor:
@@ -109,77 +96,109 @@ def _banded_products(queries: Tensor, keys: Tensor, block: int = 32) -> Tensor:
     return bands.transpose(1, 2).reshape(-1, POINTERS, _BAND)[:count]
 
 
-class Ranker(nn.Module):
-    """Scores the candidates that the compiled pass proposes."""
+class Pairs(NamedTuple):
+    """The candidates that the compiled pass proposed. All but ``used`` have a row for each pair."""
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__()
-        self.context = nn.Linear(6 * sizes.state, sizes.mention)
-        self.traits = nn.Linear(TRAITS + sizes.vector, sizes.mention)
-        self.projections = nn.Linear(sizes.mention, linker.PARTS * sizes.pair + 1)
-        self.features = nn.Parameter(torch.randn(int(linker.FEATURE_OFFSETS[-1]), sizes.pair) * 0.05)
-        self.hidden = nn.Linear(sizes.pair, sizes.link)
-        self.output = nn.Parameter(torch.randn(sizes.link) * 0.3)
-        # Absorbs where other corpora's guidelines differ from the main one's. Not needed after training.
-        self.schemes = nn.Parameter(torch.zeros(3, sizes.mention))
+    used: NDArray[np.bool_]  # (mentions, most candidates)
+    antecedents: IntArray
+    descriptions: IntArray
+    features: NDArray[np.int16]
 
-    def project(self, context: Tensor, traits: FloatArray, scheme: int, rate: float) -> Tensor:
-        own, vectors = torch.from_numpy(traits).split([TRAITS, traits.shape[1] - TRAITS], 1)
-        hidden = self.context(drop(context, rate / 2)) + self.traits(torch.cat([own, drop(vectors, rate)], 1))
-        if scheme:
-            hidden = hidden + self.schemes[scheme]
-        return self.projections(drop(hidden.relu(), rate))
-
-    def forward(self, projections: Tensor, trace: linker.Trace) -> Tensor:
-        """Scores (mentions, candidates + 1), with "new entity" last."""
+    @classmethod
+    def of(cls, trace: linker.Trace, first: int = 0) -> "Pairs":
+        """``first`` is the number of the trace's first mention within its batch."""
         candidates = np.asarray(trace.candidates)
         used = candidates >= 0
-        mention = torch.from_numpy(np.nonzero(used)[0])
-        antecedent = torch.from_numpy(candidates[used])
-        description = torch.from_numpy(np.asarray(trace.descriptions)[used])
-        features = torch.from_numpy(np.asarray(trace.features)[used].astype(np.int64))
+        descriptions, features = np.asarray(trace.descriptions)[used], np.asarray(trace.features)[used]
+        return cls(used, candidates[used] + np.int32(first), descriptions + np.int32(first), features)
+
+
+class Ranker(nn.Module):
+    def __init__(self, design: Design, width: int, vector_width: int) -> None:
+        super().__init__()
+        self.context = nn.Linear(3 * width, design.mention)
+        self.traits = nn.Linear(TRAITS + vector_width, design.mention)
+        self.projections = nn.Linear(design.mention, linker.PARTS * design.pair + 1)
+        self.features = nn.Parameter(torch.randn(FeatureSet(design.features).values, design.pair) * 0.05)
+        self.hidden = nn.Linear(design.pair, design.link)
+        self.output = nn.Parameter(torch.randn(design.link) * 0.3)
+        self.schemes = nn.Parameter(torch.zeros(len(design.schemes), design.mention))
+
+    def project(self, context: Tensor, traits: FloatArray, schemes: IntArray, dropout: float) -> Tensor:
+        own, vectors = beside(context, traits).split([TRAITS, traits.shape[1] - TRAITS], 1)
+        hidden = self.context(drop(context, dropout / 2)) + self.traits(torch.cat([own, drop(vectors, dropout)], 1))
+        return self.projections(drop((hidden + _biases(self.schemes, schemes)).relu(), dropout))
+
+    def forward(self, projections: Tensor, pairs: Pairs) -> Tensor:
+        """Scores (mentions, candidates + 1), with "new entity" last."""
+        places = beside(projections, np.flatnonzero(pairs.used))
+        mention, antecedent = places // pairs.used.shape[1], beside(places, pairs.antecedents)
         *parts, new = projections.split(self.features.shape[1], 1)
         first = (
-            _FeatureSum.apply(self.features, features)
+            _FeatureSum.apply(self.features, beside(places, pairs.features).long())
             + parts[linker.AS_MENTION].index_select(0, mention)
             + parts[linker.AS_ANTECEDENT].index_select(0, antecedent)
-            + parts[linker.AS_DESCRIPTION].index_select(0, description)
+            + parts[linker.AS_DESCRIPTION].index_select(0, beside(places, pairs.descriptions))
             + parts[linker.MENTION_GATE].index_select(0, mention)
             * parts[linker.ANTECEDENT_GATE].index_select(0, antecedent)
         )
         scores = self.hidden(first.relu()).relu() @ self.output
-        return torch.cat([torch.full(used.shape, IMPOSSIBLE).masked_scatter(torch.from_numpy(used), scores), new], 1)
+        table = new.new_full((pairs.used.size,), IMPOSSIBLE).index_copy(0, places, scores)
+        return torch.cat([table.view(pairs.used.shape), new], 1)
 
 
 class _FeatureSum(torch.autograd.Function):
-    """embedding_bag, with a sparse product for the gradient in place of PyTorch's much slower sort."""
+    """embedding_bag, with a matrix product for the gradient in place of PyTorch's much slower sort."""
 
     @staticmethod
     def forward(context: Any, table: Tensor, features: Tensor) -> Tensor:
-        count, each = features.shape
-        entries = (np.ones(count * each, dtype=np.float32), features.numpy().ravel(), np.arange(count + 1) * each)
-        context.incidence = csr_array(entries, shape=(count, len(table)))
+        context.features, context.rows = features, len(table)
         return functional.embedding_bag(features, table, mode="sum")
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return torch.from_numpy(context.incidence.T @ gradient.numpy()), None
+        count, each = context.features.shape
+        if gradient.is_cuda:
+            return gradient.new_zeros(count, context.rows).scatter_(1, context.features, 1.0).T @ gradient, None
+        entries = (np.ones(count * each, np.float32), context.features.numpy().ravel(), np.arange(count + 1) * each)
+        return torch.from_numpy(csr_array(entries, shape=(count, context.rows)).T @ gradient.numpy()), None
 
 
 class Network(nn.Module):
-    def __init__(self, sizes: Sizes, labels: Labels) -> None:
+    def __init__(self, design: Design, lexicon: Lexicon, labels: Labels, nicknames: ArrayLike = ()) -> None:
         super().__init__()
-        self.encoder = Encoder(sizes)
-        self.tagger = Tagger(sizes, labels)
-        self.ranker = Ranker(sizes)
+        self.design, self.lexicon, self.labels = design, lexicon, labels
+        trainable = resolve_name(ENCODERS[design.encoder["name"]].learns)
+        self.encoder: TrainableEncoder = trainable(design.encoder, lexicon, labels.marker_count())
+        self.tagger = Tagger(design, self.encoder.width, labels)
+        self.ranker = Ranker(design, self.encoder.width, lexicon.vectors.shape[1])
+        self._nicknames = np.array(nicknames, dtype=np.uint64)
+        self._nickname_table = WordTable(self._nicknames)
+        rules = rules_for(lexicon.language)
+        self._ranker_settings = {"features": list(design.features), "rules": rules, "search": dict(design.search)}
 
-    def export(self) -> dict[str, FloatArray]:
-        """The weights under the names that models/neural reads."""
-        weights = {name: value.detach().numpy().copy() for name, value in self.state_dict().items()}
-        del weights["ranker.schemes"]
-        for sweep in range(len(self.encoder.sweeps)):
-            name = f"encoder.sweeps.{sweep}"
-            given, recurrent = weights.pop(f"{name}.weight_ih_l0"), weights.pop(f"{name}.weight_hh_l0")
-            weights[f"{name}.weight"] = np.concatenate([given, recurrent], axis=1)
-            weights[f"{name}.bias"] = weights.pop(f"{name}.bias_ih_l0") + weights.pop(f"{name}.bias_hh_l0")
-        return weights
+    def pair_scorer(self) -> PairScorer:
+        """The compiled ranker, with the weights as they stand."""
+        names = ("ranker.features", "ranker.hidden.weight", "ranker.hidden.bias", "ranker.output")
+        weights = {name: as_array(self.get_parameter(name)) for name in names}
+        return PairScorer(self._ranker_settings, weights, self._nickname_table)
+
+    def to_record(self, about: Mapping[str, Any], schemes: Sequence[str] = ()) -> ModelRecord:
+        """An untuned model, which can also answer in these of its other schemes."""
+        encoder, arrays = self.encoder.export()
+        for name, value in self.named_parameters():
+            if name.endswith(".schemes"):
+                rows = {f"{name}.{scheme}": value[self.design.schemes.index(scheme)] for scheme in schemes}
+                arrays |= {row: as_array(biases).astype(np.float16) for row, biases in rows.items()}
+            elif not name.startswith("encoder."):
+                arrays[name] = as_array(value).astype(np.float16)
+        settings = {
+            "language": self.lexicon.language.lists,
+            "labels": self.labels.layers(),
+            "encoder": {"name": self.design.encoder["name"], **encoder},
+            "ranker": self._ranker_settings,
+            "schemes": {scheme: {} for scheme in schemes},
+            "about": dict(about),
+        }
+        arrays |= {"ranker.nicknames": self._nicknames, **self.lexicon.to_arrays()}
+        return ModelRecord("neural", settings | UNTUNED, arrays)

@@ -1,10 +1,8 @@
-"""From documents to a finished default model: word lists and vectors, the network, then its settings."""
+"""From documents to a finished model: word lists and vectors, the network, then its settings."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 import torch
@@ -13,24 +11,21 @@ from fastcoref._ext.text.words import FUNCTION_WORD, PRONOUN
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.core.files import PathLike
-from fastcoref.models.base import ModelRecord
 from fastcoref.models.file import read_record
 from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.inputs import Labels
-from fastcoref.models.neural.training.examples import collect_labels, make_examples
-from fastcoref.models.neural.training.fitting import fit
-from fastcoref.models.neural.training.losses import Lesson, Loss
-from fastcoref.models.neural.training.network import Network, Sizes
-from fastcoref.models.neural.training.tuning import UNTUNED, tuned
+from fastcoref.models.neural.training.examples import Dataset, collect_labels, make_examples
+from fastcoref.models.neural.training.fitting import Schedule, fit, repeatable
+from fastcoref.models.neural.training.network import Design, Network
+from fastcoref.models.neural.training.tuning import tuned
 from fastcoref.models.neural.training.vectors import build_lexicon, empty_lexicon, random_lexicon, read_vectors
 from fastcoref.models.neural.weights import Weights
-from fastcoref.models.registry import SHIPPED
-from fastcoref.text.language import ENGLISH, Language
+from fastcoref.models.registry import DATA, load_model, shipped_vectors
+from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
 # An encoder for the shipped vectors that has seen model-labelled syntax, and no coreference at all.
-ENGLISH_ENCODER = ENGLISH.with_name("english.encoder")
-DROPOUT = 0.25
+ENGLISH_ENCODER = DATA / "english.encoder"
 _STEPS = 2700  # unless the user sets the epochs; scores on GUM dev level off well before
 _EPOCHS = (6, 40)  # fewest and most
 _ENGLISH_SHARE = 0.15  # of tokens on the English lists of pronouns and function words; English text has a third
@@ -62,26 +57,17 @@ def choose_lexicon(
         return build_lexicon(lists, *read_vectors(vectors)), None
     if not is_english:
         return random_lexicon(lists, (word for document in documents for word in document.words)), None
-    return Lexicon.from_arrays(lists, read_record(SHIPPED["default"]).arrays), read_record(ENGLISH_ENCODER).arrays
+    return Lexicon.from_arrays(lists, shipped_vectors().arrays), read_record(ENGLISH_ENCODER).arrays
 
 
-@contextmanager
-def repeatable(seed: int) -> Iterator[None]:
-    """One thread and a seed of our own; the caller's settings come back afterwards. More threads gain little here."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-def new_network(lexicon: Lexicon, labels: Labels, start: Weights | None = None) -> Network:
-    network = Network(Sizes(lexicon.vectors.shape[1]), labels)
+def new_network(design: Design, lexicon: Lexicon, labels: Labels, start: Weights | None = None) -> Network:
+    """``start`` is the encoder's weights, but for its markers, which depend on the labels."""
+    nicknames = () if start is None else load_model("default").to_record().arrays.get("ranker.nicknames", ())
+    network = Network(design, lexicon, labels, nicknames)
     if start is not None:
-        network.encoder.load_state_dict({name: torch.tensor(weight) for name, weight in start.items()})
+        network.load_state_dict(
+            {f"encoder.{name}": torch.tensor(weight) for name, weight in start.items()}, strict=False
+        )
     return network
 
 
@@ -91,28 +77,17 @@ def train_model(
     lexicon: Lexicon,
     start: Weights | None,
     *,
+    design: Design | None = None,
     epochs: int | None = None,
     seed: int = 0,
     progress: bool = True,
     tune: str = "conll",
-    extra: Sequence[tuple[Sequence[Document], Lesson]] = (),
 ) -> NeuralModel:
-    """``extra`` is further corpora, each with a lesson that says what it teaches and has no examples yet."""
     labels = collect_labels(train)
-    lessons = [
-        replace(lesson, examples=make_examples(documents, lexicon, labels))
-        for documents, lesson in [(train, Lesson()), *extra]
-    ]
-    epochs = epochs or int(np.clip(_STEPS // len(lessons[0].examples), *_EPOCHS))
+    examples = make_examples(train, lexicon, labels)
+    schedule = Schedule(epochs or int(np.clip(_STEPS // len(examples), *_EPOCHS)), seed=seed)
     with repeatable(seed):
-        network = new_network(lexicon, labels, start)
-        fit(Loss(network, lexicon, labels, DROPOUT, seed), lessons, epochs, "training" if progress else None)
-    about = {"training documents": len(train), "training tokens": sum(len(d.words) for d in train), "epochs": epochs}
-    return tuned(as_record(network, lexicon, labels, about), dev, tune)
-
-
-def as_record(network: Network, lexicon: Lexicon, labels: Labels, about: dict[str, Any]) -> ModelRecord:
-    arrays: dict[str, Any] = {name: weight.astype(np.float16) for name, weight in network.export().items()}
-    arrays |= lexicon.to_arrays()
-    settings = {"language": lexicon.language.lists, "labels": vars(labels), "about": about, **UNTUNED}
-    return ModelRecord("neural", settings, arrays)
+        network = new_network(design or Design(), lexicon, labels, start)
+        fit(network, [Dataset(examples)], schedule, "training" if progress else None)
+    about = {"training documents": len(train), "training tokens": sum(len(d.words) for d in train), **asdict(schedule)}
+    return tuned(network.to_record(about), dev, tune)

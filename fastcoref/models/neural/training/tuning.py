@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from fastcoref.core.clustering import NONE, Clustering, int_array
+from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.models.base import ModelRecord, Options
+from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.ranker import Problem
+from fastcoref.models.neural.tagger import Detections
 from fastcoref.scoring.alignment import Aligner
 from fastcoref.scoring.metrics import score_clusterings
 
@@ -25,20 +27,30 @@ _MARK = 0.0  # a probability that the ranker never gives a link, to tell the rul
 _BIASES = np.arange(-1.0, 2.3, 0.25)
 
 
-def tuned(record: ModelRecord, dev: Sequence[Document], metric: str) -> NeuralModel:
+Prepared = tuple[Mentions, Detections, Problem]
+
+
+def tuned(record: ModelRecord, dev: Sequence[Document], metric: str, device: str = "cpu") -> NeuralModel:
     def model_with(**settings: Any) -> NeuralModel:
         return NeuralModel(replace(record, settings={**record.settings, **settings}))
 
+    model = model_with()
     if not dev:
-        return model_with()
-    trials = {
-        value: _best_bias(model_with(mention_threshold=value), dev, False, metric) for value in _MENTION_THRESHOLDS
-    }
+        return model
+    tokens = [model.tagger.lexicon.read(without_layers(document)) for document in dev]
+    encoded = [(each, list(model.tagger.encode(each, None, device))) for each in tokens]  # once: this is the slow part
+
+    def detected(threshold: float) -> list[Prepared]:
+        detector = model_with(mention_threshold=threshold)
+        return [detector.prepare_encoded(*each) for each in encoded]
+
+    trials = {value: _best_bias(model, dev, detected(value), metric) for value in _MENTION_THRESHOLDS}
     threshold = max(trials, key=trials.__getitem__)
-    biases = {"detected": trials[threshold][1], "given": _best_bias(model_with(), dev, True, metric)[1]}
-    marked = {**UNTUNED["calibration"], "by_rule": _MARK}
-    chosen = {"mention_threshold": threshold, "link_bias": biases}
-    return model_with(**chosen, calibration=_calibration(model_with(**chosen, calibration=marked), dev))
+    given = [model.prepare(document, document.gold.mentions, device) for document in dev if document.gold is not None]
+    biases = {"detected": trials[threshold][1], "given": _best_bias(model, dev, given, metric)[1]}
+    marking = model_with(calibration={**UNTUNED["calibration"], "by_rule": _MARK})
+    answers = [marking.decide(*parts, biases["detected"]) for parts in detected(threshold)]
+    return model_with(mention_threshold=threshold, link_bias=biases, calibration=_calibration(dev, answers))
 
 
 def without_layers(document: Document) -> Document:
@@ -49,12 +61,11 @@ def without_layers(document: Document) -> Document:
     )  # fmt: skip
 
 
-def _best_bias(model: NeuralModel, dev: Sequence[Document], given: bool, metric: str) -> tuple[float, float]:
+def _best_bias(
+    model: NeuralModel, dev: Sequence[Document], prepared: list[Prepared], metric: str
+) -> tuple[float, float]:
     """The best score and its bias. Both customary ways of scoring count, and neighbouring biases smooth out noise."""
     keys = [(document, document.gold) for document in dev if document.gold is not None]
-    prepared = [
-        model.prepare(d, gold.mentions) if given else model.prepare(without_layers(d), None) for d, gold in keys
-    ]
     figures = []
     for bias in _BIASES:
         triples = [(*key, model.decide(*parts, bias)) for key, parts in zip(keys, prepared, strict=True)]
@@ -78,9 +89,9 @@ def judged_links(document: Document, clustering: Clustering) -> tuple[NDArray[np
     return clustering.probabilities[linked].astype(np.float64), right
 
 
-def _calibration(model: NeuralModel, dev: Sequence[Document]) -> dict[str, float]:
+def _calibration(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, float]:
     """Platt's scaling of the ranker's log-odds, and the plain rate of success of links that a rule made."""
-    judged = [judged_links(document, model.cluster(without_layers(document), None, Options())) for document in dev]
+    judged = list(map(judged_links, dev, answers))
     probabilities, right = map(np.concatenate, zip(*judged, strict=True))
     by_rule = probabilities == np.float32(_MARK)
     calibration = {**UNTUNED["calibration"], "by_rule": float((right[by_rule].sum() + 9) / (by_rule.sum() + 10))}

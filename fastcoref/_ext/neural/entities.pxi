@@ -1,0 +1,79 @@
+# What the linker keeps of each entity so far, and the comparisons that features and rules share.
+
+ctypedef struct Rank:  # an entity's place among those of a mention's candidates that agree with it in some way
+    int32_t mention, place
+
+ctypedef struct Entity:
+    int32_t size, last
+    int32_t described  # its latest mention that is no pronoun, else its first
+    int32_t person  # the recurring name that it holds, or -1, NO_CHARACTER or NARRATOR
+    int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
+    int32_t merged_into
+    int32_t subjects, subject_of  # how many of its mentions are subjects, and the latest one's verb, or -1
+    Rank by_type, by_gender, by_noun
+    int32_t groups[10]  # how many mentions of each group; titles count as pronouns of their gender
+    int titled  # the gender of its first name with a title, which none of its mentions may contradict
+    int likely_gender  # counts until a pronoun or a title tells
+    WordSet heads, strings, names, modifiers
+    uint64_t referent
+    int32_t reach  # the end of its furthest-reaching mention
+
+
+cdef inline int few(uint64_t words) noexcept nogil:
+    """0, 1, or 2 for more."""
+    return (words != 0) + (words & (words - 1) != 0)
+
+
+cdef inline int shared(WordSet a, WordSet b) noexcept nogil:
+    return min(few(a.low & b.low), few(a.high & b.high))
+
+
+cdef inline int only_in(WordSet a, WordSet b) noexcept nogil:
+    return max(few(a.low & ~b.low), few(a.high & ~b.high))
+
+
+cdef inline int overlap(WordSet a, WordSet b) noexcept nogil:
+    return 9 * shared(a, b) + 3 * only_in(a, b) + only_in(b, a)
+
+
+cdef inline int compare_sets(WordSet a, WordSet b) noexcept nogil:
+    """0 if both are empty, 1 if one is, 2 if one holds the other, 3 if they overlap, 4 if they do not."""
+    if not a.low or not b.low:
+        return a.low != b.low
+    return 4 if not shared(a, b) else 3 if only_in(a, b) and only_in(b, a) else 2
+
+
+cdef inline void absorb(WordSet* words, WordSet more) noexcept nogil:
+    words.low |= more.low
+    words.high |= more.high
+
+
+cdef inline bint is_pronoun(const Profile* mention) noexcept nogil:
+    return COMMON < mention.group < NAME
+
+
+cdef inline int titled_gender(const Profile* mention) noexcept nogil:
+    """A lone "King" may be a surname."""
+    return mention.gender if mention.name_end - mention.name_start > 1 else 0
+
+
+cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noexcept nogil:
+    entity.size += 1
+    entity.last = index
+    entity.reach = max(entity.reach, mention.end)
+    entity.groups[mention.group] += 1
+    if mention.role == SUBJECT:
+        entity.subjects += 1
+        entity.subject_of = mention.parent
+    if mention.gender == MASCULINE or mention.gender == FEMININE:
+        entity.groups[mention.gender] += 1
+        entity.titled = entity.titled or titled_gender(mention)
+    if not is_pronoun(mention):
+        entity.likely_gender = entity.likely_gender or mention.likely_gender
+        entity.described = index
+        insert(&entity.heads, mention.head)
+        insert(&entity.strings, mention.string)
+        absorb(&entity.names, mention.names)
+        absorb(&entity.modifiers, mention.core)
+    elif mention.referent:
+        entity.referent = mention.referent

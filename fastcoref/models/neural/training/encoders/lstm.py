@@ -1,0 +1,71 @@
+"""The twin of encoders/lstm.py."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fastcoref._ext.text.words import VECTOR_ROW
+from fastcoref.models.neural.encoders.lstm import RUN, spelling_rows
+from fastcoref.models.neural.inputs import run_starts
+from fastcoref.models.neural.training.encoders import Batch
+from fastcoref.models.neural.training.tensors import as_array, beside, drop
+from fastcoref.text.lexicon import VECTOR_STEP, Lexicon
+
+_SIZES = {"spelling_rows": 8191, "spelling": 32, "token": 80, "state": 96}
+
+
+class TrainableLstm(nn.Module):
+    vectors: Tensor
+
+    def __init__(self, options: Mapping[str, Any], lexicon: Lexicon, markers: int) -> None:
+        super().__init__()
+        rows, spelling, token, state = (options.get(name, size) for name, size in _SIZES.items())
+        self.width = 2 * state
+        self.register_buffer("vectors", torch.tensor(lexicon.vectors), persistent=False)
+        self.spelling = nn.Parameter(torch.randn(rows, spelling) * 0.05)
+        self.word = nn.Linear(lexicon.vectors.shape[1] + spelling, token)
+        self.markers = nn.Parameter(torch.randn(markers, token) * 0.05)
+        # Two one-way layers instead of a two-way one: padding then always trails, and the fast kernel applies.
+        widths = (token, token, 2 * state, 2 * state)
+        self.sweeps = nn.ModuleList(nn.LSTM(width, state, batch_first=True) for width in widths)
+
+    def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
+        words = np.concatenate([tokens.words[tokens.index] for tokens, _ in batch])
+        count, spelling = len(words), beside(self.vectors, spelling_rows(words, len(self.spelling)))
+        parts = drop(functional.embedding(spelling, self.spelling), dropout, (*spelling.shape, 1)).sum(1)
+        vectors = self.vectors[beside(parts, words[:, VECTOR_ROW].astype(np.int64))] * VECTOR_STEP
+        vectors = drop(vectors, dropout / 4, (count, 1))  # as if the word were unknown
+        markers = beside(parts, np.concatenate([markers for _, markers in batch]))
+        x = self.word(drop(torch.cat([vectors, parts], 1), dropout / 2)) + self.markers.index_select(0, markers)
+
+        longest = RUN if random is None else int(random.integers(RUN - 16, RUN + 9))
+        lengths = np.concatenate([np.diff(run_starts(tokens.document.sentence_starts, longest)) for tokens, _ in batch])
+        ends, steps = np.cumsum(lengths)[:, None], np.arange(lengths.max())
+        live = steps < lengths[:, None]
+        directions = []
+        for grid in (ends - lengths[:, None] + steps, ends - 1 - steps):
+            place = np.empty(count, dtype=np.int64)
+            place[grid[live]] = np.flatnonzero(live)
+            directions.append((beside(x, np.where(live, grid, 0).ravel()), beside(x, place)))
+        for layer in range(0, len(self.sweeps), 2):
+            halves = [
+                sweep(x.index_select(0, rows).view(*live.shape, -1))[0].flatten(0, 1).index_select(0, places)
+                for sweep, (rows, places) in zip(self.sweeps[layer : layer + 2], directions, strict=True)
+            ]
+            x = drop(torch.cat(halves, 1), dropout)
+        return x
+
+    def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        weights = {f"encoder.{name}": as_array(value) for name, value in self.state_dict().items()}
+        weights["tagger.markers"] = weights.pop("encoder.markers")
+        for sweep in range(len(self.sweeps)):
+            name = f"encoder.sweeps.{sweep}"
+            given, recurrent = weights.pop(f"{name}.weight_ih_l0"), weights.pop(f"{name}.weight_hh_l0")
+            weights[f"{name}.weight"] = np.concatenate([given, recurrent], axis=1)
+            weights[f"{name}.bias"] = weights.pop(f"{name}.bias_ih_l0") + weights.pop(f"{name}.bias_hh_l0")
+        return {}, {name: weight.astype(np.float16) for name, weight in weights.items()}

@@ -1,0 +1,93 @@
+"""An encoder or a ranker feature takes one row, and a stored model says which ones it needs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import fastcoref
+from fastcoref._ext.neural.profiles import ANCHOR
+from fastcoref._ext.text.words import CAPITAL, SHAPE
+from fastcoref.models import registry
+from fastcoref.models.file import write_record
+from fastcoref.models.neural import encoders, features, rules
+from fastcoref.models.neural.training.vectors import random_lexicon
+from fastcoref.text.language import Language
+from tests.models.neural.test_training import write_german
+
+TOY = "tests.models.neural.toy_encoder"
+
+
+def trained_and_stored(tmp_path, **design):
+    pytest.importorskip("torch")
+    from fastcoref.models.neural.training.network import Design
+    from fastcoref.models.neural.training.pipeline import train_model
+
+    train = list(fastcoref.read(write_german(tmp_path / "train.jsonl", 30, 0)))
+    lexicon = random_lexicon(Language({}), (word for document in train for word in document.words))
+    model = train_model(train, [], lexicon, None, design=Design(**design), epochs=12, progress=False)
+    write_record(model.to_record(), tmp_path / "toy.model")
+    return tmp_path / "toy.model"
+
+
+def score(path):
+    test = write_german(path.with_name("test.jsonl"), 10, 1)
+    return fastcoref.score(test, list(fastcoref.load(path).pipe(fastcoref.read(test))))["conll"]
+
+
+def test_a_toy_encoder(tmp_path, monkeypatch):
+    monkeypatch.setitem(encoders.ENCODERS, "table.v1", encoders.Row("table", f"{TOY}:Table", f"{TOY}:TrainableTable"))
+    path = trained_and_stored(tmp_path, encoder={"name": "table.v1"})
+    assert score(path) > 0.9
+    monkeypatch.undo()
+    with pytest.raises(fastcoref.ModelError, match=r"later release.*encoder 'table\.v1'.*upgrade"):
+        fastcoref.load(path)
+
+
+def test_a_toy_ranker_feature(tmp_path, monkeypatch):
+    def is_capitalised(spans, tokens):
+        return tokens.words[tokens.index[spans[:, ANCHOR]], SHAPE] & np.uint64(CAPITAL)
+
+    monkeypatch.setitem(features.CLASSES, "capitals", features.Classes(2, is_capitalised))
+    path = trained_and_stored(tmp_path, features=["distance in mentions", "capitals"])
+    assert score(path) > 0.9
+
+    # With weight only on a plain word after a capitalised one, the pronoun must link, and for that reason.
+    record = registry.load_model(path).to_record()
+    arrays = {
+        name: np.zeros_like(array) if name.startswith("ranker.") else array for name, array in record.arrays.items()
+    }
+    arrays["ranker.features"][20 + 1, 0] = arrays["ranker.hidden.weight"][0, 0] = arrays["ranker.output"][0] = 2
+    arrays["ranker.projections.bias"][-1] = 4  # a new entity
+    write_record(replace(record, arrays=arrays), path)
+    result = fastcoref.load(path).resolve("Eva sah Kurt. Dann ging sie fort.")
+    assert [cluster[-1].text for cluster in result.clusters] == ["sie"]
+
+    monkeypatch.undo()
+    with pytest.raises(fastcoref.ModelError, match=r"later release.*ranker feature 'capitals'"):
+        fastcoref.load(path)
+
+
+def with_rules(tmp_path, names):
+    record = registry.load_model("english-1").to_record()
+    ranker = {"features": features.FIRST_FEATURES, "search": features.FIRST_SEARCH, "rules": names}
+    write_record(replace(record, settings={**record.settings, "ranker": ranker}), tmp_path / "model")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        ("a title fixes gender", "Mr. Ashby smiled. Mrs. Ashby frowned."),
+        ("he is not she", "He smiled. She frowned."),
+        ("an object pronoun is not its own subject", "The baker thanked him."),
+    ],
+)
+def test_a_rule_holds_against_any_score_and_only_where_it_is_named(tmp_path, rule, text):
+    assert not fastcoref.load(with_rules(tmp_path, [rule]), link_bias=50).resolve(text).clusters
+    assert fastcoref.load(with_rules(tmp_path, []), link_bias=50).resolve(text).clusters
+
+
+def test_a_rule_from_a_later_release_is_called_that(tmp_path):
+    with pytest.raises(fastcoref.ModelError, match=r"later release.*rule 'no cats'"):
+        fastcoref.load(with_rules(tmp_path, [*rules.FIRST_RULES, "no cats"]))
