@@ -14,7 +14,7 @@ from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
 from fastcoref.core.files import PathLike
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
-from fastcoref.io import place_of, with_marked_mentions
+from fastcoref.io import may_be_empty, place_of, with_marked_mentions
 from fastcoref.models.base import Model, ModelRecord, Options
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import SHIPPED, from_record, load_model
@@ -139,7 +139,7 @@ def _given_mentions(document: Document) -> Mentions:
     if document.gold is not None:
         return document.gold.mentions
     problem = f"{place_of(document)}: gold mentions were asked for, but the document marks none"
-    if document.source is None or document.source.format != "conllu":
+    if not may_be_empty(document):
         raise InputError(f"{problem}; use `--mentions detect`")
     # In CoNLL-U, a document with no mention can look like one that was never annotated.
     warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=3)

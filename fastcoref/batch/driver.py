@@ -1,10 +1,9 @@
 """The loop that feeds tasks to a pool and puts what comes back into the folder."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, suppress
+from contextlib import closing
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,7 +13,7 @@ from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.crew import LocalPool
 from fastcoref.batch.folder import RunFolder
-from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style
+from fastcoref.batch.job import Failed, Job, Outcome, Style
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
@@ -24,6 +23,7 @@ from fastcoref.core.errors import UsageError, require
 from fastcoref.core.files import PathLike
 from fastcoref.io.inputs import Inputs, is_url
 from fastcoref.io.places import STDIN, distinct_ids, shown
+from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0
@@ -88,7 +88,7 @@ def run_batch(
 
 
 def _check_style(style: Style) -> None:
-    for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", tuple(SUFFIXES))):
+    for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", OUTPUT_FORMATS)):
         if getattr(style, name) not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
     if not isinstance(style.text_field, str):
@@ -186,9 +186,5 @@ class _Run:
 
 
 def _record_id(source: Source) -> Any:
-    """The id of a failed record, if it can be had."""
-    if source.format == "jsonl":
-        with suppress(ValueError, AttributeError, RecursionError):
-            fields = json.loads(source.lines[0]) if source.lines else source.fields
-            return fields.get("id", fields.get("doc_key"))
-    return None
+    record_id = io.FORMATS[source.format].record_id
+    return record_id(source) if record_id else None

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 from fastcoref._version import __version__
 from fastcoref.batch.coverage import Stretch, merged
-from fastcoref.batch.job import SUFFIXES
 from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
+from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
 VERSION = 1

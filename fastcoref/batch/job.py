@@ -3,27 +3,17 @@
 import hashlib
 import json
 import warnings
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
 from fastcoref import io
-from fastcoref.core.document import Document, Source
+from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.models.base import Options
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
-
-SUFFIXES = {
-    "jsonl": ".jsonl",
-    "resolved": ".jsonl",
-    "conllu": ".conllu",
-    "conll2012": ".conll",
-    "semeval": ".semeval",
-    "text": ".txt",
-    "html": ".html",
-}
 
 
 class Resolved(NamedTuple):
@@ -51,8 +41,7 @@ class Style:
     min_probability: float = 0.0
 
     def format_of(self, source: Source) -> str:
-        """As ``records.default_format``, but known before the document is resolved."""
-        return self.output_format or ("jsonl" if source.format in ("text", "ace") else source.format)
+        return self.output_format or records.default_format(source)
 
 
 @dataclass(frozen=True)
@@ -71,7 +60,7 @@ class Job:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", FastcorefWarning)
-                result = self.resolver.resolve(self._parse(source))
+                result = self.resolver.resolve(io.parse(source, self.style.text_field))
                 rendering = self._render(result, source)
         except FastcorefError as error:
             return Failed("input" if isinstance(error, InputError) else "error", str(error))
@@ -79,11 +68,6 @@ class Job:
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
         return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes)
-
-    def _parse(self, source: Source) -> Document:
-        if source.format == "text" and source.fields:  # ``reading`` has given it a better id than its file's name
-            return replace(io.parse(replace(source, fields={})), name=source.fields["id"])
-        return io.parse(source, self.style.text_field)
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""

@@ -44,7 +44,7 @@ def command(
 
 def _converted(documents: Iterable[Document], format: str) -> Iterator[str]:
     for document in documents:
-        if document.is_raw and format not in ("jsonl", "text"):
+        if document.is_raw and not io.FORMATS[format].holds_raw_text:
             clusters = records.character_clusters(document)
             document = characters.tokenise(document, clusters[0] if clusters else ())
             document = characters.with_mentions(document, *clusters) if clusters else document

@@ -18,13 +18,11 @@ from fastcoref.io.inputs import expand
 from fastcoref.output import html
 from fastcoref.output.key import fingerprint
 from fastcoref.output.marks import Sheet
-from fastcoref.output.records import default_format, render
+from fastcoref.output.records import default_format, format_of_suffix, render
 from fastcoref.output.safe import one_line, printable
 from fastcoref.output.terminal import wants_colour
 from fastcoref.resolver import load
 from fastcoref.result import Result
-
-_FORMAT_OF_SUFFIX = {".html": "html", ".conllu": "conllu"}
 
 
 @click.command("resolve")
@@ -51,7 +49,7 @@ def command(
     An INPUT is a file, a folder, a glob, or - for standard input. Annotated input is written back in its own format.
     Text gives readable clusters on a terminal, and JSON Lines otherwise.
     """
-    output_format = output_format or _FORMAT_OF_SUFFIX.get(Path(output).suffix.lower())
+    output_format = output_format or format_of_suffix(Path(output).suffix.lower())
     if key is not None and output_format != "html":
         raise UsageError("--key marks links in the web page: add --to html")
     if (keep_pronouns or min_probability) and output_format != "resolved":
@@ -93,7 +91,8 @@ def _rendered(
     if first is None:
         return
     # The first document settles the format, since a file in two formats could not be read again.
-    format = format or ("text" if on_terminal and first.document.came_as_text else default_format(first))
+    if format is None:
+        format = "text" if on_terminal and first.document.came_as_text else default_format(first.document.source)
     for result in chain([first], results):
         rendering = render(result, format, colour=colour, **style)
         if format == "text":

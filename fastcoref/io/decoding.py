@@ -10,6 +10,7 @@ from fastcoref.core import limits
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.io.places import shown
 
+ENCODING_BYTES = 400  # of a file's start, in which UTF-16 without a mark shows
 _CHUNK = 1 << 16
 _BOMS = {  # UTF-32's starts with UTF-16's
     codecs.BOM_UTF32_LE: "utf-32",
@@ -36,8 +37,9 @@ def declared_encoding(head: bytes) -> str | None:
     for mark, encoding in _BOMS.items():
         if head.startswith(mark):
             return encoding
-    even, odd = head[0:400:2].count(0), head[1:400:2].count(0)
-    if max(even, odd) > len(head[:400]) / 4 and min(even, odd) * 8 < max(even, odd):
+    head = head[:ENCODING_BYTES]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 4 and min(even, odd) * 8 < max(even, odd):
         return "utf-16-be" if even > odd else "utf-16-le"
     return None
 

@@ -4,18 +4,28 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fastcoref import io
+from fastcoref.core.document import Source
 from fastcoref.output import terminal
 
 if TYPE_CHECKING:
     from fastcoref.result import Result
 
-OUTPUT_FORMATS = (*io.OUTPUT_FORMATS, "resolved", "html")  # "text" is here the readable view of the clusters
+# Besides the file formats there are views of a result. "text" is one of them here: the clusters, made readable.
+SUFFIXES = {name: io.FORMATS[name].suffixes[0] for name in io.OUTPUT_FORMATS} | {"resolved": ".jsonl", "html": ".html"}
+OUTPUT_FORMATS = tuple(SUFFIXES)
 
 
-def default_format(result: "Result") -> str:
+def default_format(source: Source | None) -> str:
     """Annotated input goes back in its own format; text, and formats that have no writer, go to JSON Lines."""
-    own = result.document.source.format if result.document.source else "text"
-    return own if own in io.OUTPUT_FORMATS and own != "text" else "jsonl"
+    own = io.FORMATS.get(source.format) if source else None
+    return own.name if own and own.render and own.holds_coreference else "jsonl"
+
+
+def format_of_suffix(suffix: str) -> str | None:
+    """The format that an output file's name asks for, if any."""
+    if suffix == SUFFIXES["html"]:
+        return "html"
+    return next((row.name for row in io.FORMATS.values() if row.chosen_by_suffix and suffix in row.suffixes), None)
 
 
 def render(
@@ -33,7 +43,7 @@ def render(
     apply to "resolved", and ``colour`` to "text".
     Write the string as UTF-8 with ``errors="backslashreplace"``: a text may hold lone surrogates.
     """
-    format = format or default_format(result)
+    format = format or default_format(result.document.source)
     if format == "html":
         return result.to_html()
     if format == "text":
@@ -47,5 +57,5 @@ def render(
         document = replace(document, source=replace(source, fields={**source.fields, "resolved_text": text}))
     singletons = result._singletons
     if singletons is None:
-        singletons = format != "jsonl" or not document.came_as_text
+        singletons = not (document.came_as_text and io.format_named(format, io.OUTPUT_FORMATS).holds_raw_text)
     return io.render(document, result._clustering if singletons else result._clustering.without_singletons(), format)

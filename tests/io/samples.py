@@ -205,9 +205,13 @@ def saved(folder, content, name="sample"):
     return path
 
 
+def read_lines(lines, format):
+    return map(io.parse, io.FORMATS[format].reader.split(lines, "sample", 1))
+
+
 def parsed(content, format):
     """The one document in some content."""
-    (document,) = io.read_lines(content.splitlines(True), "sample", format)
+    (document,) = read_lines(content.splitlines(True), format)
     return document
 
 

@@ -49,7 +49,7 @@ def test_entity_fields_follow_the_header_and_the_tree_gives_missing_heads():
 def test_a_header_holds_for_later_documents():
     second = tabbed("# newdoc id = two\n1 a _ _ _ _ 0 _ _ Entity=(thing-7)\n2 b _ _ _ _ 1 _ _ Entity=(thing-8)\n")
     first = "# global.Entity = etype-GRP\n" + second.replace("two", "one")
-    documents = list(io.read_lines((first + second).splitlines(True), "sample", "conllu"))
+    documents = list(samples.read_lines((first + second).splitlines(True), "conllu"))
     assert [(document.name, document.gold.labels.tolist()) for document in documents] == [
         ("one", [0, 1]),
         ("two", [0, 1]),
@@ -264,12 +264,15 @@ def test_an_unknown_format_and_a_missing_file_are_refused_at_once(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new"), [("conllu", "=e1)", "=e9)"), ("ontonotes", " 0)", " 9)"), ("tokens", "}", "")]
 )
-def test_reading_goes_on_after_a_bad_document(name, old, new):
+def test_reading_goes_on_after_a_bad_document(tmp_path, name, old, new):
     format, content = samples.ANNOTATED[name]
-    lines, failures = (content + content.replace(old, new) + content).splitlines(True), []
-    documents = list(io.read_lines(lines, "sample", format, 101, on_error=lambda _, line: failures.append(line)))
-    length = len(lines) // 3
-    assert ([document.source.line for document in documents], failures) == ([101, 101 + 2 * length], [101 + length])
+    with io.open_sources(str(saved(tmp_path, content + content.replace(old, new) + content)), format) as sources:
+        first, bad, last = sources
+    length = len(content.splitlines())
+    assert [first.line, bad.line, last.line] == [1, 1 + length, 1 + 2 * length]
+    with pytest.raises(InputError):
+        io.parse(bad)
+    assert io.parse(first).words == io.parse(last).words == samples.WORDS
 
 
 def test_documents_are_streamed():
@@ -277,7 +280,7 @@ def test_documents_are_streamed():
         while True:
             yield from samples.CONLLU.splitlines(True)
 
-    assert next(io.read_lines(endless(), "sample", "conllu")).words == samples.WORDS
+    assert next(samples.read_lines(endless(), "conllu")).words == samples.WORDS
 
 
 def test_from_tokens():

@@ -14,10 +14,11 @@ from fastcoref.io.blocks import whole_text
 from fastcoref.io.decoding import decode_lines
 from fastcoref.io.formats import characters
 from fastcoref.io.formats.annotation import check_nesting, entity_numbers
+from fastcoref.io.formats.base import Head
 from fastcoref.io.inputs import open_binary
 from fastcoref.io.places import error_at, fallback_name, quoted, shown
 
-SGM_START = re.compile(r"\s*<DOC>\s*<DOCID>")
+_SGM_START = re.compile(r"\s*<DOC>\s*<DOCID>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")  # the .sgm need not be well-formed, so no XML parser reads it
 _SUFFIX = re.compile(r"\.(apf\.xml|sgm)((?:\.gz|\.zst)?)$", re.IGNORECASE)
 
@@ -89,10 +90,14 @@ class _Annotation:
         self._quote = None
 
 
+def recognise(head: Head) -> bool:
+    return bool(_SGM_START.match(head.text)) or (head.text.lstrip().startswith("<") and "<source_file" in head.text)
+
+
 def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
     """Either file of the pair stands for the document."""
     text = whole_text(lines, path, limits.MAX_DOCUMENT_CHARACTERS)
-    if SGM_START.match(text):
+    if _SGM_START.match(text):
         path, text = _companion(path, ".apf.xml")
     declaration = text.lstrip()
     yield Source("ace", path, first_line + text.count("\n", 0, len(text) - len(declaration)), [declaration])
@@ -109,7 +114,7 @@ def _companion(path: str, suffix: str) -> tuple[str, str]:
         raise type(error)(f"{error}; {path} needs it") from error
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source, text_field: str) -> Document:
     annotation = _Annotation(source)
     text = _TAG.sub("", _companion(source.path, ".sgm")[1])
     try:

@@ -13,7 +13,7 @@ import numpy as np
 from fastcoref.core.clustering import Clustering, IntArray, int_array
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError
-from fastcoref.io.blocks import check_row_lengths, cut_before
+from fastcoref.io.blocks import check_row_lengths, cut_before, is_row
 from fastcoref.io.formats import brackets
 from fastcoref.io.formats.annotation import entity_numbers, plain_spans, report_loss, with_gold
 from fastcoref.io.formats.characters import guess_sentences
@@ -108,6 +108,10 @@ class Table:
 def split(format: str, lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
     for line, block in cut_before(BEGIN, "document", lines, path, first_line):
         yield Source(format, path, line, block)
+
+
+def word_lines(source: Source) -> list[int]:
+    return [index for index, line in enumerate(source.lines) if is_row(line)]
 
 
 def split_row(line: str) -> list[str]:

@@ -29,7 +29,7 @@ def read_table(source: Source) -> columns.Table:
     return table
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source, text_field: str) -> Document:
     table = read_table(source)
     width = table.width(FULL_WIDTH, source)
     # The narrow layouts end in word and coreference, and before them may have the word's number.

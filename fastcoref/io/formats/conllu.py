@@ -42,6 +42,11 @@ def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
         yield Source("conllu", path, line, block, entity_fields=entity_fields)
 
 
+def word_lines(source: Source) -> list[int]:
+    """Multiword tokens and empty nodes have rows too, but are no words."""
+    return [index for index, line in enumerate(source.lines) if is_row(line) and line.split()[0].isdecimal()]
+
+
 def tidy(source: Source, index: int) -> str:
     """A line as it should have been saved: no blanks around it, and a row's ten columns between tabs."""
     line = source.lines[index].lstrip("\ufeff").strip()
@@ -60,7 +65,7 @@ def tidy(source: Source, index: int) -> str:
     raise error_at(source, index, f"expected the {COLUMNS} tab-separated columns of CoNLL-U, found {found}")
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source, text_field: str) -> Document:
     check_row_lengths(source)
     rows = Rows(list(source.lines), lambda index: tidy(source, index), ("newdoc", "newpar", "speaker", "addressee"))
     sentence_starts = _sentence_starts(rows, source)

@@ -12,12 +12,26 @@ from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.io.blocks import whole_text
 from fastcoref.io.formats import records
+from fastcoref.io.formats.base import Head
 from fastcoref.io.places import error_at, quoted, shown
 
+_START = re.compile(
+    r"""\s*(\[\s*)?\{\s*("[^"\n]*"\s*:|'\w+'\s*:|"[^"\n]*"?\s*$|\}\s*$)|\s*\[\s*("[^"\n]*"\s*(,\s*"|\]\s*$)|\]\s*$)"""
+)
+_RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*$')
 _NOT_ONE_A_LINE = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")  # other programs end a line here, or UTF-8 cannot hold it
 _DECODER = json.JSONDecoder(strict=False)  # a tab in a string means a tab
+
+
+def is_record(line: str) -> bool:
+    return _RECORD.match(line) is not None
+
+
+def recognise(head: Head) -> bool:
+    """The first line may be damaged, if a record follows it."""
+    return bool(_START.match(head.text)) or (0 < len(head.lines) <= 2 and is_record(head.lines[-1]))
 
 
 def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
@@ -70,6 +84,8 @@ def _too_deep(source: Source) -> InputError:
 
 
 def parse(source: Source, text_field: str) -> Document:
+    if not source.lines:  # a row of Parquet comes decoded
+        return records.parse(source, text_field)
     line = source.lines[0]
     record, end = _decode(source, len(line) - len(line.lstrip()))
     if line[end:].strip() not in ("", ","):
@@ -83,6 +99,15 @@ def parse(source: Source, text_field: str) -> Document:
         if not level:
             return records.parse(Source("jsonl", source.path, source.line, fields=record), text_field)
     raise _too_deep(source)
+
+
+def record_id(source: Source) -> Any:
+    """None if it cannot be had."""
+    try:
+        fields = json.loads(source.lines[0]) if source.lines else source.fields
+        return fields.get("id", fields.get("doc_key"))
+    except (ValueError, AttributeError, RecursionError):
+        return None
 
 
 def render(document: Document, clustering: Clustering | None) -> str:

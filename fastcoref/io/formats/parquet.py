@@ -10,8 +10,17 @@ from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, LimitError, require
 from fastcoref.io.places import shown
 
-MAGIC = b"PAR1"
+_MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 64
+
+
+def recognise(start: bytes) -> bool:
+    """A text may start with the same letters, but no control character follows them."""
+    return start.startswith(_MAGIC) and len(start) > len(_MAGIC) and start[len(_MAGIC)] < ord(" ")
+
+
+def count_rows(stream: BinaryIO) -> int:
+    return require("pyarrow.parquet", "Reading Parquet").read_metadata(stream).num_rows
 
 
 def split(stream: BinaryIO, path: str, row_groups: Sequence[int] | None = None) -> Iterator[Source]:

@@ -12,7 +12,7 @@ ID, TOKEN, LEMMA, POS, FEAT, HEAD, DEPREL, NAMED_ENTITY = 0, 1, 2, 4, 6, 8, 10, 
 FULL_WIDTH = 17  # with no argument columns
 
 
-def parse(source: Source) -> Document:
+def parse(source: Source, text_field: str) -> Document:
     table = columns.read_table(source)
     width = table.width(FULL_WIDTH, source)
     for row, line in zip(table.rows, table.lines, strict=True):

@@ -1,6 +1,7 @@
 """Plain text: a file is one document, with every character as it was saved."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering
@@ -15,8 +16,9 @@ def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
         yield Source("text", path, first_line, [text], named=False)
 
 
-def parse(source: Source) -> Document:
-    return Document(fallback_name(source.path), text=source.lines[0], source=source)
+def parse(source: Source, text_field: str) -> Document:
+    name = source.fields.get("id") or fallback_name(source.path)
+    return Document(name, text=source.lines[0], source=replace(source, fields={}) if source.fields else source)
 
 
 def render(document: Document, clustering: Clustering | None) -> str:
