@@ -1,7 +1,7 @@
 """Resolving a whole corpus into a folder of shards, on this machine's cores or on a Dask cluster.
 
 ``survey`` fingerprints the inputs, ``reading`` cuts them into documents, and ``shards`` groups those into tasks.
-A ``crew`` of ``worker`` processes, here or on each machine of a ``cluster``, does the ``job``. The ``driver`` puts
+A ``pool`` of ``worker`` processes, here or on each machine of a ``cluster``, does the ``job``. The ``driver`` puts
 what comes back into the ``folder``.
 
 Only the driver reads the input and writes the folder. Workers turn documents into bytes, so nothing that outlives a

@@ -1,4 +1,4 @@
-"""The same tasks on a dask.distributed cluster. Each Dask worker keeps a crew, so the model is loaded once."""
+"""The same tasks on a dask.distributed cluster. Each Dask worker keeps a worker pool, so the model loads once."""
 
 import hashlib
 import pickle
@@ -14,7 +14,7 @@ from typing import Any
 
 import distributed
 
-from fastcoref.batch.crew import Crew, DisbandedError
+from fastcoref.batch.pool import WorkerPool, PoolClosedError
 from fastcoref.batch.job import Failed, Outcome
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefError
@@ -22,7 +22,7 @@ from fastcoref.core.errors import FastcorefError
 _RECOUNT_SECONDS = 2.0
 
 
-class _CrewPlugin(distributed.WorkerPlugin):
+class _PoolPlugin(distributed.WorkerPlugin):
     """The scheduler hands this to every worker, also to those that join later."""
 
     def __init__(self, packed_job: bytes, timeout: float) -> None:
@@ -30,17 +30,17 @@ class _CrewPlugin(distributed.WorkerPlugin):
 
     def setup(self, worker: Any) -> None:
         # Machines come and go here, so the first death of a process says nothing about its document.
-        self.crew = Crew(self._packed_job, self._timeout, second_try=True)
+        self.pool = WorkerPool(self._packed_job, self._timeout, retry_crashes=True)
 
     def teardown(self, worker: Any) -> None:
-        self.crew.close()
+        self.pool.close()
 
 
 def _resolve(plugin: str, pickled_sources: bytes) -> list[Outcome]:
     plugins: dict[str, Any] = distributed.get_worker().plugins
     try:
-        return plugins[plugin].crew.resolve(pickle.loads(pickled_sources))
-    except DisbandedError:  # this worker is shutting down
+        return plugins[plugin].pool.resolve(pickle.loads(pickled_sources))
+    except PoolClosedError:  # this worker is shutting down
         raise distributed.Reschedule from None
 
 
@@ -62,7 +62,7 @@ class ClusterPool:
             self._client = _Client(address, set_as_default=False)
         try:
             with self._errors("has a worker that cannot take the job; install fastcoref on every machine"):
-                self._client.register_plugin(_CrewPlugin(packed_job, timeout), name=self._plugin)
+                self._client.register_plugin(_PoolPlugin(packed_job, timeout), name=self._plugin)
         except BaseException:
             self.close()
             raise

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from fastcoref import io
 from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.crew import LocalPool
+from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.folder import RunFolder
 from fastcoref.batch.job import Failed, Job, Outcome, Style
 from fastcoref.batch.progress import Progress, Summary
@@ -27,7 +27,7 @@ from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0
-_TASKS_A_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
+_TASKS_PER_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
 _WAKE_SECONDS = 0.5
 
 
@@ -73,17 +73,19 @@ def run_batch(
     with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
         try:
             files = []
+            counts.start_survey(len(paths))
             for path in paths:
                 files.append(survey(path, folder.scratch_file))
-                counts.show_survey(len(files), len(paths))
+                counts.show_survey(len(files))
             if restart:
                 folder.clear()
             done = folder.begin(settings, [{"path": file.path, "fingerprint": file.fingerprint} for file in files])
             counts.resumed, counts.noted = done.documents, done.noted
             counts.input_bytes = sum(file.size for file in files)
+            counts.start_work()
             _Run(pool, folder, counts).resolve(files, Coverage(done.stretches), style)
         finally:
-            counts.erase()
+            counts.close()
     return counts.summary(folder.failures)
 
 
@@ -126,17 +128,17 @@ def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str
 class _Run:
     def __init__(self, pool: Pool, folder: RunFolder, counts: Progress) -> None:
         self._pool, self._folder, self._counts = pool, folder, counts
-        self._under_way: dict[Future[list[Outcome]], Task] = {}
+        self._pending: dict[Future[list[Outcome]], Task] = {}
         self._submitted_bytes = 0
 
     def resolve(self, files: Sequence[InputFile], done: Coverage, style: Style) -> None:
         items = self._left_to_do(files, done, style.input_format)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
-            while len(self._under_way) >= _TASKS_A_WORKER * max(self._pool.size(), 1):
+            while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
-            self._under_way[self._pool.submit([item.source for item in task.items])] = task
+            self._pending[self._pool.submit([item.source for item in task.items])] = task
             self._submitted_bytes += sum(item.share for item in task.items)
-        while self._under_way:
+        while self._pending:
             self._collect()
 
     def _task_limit(self) -> int:
@@ -162,8 +164,8 @@ class _Run:
                     yield item
 
     def _collect(self) -> None:
-        for future in wait(self._under_way, _WAKE_SECONDS, FIRST_COMPLETED).done:
-            shard, items = self._under_way.pop(future)
+        for future in wait(self._pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
+            shard, items = self._pending.pop(future)
             for item, outcome in zip(items, future.result(), strict=True):
                 self._counts.handled_bytes += item.share
                 if isinstance(outcome, Failed):

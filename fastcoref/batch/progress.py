@@ -1,11 +1,10 @@
 """The counts of a run: a line while it lasts, and a summary at its end."""
 
-import shutil
 import sys
 import time
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from fastcoref.output.safe import one_line
 
@@ -41,62 +40,89 @@ class Summary:
 
 
 class Progress:
-    """Counts always, and writes to stderr if ``visible``: one line in place on a terminal, else lines for a log."""
+    """Counts always, and writes to stderr if ``visible``: a bar on a terminal, else lines for a log."""
 
     def __init__(self, visible: bool) -> None:
         self.documents = self.resumed = self.failed = self.noted = self.tokens = 0
         self.input_bytes = self.skipped_bytes = self.handled_bytes = 0
         self._visible = visible
-        self._in_place = visible and sys.stderr.isatty()
-        self._started = self._working_since = self._shown_at = time.perf_counter()
-        self._pause = _TERMINAL_PAUSE if self._in_place else _FIRST_LOG_PAUSE
-        self._width = 0
+        self._on_terminal = visible and sys.stderr.isatty()
+        self._started = self._working_since = time.perf_counter()
+        self._bar: Any = None
 
-    def show_survey(self, done: int, files: int) -> None:
+    def start_survey(self, files: int) -> None:
+        self._start_bar(files, "checking the input: {n:,} of {total:,} files")
+
+    def show_survey(self, done: int) -> None:
+        self._advance(done)
+
+    def start_work(self) -> None:
         self._working_since = time.perf_counter()
-        self._show(f"checking the input: {done:,} of {files:,} files")
+        self._start_bar(self.input_bytes, None)
 
     def show_work(self, workers: int) -> None:
-        seconds = time.perf_counter() - self._working_since
-        left = max(self.input_bytes - self.skipped_bytes - self.handled_bytes, 0)
-        parts = [f"{1 - left / (self.input_bytes or 1):.0%}", _documents(self.resumed + self.documents)]
+        if self._bar is None:
+            return
+        parts = ["{percentage:3.0f}%|{bar:10}| " if self._on_terminal else "{percentage:.0f}%, "]
+        parts.append(_documents(self.resumed + self.documents))
         if self.failed:
-            parts.append(f"{self.failed:,} failed")
+            parts.append(f", {self.failed:,} failed")
         if not workers:
-            parts.append("waiting for a Dask worker")
+            parts.append(", waiting for a Dask worker")
         elif self.handled_bytes:
-            parts.append(f"{self.tokens / seconds:,.0f} tokens/s")
-            parts.append(f"{timedelta(seconds=round(seconds * left / self.handled_bytes))} left")
-        self._show(", ".join(parts))
+            speed = self.tokens / (time.perf_counter() - self._working_since)
+            parts.append(f", {speed:,.0f} tokens/s, {{remaining}} left")
+        self._bar.bar_format = "".join(parts)
+        self._bar.initial = self.skipped_bytes  # what earlier runs did says nothing of this one's speed
+        self._advance(self.skipped_bytes + self.handled_bytes)
 
     def count_failure(self, message: str) -> None:
         self.failed += 1
-        if self._visible and self.failed <= _FAILURES_SHOWN:
-            self.erase()
+        if self._bar is not None and self.failed <= _FAILURES_SHOWN:
+            self._bar.clear()
             print(f"fastcoref: failed: {one_line(message)}", file=sys.stderr, flush=True)
 
-    def erase(self) -> None:
-        if self._width:
-            print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
-            self._width = 0
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
     def summary(self, failures_path: Path) -> Summary:
         seconds = time.perf_counter() - self._started
         documents = self.resumed + self.documents
         return Summary(documents, self.resumed, self.failed, self.noted, self.tokens, seconds, failures_path)
 
-    def _show(self, line: str) -> None:
-        now = time.perf_counter()
-        if not self._visible or now - self._shown_at < self._pause:
+    def _start_bar(self, total: int, layout: str | None) -> None:
+        if not self._visible:
             return
-        self._shown_at = now
-        if self._in_place:
-            line = line[: shutil.get_terminal_size().columns - 1].ljust(self._width)
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-            self._width = len(line)
-        else:
+        from tqdm import tqdm  # every worker imports this module, and none draws
+
+        self.close()
+        pause = _TERMINAL_PAUSE if self._on_terminal else _FIRST_LOG_PAUSE
+        self._bar = tqdm(
+            total=total,
+            bar_format=layout,
+            file=sys.stderr if self._on_terminal else _Log(),
+            position=None if self._on_terminal else 0,  # a log has no cursor to move below a caller's own bar
+            dynamic_ncols=self._on_terminal,
+            delay=pause,
+            mininterval=pause,
+            miniters=0,
+            smoothing=0,
+            leave=False,
+        )
+
+    def _advance(self, done: int) -> None:
+        bar = self._bar
+        if bar is not None and bar.update(min(done, bar.total) - bar.n) and not self._on_terminal:
+            bar.mininterval = min(2 * bar.mininterval, _LAST_LOG_PAUSE)
+
+
+class _Log:
+    """Gives each drawing a line of its own, where tqdm would write it over the last."""
+
+    def write(self, drawing: str) -> None:
+        if line := drawing.strip():
             print(f"fastcoref: {line}", file=sys.stderr, flush=True)
-            self._pause = min(2 * self._pause, _LAST_LOG_PAUSE)
 
 
 def _documents(count: int) -> str:

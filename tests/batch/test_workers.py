@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
@@ -91,17 +92,36 @@ def test_a_worker_with_another_model_ends_the_run(tmp_path, out, monkeypatch):
     assert not shards(out)
 
 
-@pytest.mark.parametrize(("terminal", "line"), [(False, "fastcoref: {}\n"), (True, "\r{}")])
-def test_the_progress_line(monkeypatch, capsys, terminal, line):
-    clock = iter([0.0, 10.0, 10.0])
-    with monkeypatch.context() as patch:
-        patch.setattr(time, "perf_counter", lambda: next(clock))
-        patch.setattr(sys.stderr, "isatty", lambda: terminal)
-        progress = Progress(visible=True)
-        progress.input_bytes, progress.skipped_bytes, progress.handled_bytes = 1000, 200, 100
-        progress.resumed, progress.documents, progress.tokens = 2000, 1000, 50_000
-        progress.show_work(workers=2)
-    assert capsys.readouterr().err == line.format("30%, 3,000 documents, 5,000 tokens/s, 0:01:10 left")
+@pytest.fixture
+def clock(monkeypatch):
+    """Set ``clock.now`` to move both ours and tqdm's."""
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
+    monkeypatch.setattr("tqdm.std.time", lambda: clock.now)
+    return clock
+
+
+@pytest.mark.parametrize(("terminal", "line"), [(False, "fastcoref: 30%, {}\n"), (True, r"\r 30%\|.{{10}}\| {}\r +\r")])
+def test_the_progress_line(monkeypatch, capsys, clock, terminal, line):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    progress = Progress(visible=True)
+    progress.input_bytes, progress.resumed = 1000, 2000
+    progress.start_work()
+    progress.skipped_bytes, progress.handled_bytes, progress.documents, progress.tokens = 200, 100, 1000, 50_000
+    clock.now = 10
+    progress.show_work(workers=2)
+    progress.close()
+    assert re.fullmatch(line.format("3,000 documents, 5,000 tokens/s, 01:10 left"), capsys.readouterr().err)
+
+
+def test_a_log_gets_ever_fewer_lines(capsys, clock):
+    progress = Progress(visible=True)
+    progress.start_survey(200)
+    for clock.now in range(200):
+        progress.show_survey(clock.now)
+    progress.close()
+    shown = re.findall(r"fastcoref: checking the input: (\d+) of 200 files\n", capsys.readouterr().err)
+    assert list(map(int, shown)) == [1, 3, 7, 15, 31, 63, 123, 183]
 
 
 class Cluster:

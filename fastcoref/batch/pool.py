@@ -1,4 +1,4 @@
-"""Worker processes under supervision: one that dies or sticks costs one document, and is replaced.
+"""A pool of supervised worker processes: one that dies or sticks costs one document, and is replaced.
 
 The standard pools cannot do this: they neither tell which item a dead process held nor stop one that is busy, and
 a Dask worker may not start them. Plain subprocesses also spare users' scripts the ``__main__`` guard.
@@ -25,16 +25,16 @@ _PROGRAM = (
     "from fastcoref.batch.worker import serve; serve()"
 )
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_STARTS = 3
-_TICKS = 20  # to a time budget
-_PIPE_BROKE = (EOFError, OSError, pickle.UnpicklingError)
+_START_ATTEMPTS = 3
+_TICKS = 20  # in a time budget
+_PIPE_ERRORS = (EOFError, OSError, pickle.UnpicklingError)
 
 
-class DisbandedError(FastcorefError):
-    """The crew was closed in the middle of a task."""
+class PoolClosedError(FastcorefError):
+    """The pool was closed in the middle of a task."""
 
 
-class _Process:
+class _Worker:
     def __init__(self) -> None:
         command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
         self.popen: Any = subprocess.Popen(
@@ -88,29 +88,29 @@ class _Process:
         return f"signal {-status}, {signal.strsignal(-status)}{hint}"
 
 
-class Crew:
+class WorkerPool:
     """As many workers as there are threads that call ``resolve`` at once. Each loads the job when first needed."""
 
-    def __init__(self, packed_job: bytes, timeout: float, second_try: bool = False) -> None:
-        self._packed_job, self._timeout, self._second_try = packed_job, timeout, second_try
+    def __init__(self, packed_job: bytes, timeout: float, retry_crashes: bool = False) -> None:
+        self._packed_job, self._timeout, self._second_try = packed_job, timeout, retry_crashes
         self._lock = threading.Lock()
-        self._all: set[_Process] = set()
-        self._idle: list[_Process] = []
+        self._all: set[_Worker] = set()
+        self._idle: list[_Worker] = []
         self._closed = False
 
     def resolve(self, sources: Sequence[Source]) -> list[Outcome]:
-        """An outcome for each document. With ``second_try``, only a document that costs two workers fails."""
+        """An outcome for each document. With ``retry_crashes``, only a document that costs two workers fails."""
         outcomes: list[Outcome] = []
         last_crash = None
         while len(outcomes) < len(sources):
-            process = self._take()
+            process = self._acquire()
             try:
                 with process.watched(self._timeout):
                     process.send(pickle.dumps(sources[len(outcomes) :]))
                     while len(outcomes) < len(sources):
                         outcomes.append(process.receive())
-            except _PIPE_BROKE:
-                ending = self._bury(process)
+            except _PIPE_ERRORS:
+                ending = self._reap(process)
                 if process.timed_out:
                     reason = f"not done within its time budget of {self._timeout:g} s; --timeout gives it more"
                     outcomes.append(Failed("timeout", reason))
@@ -119,11 +119,11 @@ class Crew:
                 else:
                     outcomes.append(Failed("crash", f"the worker died on this document ({ending})"))
             else:
-                self._put_back(process)
+                self._release(process)
         return outcomes
 
     def close(self) -> None:
-        """Kill all workers. A busy one is buried by the thread that waits for it."""
+        """Kill all workers. A busy one is reaped by the thread that waits for it."""
         with self._lock:
             self._closed = True
             for process in self._all:
@@ -132,68 +132,68 @@ class Crew:
         for process in idle:
             process.end()
 
-    def _take(self) -> _Process:
+    def _acquire(self) -> _Worker:
         with self._lock:
             process = self._idle.pop() if self._idle else None
         if process is None:
             return self._start()
         if process.timed_out or process.popen.poll() is not None:  # it ended between tasks, with no document to blame
-            self._bury(process)
+            self._reap(process)
             return self._start()
         return process
 
-    def _put_back(self, process: _Process) -> None:
+    def _release(self, process: _Worker) -> None:
         with self._lock:
             if not self._closed:
                 self._idle.append(process)
                 return
         process.end()
 
-    def _start(self) -> _Process:
-        for _ in range(_STARTS):
+    def _start(self) -> _Worker:
+        for _ in range(_START_ATTEMPTS):
             with self._lock:
                 if self._closed:
-                    raise DisbandedError
-                process = _Process()
+                    raise PoolClosedError
+                process = _Worker()
                 self._all.add(process)
             try:
                 process.send(self._packed_job)
                 problem = process.receive()
-            except _PIPE_BROKE:
-                problem = self._bury(process)
+            except _PIPE_ERRORS:
+                problem = self._reap(process)
                 continue
             if problem is None:
                 return process
-            self._bury(process)
+            self._reap(process)
             break
         raise FastcorefError(f"a worker cannot start: {problem}")
 
-    def _bury(self, process: _Process) -> str:
+    def _reap(self, process: _Worker) -> str:
         ending = process.end()
         with self._lock:
             self._all.discard(process)
             if self._closed:
-                raise DisbandedError
+                raise PoolClosedError
         return ending
 
 
 class LocalPool:
-    """A crew on this machine, with a thread to wait for each worker."""
+    """A worker pool on this machine, with a thread to wait for each worker."""
 
     max_task = 256_000  # a fraction of a second for the default model
 
     def __init__(self, packed_job: bytes, timeout: float, workers: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._workers = workers or cores
-        self._crew = Crew(packed_job, timeout)
+        self._pool = WorkerPool(packed_job, timeout)
         self._threads = ThreadPoolExecutor(self._workers)
 
     def size(self) -> int:
         return self._workers
 
     def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
-        return self._threads.submit(self._crew.resolve, sources)
+        return self._threads.submit(self._pool.resolve, sources)
 
     def close(self) -> None:
-        self._crew.close()
+        self._pool.close()
         self._threads.shutdown(cancel_futures=True)
