@@ -1,7 +1,7 @@
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 
 
-cdef extern from "simd_types.h" nogil:
+cdef extern from "simd/kernels.h" nogil:
     enum:
         PANEL
         CHUNK
@@ -20,6 +20,7 @@ cdef extern from "simd_types.h" nogil:
 
     ctypedef struct Kernels:
         const char* name
+        bint (*runs_here)() noexcept nogil
         float (*quantise)(const float*, int, uint8_t*) noexcept nogil
         void (*multiply)(const Matrix*, const uint8_t*, const float*, int, float, float*) noexcept nogil
         void (*lstm_cell)(const float*, int, float*, float*) noexcept nogil

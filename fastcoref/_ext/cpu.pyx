@@ -1,11 +1,14 @@
-"""Chooses the vector instructions that the network runs on."""
+"""Chooses the vector instructions that the network runs on: the best here, or those that FASTCOREF_SIMD names."""
 
-cdef extern from "simd.h":
-    int supported_kernels(const Kernels** sets)
+import os
 
-cdef const Kernels* sets[3]
-cdef int count = supported_kernels(sets)
-cdef const Kernels* chosen = sets[count - 1]
+from fastcoref.core.errors import UsageError
+
+cdef extern from "simd/families.h":
+    const Kernels** FAMILIES
+    int FAMILY_COUNT
+
+cdef const Kernels* chosen = FAMILIES[0]
 
 
 cdef const Kernels* active() noexcept nogil:
@@ -16,11 +19,22 @@ def instructions():
     return chosen.name.decode()
 
 
+def compiled():
+    return [FAMILIES[i].name.decode() for i in range(FAMILY_COUNT)]
+
+
 def supported():
-    return [sets[i].name.decode() for i in range(count)]
+    """The families that this processor runs, best last."""
+    return [FAMILIES[i].name.decode() for i in range(FAMILY_COUNT) if FAMILIES[i].runs_here()]
 
 
-def select(name):
-    """Switch to another supported set, to compare it with the best."""
+def select(str name not None):
     global chosen
-    chosen = sets[<int>supported().index(name)]
+    if name not in supported():
+        known = name in compiled()
+        problem = "this processor lacks those instructions" if known else "this build has no such instructions"
+        raise UsageError(f"FASTCOREF_SIMD is {name!r}, but {problem}; unset it, or choose {' or '.join(supported())}")
+    chosen = FAMILIES[<int>compiled().index(name)]
+
+
+select(os.environ.get("FASTCOREF_SIMD", "").strip().lower() or supported().pop())

@@ -80,4 +80,8 @@ def main(args: Sequence[str] | None = None) -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w")):
         if getattr(sys, name) is None:  # closed by whoever started us, as some schedulers do
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 (open until exit)
-    cli.main(args, prog_name="fastcoref", windows_expand_args=False)  # inputs expand their own globs
+    try:
+        cli.main(args, prog_name="fastcoref", windows_expand_args=False)  # inputs expand their own globs
+    except UsageError as error:  # --help imports every command, and importing the kernels checks FASTCOREF_SIMD
+        tell(f"error: {error}")
+        sys.exit(_BAD_USAGE)

@@ -1,26 +1,16 @@
-/* The body of one instruction set: simd.h includes this with NAME, LABEL and TARGET defined, and with VECTOR, FLOATS
- * and OP (and perhaps VNNI) where there are intrinsics. The loops that use none are ones that compilers vectorise well. */
+/* The loops that all families share. Each family's header ends by including this one, having defined:
+ *
+ *   NAME(function), LABEL   a name that no other family's function has, and the family's name for users
+ *   TARGET                  the attribute that lets the compiler use the family's instructions
+ *   FLOATS                  a vector of 1 to PANEL floats, with LOAD, STORE, SPLAT, ADD, MUL and DIV, and with
+ *                           LEAST and MOST, which give their second argument if either is NaN
+ *   NAME(runs_here)         whether this processor has the instructions; compiled without TARGET
+ *   NAME(products)          the exact sums of (x - INPUT_ZERO) * weight for up to four rows and `panels` panels,
+ *                           from output `first` on. Both counts are constants once it is inlined
+ *   PANELS_AT_ONCE          the most panels that it takes: 1 or 2
+ *
+ * The loops here that use none of these are ones that compilers vectorise well. */
 
-#ifdef VECTOR
-#define LOAD(from) OP(loadu_ps)(from)
-#define STORE(to, value) OP(storeu_ps)(to, value)
-#define SPLAT(value) OP(set1_ps)(value)
-#define ADD(a, b) OP(add_ps)(a, b)
-#define MUL(a, b) OP(mul_ps)(a, b)
-#define DIV(a, b) OP(div_ps)(a, b)
-#define LEAST(a, b) OP(min_ps)(a, b)
-#define MOST(a, b) OP(max_ps)(a, b)
-#else
-#define FLOATS float
-#define LOAD(from) (*(from))
-#define STORE(to, value) (*(to) = (value))
-#define SPLAT(value) (value)
-#define ADD(a, b) ((a) + (b))
-#define MUL(a, b) ((a) * (b))
-#define DIV(a, b) ((a) / (b))
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define MOST(a, b) ((a) > (b) ? (a) : (b))
-#endif
 #define LANES ((ptrdiff_t)(sizeof(FLOATS) / sizeof(float)))
 
 /* Rounds x to integers within INPUT_RANGE, adds INPUT_ZERO, and returns the size of one step. */
@@ -45,76 +35,11 @@ TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t
     return range * (1.0f / INPUT_RANGE);
 }
 
-/* Up to four rows, which share each load of the weights, times one panel. With VNNI it may be two. */
+/* Up to four rows, which share each load of the weights, times one panel or two. */
 TARGET INLINE void NAME(tile)(const Matrix *matrix, int first, const uint8_t *x, const float *scales, const int rows,
                               const int panels, float floor, float *__restrict out) {
-    const ptrdiff_t inputs = matrix->inputs;
-    const int8_t *weights = matrix->weights + first * inputs;
-    int32_t sums[4][2 * PANEL];
-#if defined(VNNI)
-    const VECTOR *columns = (const VECTOR *)weights;
-    VECTOR totals[4][2];
-    for (int row = 0; row < rows; row++)
-        for (int panel = 0; panel < panels; panel++)
-            totals[row][panel] = _mm512_loadu_si512(matrix->offsets + first + panel * PANEL);
-    for (const uint8_t *last = x + inputs; x < last; x += 4, columns++)
-        for (int row = 0; row < rows; row++) {
-            int32_t four;
-            memcpy(&four, x + row * inputs, 4);
-            const VECTOR spread = OP(set1_epi32)(four);
-            for (int panel = 0; panel < panels; panel++) {
-                totals[row][panel] = OP(dpbusd_epi32)(totals[row][panel], spread, columns[panel * (inputs / 4)]);
-                KEEP_IN_REGISTER(totals[row][panel]);
-            }
-        }
-    for (int row = 0; row < rows; row++)
-        for (int panel = 0; panel < panels; panel++) _mm512_storeu_si512(sums[row] + panel * PANEL, totals[row][panel]);
-#elif defined(VECTOR)
-    enum { PARTS = PANEL * 4 / sizeof(VECTOR) };
-    const VECTOR *zeros = (const VECTOR *)(matrix->zeros + 2 * first * ((inputs + CHUNK - 1) / CHUNK));
-    const VECTOR *columns = (const VECTOR *)weights;
-    VECTOR totals[4][PARTS], halves[4][PARTS];
-    for (int row = 0; row < rows; row++)
-        for (int part = 0; part < PARTS; part++) totals[row][part] = OP(set1_epi32)(0);
-    for (const uint8_t *last = x + inputs; x < last; zeros += PARTS) {
-        for (int row = 0; row < rows; row++)
-            for (int part = 0; part < PARTS; part++) halves[row][part] = zeros[part];
-        for (const uint8_t *end = last - x > CHUNK ? x + CHUNK : last; x < end; x += 4, columns += PARTS)
-            for (int row = 0; row < rows; row++) {
-                int32_t four;
-                memcpy(&four, x + row * inputs, 4);
-                const VECTOR spread = OP(set1_epi32)(four);
-                for (int part = 0; part < PARTS; part++) {
-                    halves[row][part] = OP(add_epi16)(halves[row][part], OP(maddubs_epi16)(spread, columns[part]));
-                    KEEP_IN_REGISTER(halves[row][part]);
-                }
-            }
-        for (int row = 0; row < rows; row++)
-            for (int part = 0; part < PARTS; part++)
-                totals[row][part] = OP(add_epi32)(totals[row][part], OP(madd_epi16)(halves[row][part], OP(set1_epi16)(1)));
-    }
-    for (int row = 0; row < rows; row++)
-        for (int part = 0; part < PARTS; part++) {
-            const VECTOR total = totals[row][part];
-            memcpy(sums[row] + part * (PANEL / PARTS), &total, sizeof total);
-        }
-#else
-    memset(sums, 0, sizeof sums);
-    for (int row = 0; row < rows; row++)
-        for (ptrdiff_t chunk = 0; chunk < inputs; chunk += CHUNK) {
-            int16_t quarters[4 * PANEL] = {0};
-            for (ptrdiff_t i = chunk; i < chunk + CHUNK && i < inputs; i += 4) {
-                uint32_t four, copies[PANEL];
-                memcpy(&four, x + row * inputs + i, 4);
-                for (int lane = 0; lane < PANEL; lane++) copies[lane] = four;
-                const uint8_t *spread = (const uint8_t *)copies;
-                ROLLED for (int k = 0; k < 4 * PANEL; k++)
-                    quarters[k] += (int16_t)((spread[k] - INPUT_ZERO) * weights[i * PANEL + k]);
-            }
-            for (int lane = 0; lane < PANEL; lane++)
-                for (int k = 0; k < 4; k++) sums[row][lane] += quarters[4 * lane + k];
-        }
-#endif
+    Sums sums;
+    NAME(products)(matrix, first, x, rows, panels, sums);
     const float *__restrict steps = matrix->scales + first, *__restrict bias = matrix->bias + first;
     for (int row = 0; row < rows; row++) {
         float *__restrict target = out + (size_t)row * matrix->outputs + first;
@@ -144,7 +69,7 @@ TARGET INLINE void NAME(all_rows)(const Matrix *matrix, int first, const uint8_t
 TARGET static void NAME(multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor,
                                   float *out) {
     int first = 0;
-#ifdef VNNI
+#if PANELS_AT_ONCE == 2
     for (; first + 2 * PANEL <= matrix->outputs; first += 2 * PANEL)
         NAME(all_rows)(matrix, first, x, scales, rows, 2, floor, out);
 #endif
@@ -202,16 +127,15 @@ TARGET static void NAME(gated_sum)(const float *a, const float *b, const float *
 }
 
 static const Kernels NAME(kernels) = {
-    LABEL, NAME(quantise), NAME(multiply), NAME(lstm_cell), NAME(dot), NAME(dot_bytes), NAME(gated_sum),
+    LABEL, NAME(runs_here),
+    NAME(quantise), NAME(multiply), NAME(lstm_cell), NAME(dot), NAME(dot_bytes), NAME(gated_sum),
 };
 
 #undef NAME
 #undef LABEL
 #undef TARGET
-#undef VECTOR
-#undef VNNI
+#undef PANELS_AT_ONCE
 #undef FLOATS
-#undef OP
 #undef LOAD
 #undef STORE
 #undef SPLAT

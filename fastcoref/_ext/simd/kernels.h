@@ -1,6 +1,6 @@
-/* What callers of the vector kernels (simd.h) need to know. */
-#ifndef FASTCOREF_SIMD_TYPES_H
-#define FASTCOREF_SIMD_TYPES_H
+/* What callers of the vector kernels (families.h) need to know. */
+#ifndef FASTCOREF_SIMD_KERNELS_H
+#define FASTCOREF_SIMD_KERNELS_H
 
 #include <stdint.h>
 
@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int (*runs_here)(void);
     float (*quantise)(const float *x, int width, uint8_t *out);
     void (*multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor, float *out);
     void (*lstm_cell)(const float *gates, int width, float *cell, float *hidden);

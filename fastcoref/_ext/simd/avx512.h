@@ -1,0 +1,56 @@
+/* AVX-512 with VNNI. Without VNNI's fused product of bytes it gains little over AVX2, so such processors take that. */
+
+#include <immintrin.h>
+
+#define NAME(function) function##_avx512
+#define LABEL "avx512"
+#define TARGET COMPILED_FOR("avx512f,avx512bw,avx512vnni")
+#define PANELS_AT_ONCE 2
+
+#define FLOATS __m512
+#define LOAD _mm512_loadu_ps
+#define STORE _mm512_storeu_ps
+#define SPLAT _mm512_set1_ps
+#define ADD _mm512_add_ps
+#define MUL _mm512_mul_ps
+#define DIV _mm512_div_ps
+#define LEAST _mm512_min_ps
+#define MOST _mm512_max_ps
+
+static int NAME(runs_here)(void) {
+#ifdef __GNUC__
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
+#else
+    enum { EXTENDED_FEATURES = 7, ECX = 2, VNNI_BIT = 11 };
+    int registers[4];
+    if (__isa_available < ISA_AVX512) return 0;
+    __cpuidex(registers, EXTENDED_FEATURES, 0);
+    return registers[ECX] >> VNNI_BIT & 1;
+#endif
+}
+
+TARGET INLINE void NAME(products)(const Matrix *matrix, int first, const uint8_t *x, const int rows, const int panels,
+                                  Sums sums) {
+    const ptrdiff_t inputs = matrix->inputs;
+    const int8_t *weights = matrix->weights + first * inputs;
+    const __m512i *columns = (const __m512i *)weights;
+    __m512i totals[4][2];
+    for (int row = 0; row < rows; row++)
+        for (int panel = 0; panel < panels; panel++)
+            totals[row][panel] = _mm512_loadu_si512(matrix->offsets + first + panel * PANEL);
+    for (const uint8_t *last = x + inputs; x < last; x += 4, columns++)
+        for (int row = 0; row < rows; row++) {
+            int32_t four;
+            memcpy(&four, x + row * inputs, 4);
+            const __m512i spread = _mm512_set1_epi32(four);
+            for (int panel = 0; panel < panels; panel++) {
+                totals[row][panel] = _mm512_dpbusd_epi32(totals[row][panel], spread, columns[panel * (inputs / 4)]);
+                KEEP_IN_REGISTER(totals[row][panel]);
+            }
+        }
+    for (int row = 0; row < rows; row++)
+        for (int panel = 0; panel < panels; panel++)
+            _mm512_storeu_si512(sums[row] + panel * PANEL, totals[row][panel]);
+}
+
+#include "loops.h"

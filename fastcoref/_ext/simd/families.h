@@ -1,0 +1,34 @@
+/* The network's inner loops, compiled once for each family of vector instructions; cpu.pyx picks one at run time.
+ *
+ * Products are taken on bytes, which is several times faster than float32 and makes sums exact. Float sums have a
+ * fixed order. So every family gives the same bits. loops.h says what a family's header must define. */
+#ifndef FASTCOREF_SIMD_FAMILIES_H
+#define FASTCOREF_SIMD_FAMILIES_H
+
+#include <stddef.h>
+#include <string.h>
+
+#include "compiler.h"
+#include "kernels.h"
+
+typedef int32_t Sums[4][2 * PANEL]; /* of a tile: by row, then by output */
+
+#include "scalar.h"
+
+#if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define ON_X86
+#include "avx2.h"
+#include "avx512.h"
+#endif
+
+/* Slowest first: the last that runs here is the default. */
+static const Kernels *const FAMILIES[] = {
+    &kernels_portable,
+#ifdef ON_X86
+    &kernels_avx2,
+    &kernels_avx512,
+#endif
+};
+#define FAMILY_COUNT ((int)(sizeof FAMILIES / sizeof *FAMILIES))
+
+#endif
