@@ -1,4 +1,4 @@
-"""The thesis's figures."""
+"""The figures of Venkateshan (2011)."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

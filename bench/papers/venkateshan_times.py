@@ -1,4 +1,4 @@
-"""Table 5.2 of the thesis: how long each system's ILPs take, by each way of solving them."""
+"""Table 5.2 of Venkateshan (2011): how long each system's ILPs take, by each way of solving them."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ PUBLISHED_SECONDS = {"threshold": 0.64, "ilp": 47, "c-log": 38}
 _ALL_TRIANGLES = "all triangles, HiGHS"
 
 
-def _with_front(weights: FloatArray, solver: str) -> tuple[IntArray, int]:
+def _with_presolve(weights: FloatArray, solver: str) -> tuple[IntArray, int]:
     result = fastcoref.partition(weights, solver)
     return result.labels, result.constraints_added
 
@@ -40,7 +40,7 @@ def _solvers() -> dict[str, Solver]:
     except fastcoref.FastcorefError:
         pass
     return {
-        **{f"`partition`, {name}": partial(_with_front, solver=solver) for name, solver in backends.items()},
+        **{f"`partition`, {name}": partial(_with_presolve, solver=solver) for name, solver in backends.items()},
         **{f"lazy triangles alone, {name}": partial(lazy, solver=solver) for name, solver in backends.items()},
         _ALL_TRIANGLES: all_triangles,
     }
@@ -83,7 +83,7 @@ def measure(
                 for cell in ([f"{result['seconds']:.4f}", f"{result['constraints']:,}"] if result else ["", ""])
             ]
             rows.append([system, way, *cells, PUBLISHED_SECONDS[system]])
-    header = ["System", "Solved by", "Test set, s", "Constraints", "Subset, s", "Constraints", "Thesis, s"]
+    header = ["System", "Solved by", "Test set, s", "Constraints", "Subset, s", "Constraints", "Published, s"]
     note = (
         f"Tuned thresholds; every way reaches the same optimum. The subset is the first {mentions} mentions of the "
         f"first {documents} documents. Components past Gurobi's licence go to HiGHS. The thesis's times are for its 85 "

@@ -1,4 +1,4 @@
-"""The ILP without the compiled front, three ways. Each returns labels and the number of constraints that it added."""
+"""The ILP without the presolve, three ways. Each returns labels and the number of constraints that it added."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from fastcoref.solvers.ilp.solve import solve_core
 
 
 def all_triangles(weights: ArrayLike, time_limit: float | None = None) -> tuple[IntArray, int]:
-    """The thesis's formulation on HiGHS: one ILP for the document, with every triangle stated up front.
+    """Venkateshan's (2011) formulation on HiGHS: one ILP for the document, with every triangle stated up presolve.
 
     If the time runs out, the labels are those of the best solution so far, or all different if there is none.
     """

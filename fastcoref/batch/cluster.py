@@ -14,8 +14,8 @@ from typing import Any
 
 import distributed
 
-from fastcoref.batch.pool import WorkerPool, PoolClosedError
 from fastcoref.batch.job import Failed, Outcome
+from fastcoref.batch.pool import PoolClosedError, WorkerPool
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefError
 

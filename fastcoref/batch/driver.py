@@ -11,9 +11,9 @@ from typing import Any, Protocol
 from fastcoref import io
 from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.folder import RunFolder
 from fastcoref.batch.job import Failed, Job, Outcome, Style
+from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size

@@ -76,7 +76,7 @@ def resolving_options(callback: Callback) -> Callback:
     """Add the shared options to a command.
 
     Its function takes ``model``, ``input_format``, ``output_format``, ``text_field``, then ``keep_pronouns`` and
-    ``min_probability`` (for ``output.render``), and the rest as ``**options`` for ``load(model, **options)``.
+    ``min_probability`` (for ``records.render``), and the rest as ``**options`` for ``load(model, **options)``.
     """
     for option in reversed(_OPTIONS):
         callback = option(callback)

@@ -14,11 +14,15 @@ from fastcoref.solvers.dense import check_constraints, check_scores, real_array,
 Matrix = NDArray[np.floating]
 Vector = NDArray[np.float64]
 
-_ROW_MULTIPLE = 16  # rows are padded to whole cache lines
+_CACHE_LINE, _FLOAT_BYTES = 64, 4
+_ROW_MULTIPLE = _CACHE_LINE // _FLOAT_BYTES  # rows are padded to whole cache lines
+_MAX_COUNT = 2**62  # of iterations: numba's integers have 64 bits
+_SCALE_QUANTILE = 16  # the unit is the margin at 1/16 of their order: a low one, since many may be floors
+_MIN_UNIT = 1e-300  # its inverse is finite
 # The most by which a tied point is handicapped as an exemplar, as a share of its preference's distance from its best
 # similarity. Two that tie are just each other's nearest in a symmetric matrix, and a few bits of float32 part them.
 # More than two swing together between all and none being exemplars, unless the handicap is large enough to feel.
-_PAIR_NUDGE, _TIE_NUDGE = 2e-6, 3e-2
+_PAIR_HANDICAP, _TIE_HANDICAP = 2e-6, 3e-2
 _GOLDEN_RATIO = 0.6180339887498949  # its multiples, modulo 1, stay as far from each other as any can
 
 
@@ -65,7 +69,7 @@ def affinity_propagation(
     matrix = _kernel_input(matrix)
     check_scores(matrix, "similarity")
 
-    settings = float(damping), min(int(max_iter), 2**62), min(int(convergence_iter), 2**62)
+    settings = float(damping), min(int(max_iter), _MAX_COUNT), min(int(convergence_iter), _MAX_COUNT)
     groups = constraints.groups
     if groups is None:
         choices, n_iter, converged = _cluster(matrix, preferences, constraints.apart, settings)
@@ -109,20 +113,20 @@ def _cluster(
     size = len(similarity)
     if size < 2:
         return np.zeros(size, dtype=np.int32), 0, True
-    enemies = None
+    forbidden = None
     if len(apart):
-        enemies = np.zeros((size, size), dtype=bool)
-        enemies[apart[:, 0], apart[:, 1]] = enemies[apart[:, 1], apart[:, 0]] = True
-        similarity = _kernel_input(np.where(enemies, -np.inf, similarity))
+        forbidden = np.zeros((size, size), dtype=bool)
+        forbidden[apart[:, 0], apart[:, 1]] = forbidden[apart[:, 1], apart[:, 0]] = True
+        similarity = _kernel_input(np.where(forbidden, -np.inf, similarity))
 
     evidence = np.zeros(size, dtype=np.float32)
     matrices, margins = _starting_messages(similarity, preference)
     n_iter, converged = kernels.propagate(matrices, margins, *settings, evidence)
 
     # As Frey and Dueck's own program ends: assign, move each exemplar to its cluster's centre, and assign again.
-    choices = _assign(similarity, preference, evidence > 0, evidence, enemies)
+    choices = _assign(similarity, preference, evidence > 0, evidence, forbidden)
     centres = _best_exemplars(similarity, preference, choices) == np.arange(size)
-    return _assign(similarity, preference, centres, evidence, enemies), n_iter, converged
+    return _assign(similarity, preference, centres, evidence, forbidden), n_iter, converged
 
 
 def _starting_messages(similarity: Matrix, preference: Vector) -> tuple[FloatArray, FloatArray]:
@@ -132,19 +136,19 @@ def _starting_messages(similarity: Matrix, preference: Vector) -> tuple[FloatArr
     kernels.row_maxima(similarity, shifts)
     margins = preference - shifts
     sizes = np.sort(np.abs(margins[np.isfinite(margins) & (margins != 0)]))
-    scale = 1 / max(float(sizes[len(sizes) // 16]), 1e-300) if len(sizes) else 1.0  # a low one: many may be floors
+    scale = 1 / max(float(sizes[len(sizes) // _SCALE_QUANTILE]), _MIN_UNIT) if len(sizes) else 1.0
 
     with np.errstate(over="ignore"):
         margins = np.clip(margins * scale, kernels.FLOOR / 2, -kernels.FLOOR / 2)
-    handicaps = np.abs(margins) * _nudges(shifts, preference)
+    handicaps = np.abs(margins) * _tie_breakers(shifts, preference)
 
     width = -(-size // _ROW_MULTIPLE) * _ROW_MULTIPLE
     matrices = _aligned_zeros(size * 3 * width).reshape(3, size, width)
-    kernels.narrow(similarity, shifts, scale, handicaps, matrices)
+    kernels.to_float32(similarity, shifts, scale, handicaps, matrices)
     return matrices, (margins - handicaps).astype(np.float32)
 
 
-def _nudges(best_similarity: Vector, preference: Vector) -> Vector:
+def _tie_breakers(best_similarity: Vector, preference: Vector) -> Vector:
     """Interchangeable points would send each other equal messages for ever, so all but the first lose a little."""
     order = np.lexsort((best_similarity, preference))
     best_similarity, preference = best_similarity[order], preference[order]
@@ -152,15 +156,15 @@ def _nudges(best_similarity: Vector, preference: Vector) -> Vector:
     is_first[1:] = (best_similarity[1:] != best_similarity[:-1]) | (preference[1:] != preference[:-1])
     ties = is_first.cumsum() - 1
     ranks = np.arange(len(order)) - np.flatnonzero(is_first)[ties]
-    nudges = np.empty(len(order))
-    nudges[order] = np.where(np.bincount(ties)[ties] > 2, _TIE_NUDGE, _PAIR_NUDGE) * (ranks * _GOLDEN_RATIO % 1)
-    return nudges
+    shares = np.empty(len(order))
+    shares[order] = np.where(np.bincount(ties)[ties] > 2, _TIE_HANDICAP, _PAIR_HANDICAP) * (ranks * _GOLDEN_RATIO % 1)
+    return shares
 
 
 def _aligned_zeros(count: int) -> FloatArray:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    buffer = np.zeros(count + 16, dtype=np.float32)
-    start = -buffer.ctypes.data % 64 // 4
+    buffer = np.zeros(count + _ROW_MULTIPLE, dtype=np.float32)
+    start = -buffer.ctypes.data % _CACHE_LINE // _FLOAT_BYTES
     return buffer[start : start + count]
 
 
@@ -169,45 +173,45 @@ def _assign(
     preference: Vector,
     is_exemplar: NDArray[np.bool_],
     evidence: FloatArray,
-    enemies: NDArray[np.bool_] | None,
+    forbidden: NDArray[np.bool_] | None,
 ) -> IntArray:
-    """Each point's exemplar: the most similar one whose cluster holds no enemy of it."""
+    """Each point's exemplar: the most similar one whose cluster holds no point that it cannot link to."""
     choices = np.empty(len(similarity), dtype=np.int32)
     kernels.nearest_exemplars(similarity, int_array(np.flatnonzero(is_exemplar)), choices)
-    if enemies is not None:
-        _evict_enemies(similarity, choices, enemies)
+    if forbidden is not None:
+        _enforce_cannot_link(similarity, choices, forbidden)
 
     # Points left over, the likeliest exemplar first, join a cluster or found one, whichever suits them better.
-    homeless = np.flatnonzero(choices == NONE)
+    unassigned = np.flatnonzero(choices == NONE)
     points = np.arange(len(choices))
-    for point in homeless[np.argsort(-evidence[homeless], kind="stable")]:
+    for point in unassigned[np.argsort(-evidence[unassigned], kind="stable")]:
         offers = np.where(choices == points, similarity[point], -np.inf)
-        if enemies is not None:
-            offers[choices[enemies[point] & (choices != NONE)]] = -np.inf
+        if forbidden is not None:
+            offers[choices[forbidden[point] & (choices != NONE)]] = -np.inf
         best = offers.argmax()
         choices[point] = best if offers[best] > -np.inf and offers[best] >= preference[point] else point
     return choices
 
 
-def _evict_enemies(similarity: Matrix, choices: IntArray, enemies: NDArray[np.bool_]) -> None:
-    """Of two enemies that chose one exemplar, the less similar loses its place."""
-    rivals = enemies & (choices[:, None] == choices) & (choices != NONE)
-    contested = np.flatnonzero(rivals.any(axis=1))
+def _enforce_cannot_link(similarity: Matrix, choices: IntArray, forbidden: NDArray[np.bool_]) -> None:
+    """If both points of a cannot-link pair chose one exemplar, the less similar loses its place."""
+    clashes = forbidden & (choices[:, None] == choices) & (choices != NONE)
+    contested = np.flatnonzero(clashes.any(axis=1))
     for point in contested[np.argsort(-similarity[contested, choices[contested]], kind="stable")]:
         if choices[point] != NONE:
-            choices[rivals[point]] = NONE
+            choices[clashes[point]] = NONE
 
 
-def _merits(similarity: Matrix, preference: Vector, labels: IntArray) -> Vector:
+def _exemplar_scores(similarity: Matrix, preference: Vector, labels: IntArray) -> Vector:
     """What each point's cluster would score with that point as its exemplar."""
-    merits = preference.copy()
-    kernels.exemplar_merits(similarity, labels, int_array(np.argsort(labels, kind="stable")), merits)
-    return merits
+    scores = preference.copy()
+    kernels.exemplar_scores(similarity, labels, int_array(np.argsort(labels, kind="stable")), scores)
+    return scores
 
 
 def _best_exemplars(similarity: Matrix, preference: Vector, labels: IntArray) -> IntArray:
     """For each point, the member that serves its cluster best: the earliest of equals."""
-    ranking = np.lexsort((-_merits(similarity, preference, labels), labels))
+    ranking = np.lexsort((-_exemplar_scores(similarity, preference, labels), labels))
     return int_array(ranking[np.searchsorted(labels[ranking], labels)])
 
 
@@ -221,4 +225,4 @@ def _join_groups(similarity: Matrix, preference: Vector, groups: IntArray) -> tu
     centres = _best_exemplars(similarity, preference, groups)[order[starts]]
     with np.errstate(over="ignore", invalid="ignore"):  # only the diagonal can become NaN
         joint = np.add.reduceat(similarity[np.ix_(order, centres)], starts, axis=0, dtype=np.float64)
-    return _kernel_input(joint), _merits(similarity, preference, groups)[centres], centres
+    return _kernel_input(joint), _exemplar_scores(similarity, preference, groups)[centres], centres

@@ -48,7 +48,7 @@ def row_maxima(similarity: NDArray[np.floating], maxima: NDArray[np.float64]) ->
 
 
 @_compiled
-def narrow(
+def to_float32(
     similarity: NDArray[np.floating],
     shifts: NDArray[np.float64],
     scale: float,
@@ -87,7 +87,7 @@ def propagate(
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)
     support = np.zeros(width, np.float32)  # of k: the sum of positive r(i, k) over i other than k
     offer = np.zeros(width, np.float32)  # r(k, k) + support, from the iteration before
-    favourites = np.zeros(size, np.int32)
+    argmaxes = np.zeros(size, np.int32)
     stable = 0
 
     for iteration in range(max_iter):
@@ -95,33 +95,33 @@ def propagate(
             s, a, r = matrices[0, i], matrices[1, i], matrices[2, i]
 
             # A row's best candidate seldom changes. Leaving the last one out finds best and runner-up in one pass.
-            favourite = favourites[i]
-            hidden, s[favourite] = s[favourite], ABSENT
+            argmax = argmaxes[i]
+            hidden, s[argmax] = s[argmax], ABSENT
             depth = DEEPEST
             for k in range(width):
                 a[k] = keep * a[k] + take * min(offer[k] - max(r[k], ZERO), CEILING)
                 depth = min(depth, _depth(a[k] + s[k]))
-            if depth < _depth(a[favourite] + hidden):
-                s[favourite] = hidden
-                favourite = np.int32(size)
+            if depth < _depth(a[argmax] + hidden):
+                s[argmax] = hidden
+                argmax = np.int32(size)
                 for k in range(width):
-                    favourite = min(favourite, np.int32(k if _depth(a[k] + s[k]) == depth else size))
-                favourites[i] = favourite
-                hidden, s[favourite] = s[favourite], ABSENT
+                    argmax = min(argmax, np.int32(k if _depth(a[k] + s[k]) == depth else size))
+                argmaxes[i] = argmax
+                hidden, s[argmax] = s[argmax], ABSENT
                 depth = DEEPEST
                 for k in range(width):
                     depth = min(depth, _depth(a[k] + s[k]))
-            first, second = a[favourite] + hidden, np.uint32(depth).view(np.float32)
+            first, second = a[argmax] + hidden, np.uint32(depth).view(np.float32)
 
             alone = self_availability[i] + preference[i]
             self_responsibility[i] = keep * self_responsibility[i] + take * (preference[i] - first)
             first, second = max(first, alone), max(second, alone)
-            responsibility = keep * r[favourite] + take * (hidden - second)
+            responsibility = keep * r[argmax] + take * (hidden - second)
             for k in range(width):
                 r[k] = keep * r[k] + take * (s[k] - first)
                 support[k] += max(r[k], ZERO)
-            s[favourite], r[favourite] = hidden, responsibility
-            support[favourite] += max(responsibility, ZERO)
+            s[argmax], r[argmax] = hidden, responsibility
+            support[argmax] += max(responsibility, ZERO)
 
         exemplars, changed = 0, False
         for k in range(size):
@@ -152,8 +152,8 @@ def nearest_exemplars(similarity: NDArray[np.floating], exemplars: IntArray, cho
 
 
 @_compiled
-def exemplar_merits(
-    similarity: NDArray[np.floating], labels: IntArray, members: IntArray, merits: NDArray[np.float64]
+def exemplar_scores(
+    similarity: NDArray[np.floating], labels: IntArray, members: IntArray, scores: NDArray[np.float64]
 ) -> None:
     """Add to each point the similarity to it of the rest of its cluster. ``members`` lists the points by label."""
     start = 0
@@ -162,5 +162,5 @@ def exemplar_merits(
             for i in members[start:end]:
                 for k in members[start:end]:
                     if i != k:
-                        merits[k] += similarity[i, k]
+                        scores[k] += similarity[i, k]
             start = end

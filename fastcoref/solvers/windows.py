@@ -20,13 +20,13 @@ def partition_in_windows(
     size = len(antecedents)
     labels = np.arange(size)
     for start in range(0, size, window):
-        fresh = np.arange(start, min(start + window, size))
-        reaching_back = fresh[(antecedents[fresh] != NONE) & (antecedents[fresh] < start)]
+        current = np.arange(start, min(start + window, size))
+        reaching_back = current[(antecedents[current] != NONE) & (antecedents[current] < start)]
         anchors = np.unique(antecedents[reaching_back])
-        solved = solve(np.concatenate([anchors, fresh]))
+        solved = solve(np.concatenate([anchors, current]))
         entity_of = np.empty(len(solved), dtype=labels.dtype)
-        entity_of[solved[len(anchors) :]] = fresh
+        entity_of[solved[len(anchors) :]] = current
         weakest_first = antecedents[reaching_back[np.argsort(scores[reaching_back], kind="stable")]]
         entity_of[solved[np.searchsorted(anchors, weakest_first)]] = labels[weakest_first]
-        labels[fresh] = entity_of[solved[len(anchors) :]]
+        labels[current] = entity_of[solved[len(anchors) :]]
     return int_array(labels)

@@ -1,4 +1,4 @@
-"""Gurobi and HiGHS without the front, and what happens when Gurobi cannot be used."""
+"""Gurobi and HiGHS without the presolve, and what happens when Gurobi cannot be used."""
 
 import math
 import signal

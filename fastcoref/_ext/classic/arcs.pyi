@@ -24,7 +24,7 @@ class Sample(IntEnum):
 class Arcs:
     def __init__(self, rows: NDArray[np.void], word_ids: _Ints, sets: int, reach: int) -> None: ...
     def link(
-        self, weights: _Floats, candidate: Candidate, choice: Choice, floors: NDArray[np.floating]
+        self, weights: _Floats, candidate: Candidate, choice: Choice, thresholds: NDArray[np.floating]
     ) -> tuple[_Ints, _Ints, _Floats]: ...
     def instances(
         self, gold_labels: _Ints, candidate: Candidate, sample: Sample

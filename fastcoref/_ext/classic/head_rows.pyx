@@ -11,6 +11,7 @@ import re
 
 cdef enum:
     PHRASE_REACH = 6  # words on either side of a head that may belong to its name or date
+    LONGEST_MINOR_WORD = 3  # "of", "the", "and": no part of a name's initials, unless capitalised
 
 cdef object YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}").fullmatch
 cdef object DAY = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)?").fullmatch
@@ -102,7 +103,7 @@ cdef class _Describer:
             return None
         if written := ISO_DATE(word):
             return int(written[1]), int(written[2]), int(written[3])
-        if (written := SLASHED_DATE(word)) and (written[3] or len(word) == 5):
+        if (written := SLASHED_DATE(word)) and (written[3] or len(word) == len("MM/DD")):
             return int(written[3] or 0), int(written[1]), int(written[2])
         for position, word in enumerate(phrase):
             if is_capitalised(word) and (listed := self.months.get(word.lower().rstrip("."))):
@@ -137,7 +138,9 @@ cdef class _Describer:
             if self.name_joiners.isdisjoint(name) and not last.isdigit():
                 row.surname = self.key(last)
         if len(name) > 1 and not is_person(semantic_class):
-            initials = "".join([word[:1] for word in name if len(word) > 3 or word.capitalize() in phrase])
+            initials = "".join(
+                [word[:1] for word in name if len(word) > LONGEST_MINOR_WORD or word.capitalize() in phrase]
+            )
             if len(initials) > 1:
                 row.initials = self.key(initials)
 

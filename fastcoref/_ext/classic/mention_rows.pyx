@@ -13,7 +13,14 @@ cdef enum:  # mentions/lexicon.py: the uses of function words, after the determi
 cdef enum:  # mentions/syntax.py
     COPULA_ROLE = 8
 
-cdef uint64_t BASE = 0x9E3779B97F4A7C15u
+cdef uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15u  # times 2**64: the multiplier of Fibonacci hashing
+
+cdef enum:  # a product's high bits are its best mixed, so those are the ones taken
+    MIX_SHIFT = 29
+    KEY_SHIFT = 64 - 31  # a key is an int32 that is not negative
+    PLACE_BITS = 6  # choose one of the 64 bits of `word_mask`
+    FIRST_PLACE = 64 - PLACE_BITS
+    SECOND_PLACE = FIRST_PLACE - PLACE_BITS
 
 ctypedef struct Token:
     uint64_t hash
@@ -57,12 +64,16 @@ def number_words(list words not None, dict uses not None):
 
 
 cdef inline uint64_t mix(uint64_t value) noexcept nogil:
-    value = (value + 1) * BASE
-    return (value ^ (value >> 29)) * BASE
+    value = (value + 1) * GOLDEN_RATIO
+    return (value ^ (value >> MIX_SHIFT)) * GOLDEN_RATIO
 
 
 cdef inline int32_t key(uint64_t hash) noexcept nogil:
-    return NONE if hash == 0 else <int32_t>(hash >> 33)
+    return NONE if hash == 0 else <int32_t>(hash >> KEY_SHIFT)
+
+
+cdef inline uint64_t mask_bit(uint64_t place) noexcept nogil:
+    return <uint64_t>1 << (place & ((1 << PLACE_BITS) - 1))
 
 
 cdef void link_dependants(Token* tokens, int n_tokens) noexcept nogil:
@@ -85,7 +96,7 @@ cdef void fill_strings(Row* row, const Token* tokens, int head) noexcept nogil:
     cdef uint64_t string = 0, bare_string = 0, modifiers = 0
     cdef int i
     for i in range(row.start, row.end):
-        row.word_mask |= <uint64_t>1 << (tokens[i].hash >> 58) | <uint64_t>1 << (tokens[i].hash >> 52 & 63)
+        row.word_mask |= mask_bit(tokens[i].hash >> FIRST_PLACE) | mask_bit(tokens[i].hash >> SECOND_PLACE)
         if i == row.end - 1 and i > row.start and tokens[i].use == POSSESSIVE_MARKER:
             break  # corpora differ on whether "John 's" or "John" is the mention
         string = mix(string + tokens[i].hash)
@@ -122,7 +133,7 @@ cdef void fill_grammar(Row* row, const Token* tokens, int head) noexcept nogil:
 
 
 cdef int apposed_to(const Row* row, const Token* tokens, int head) noexcept nogil:
-    """By the tree, or else by the thesis's rule, which needs none: a name, a comma, and a phrase without a verb."""
+    """By the tree, or else by the rule of Venkateshan (2011): a name, a comma, and a phrase without a verb."""
     cdef int i
     if tokens[head].role == APPOSITIVE and row.governor != NONE and tokens[row.governor].heads != NONE:
         return tokens[row.governor].heads

@@ -7,7 +7,7 @@
 # - four traits, each a function of one small key of either mention, which are tabulated and counted per cluster;
 # - matches, which all say "no" unless the mentions are `related`;
 # - placement, which is computed for every pair.
-# features/sets.py names the features in the same order. S1-S11 are the groups of Soon, Ng and Lim (2001) as
+# models/classic/features.py names the features in the same order. S1-S11 are the groups of Soon, Ng and Lim (2001) as
 # Venkateshan (2011, 4.3.2) gives them; R1-R39 are the features of Rahman and Ng (2009).
 
 cdef enum:  # feature sets, as bits
@@ -21,8 +21,18 @@ cdef enum:  # the parts of a feature set
 cdef enum:
     TRAITS = 4  # the first parts
     KEYS = 16  # no trait has more
-    BINS = 8
-    ANIMACIES = 3
+    BINS = 8  # of a distance
+    FARTHEST = 20  # and more: the last bin
+    FLAG = 2  # values: no and yes
+
+cdef enum:
+    NOT_APPLICABLE, INCOMPATIBLE, COMPATIBLE, COMPARISONS
+
+cdef enum:
+    NO_ANIMACY, ANIMATE, INANIMATE, ANIMACIES
+
+cdef enum:
+    THIRD_PERSON, SPEAKER, ADDRESSEE, SPEAKERS, SPEECH_ROLES
 
 ctypedef struct Sum:
     int offset  # the first slot of the next feature
@@ -60,7 +70,7 @@ cdef inline void put_both(Sink* sink, int n_values, int of_a, int of_b) noexcept
 # Conditions are joined with & and |, not `and` and `or`: a branch on them would often be mispredicted.
 
 cdef inline int compared(bint applicable, bint compatible) noexcept nogil:
-    """0 for not applicable, 1 for incompatible, 2 for compatible."""
+    """NOT_APPLICABLE, INCOMPATIBLE or COMPATIBLE."""
     return applicable + (applicable & compatible)
 
 
@@ -77,45 +87,46 @@ cdef inline int trait_key(int trait, const Row* row) noexcept nogil:
     if trait == MEANING:
         return row.semantic_class
     cdef int article = (row.determiner == DEFINITE) + 2 * (row.determiner == DEMONSTRATIVE)
-    return article * 4 + row.nested * 2 + (row.role == SUBJECT)
+    return (article * FLAG + row.nested) * FLAG + (row.role == SUBJECT)
 
 
 cdef inline void type_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
     cdef bint a_pronoun = a.kind == PRONOUN, b_pronoun = b.kind == PRONOUN
     cdef bint a_name = a.kind == NAME, b_name = b.kind == NAME
     if sets & SOON:
-        put(sink, 2, a_pronoun)  # S2
-        put(sink, 2, b_pronoun)  # S2
-        put(sink, 2, a_name & b_name)  # S9
+        put(sink, FLAG, a_pronoun)  # S2
+        put(sink, FLAG, b_pronoun)  # S2
+        put(sink, FLAG, a_name & b_name)  # S9
     if sets & RAHMAN_NG:
-        put(sink, 2, a_pronoun)  # R1
-        put(sink, 2, b_pronoun)  # R6
+        put(sink, FLAG, a_pronoun)  # R1
+        put(sink, FLAG, b_pronoun)  # R6
         put(sink, FORMS, b.form)  # R10
-        put(sink, 3, compared(a_pronoun & b_pronoun, a.form == b.form))  # R18
-        put(sink, 3, compared(a_pronoun == b_pronoun, b_pronoun))  # R23
-        put(sink, 3, compared(a_name == b_name, b_name))  # R24
-        put_both(sink, 2, a_pronoun, b_pronoun)  # R35
+        put(sink, COMPARISONS, compared(a_pronoun & b_pronoun, a.form == b.form))  # R18
+        put(sink, COMPARISONS, compared(a_pronoun == b_pronoun, b_pronoun))  # R23
+        put(sink, COMPARISONS, compared(a_name == b_name, b_name))  # R24
+        put_both(sink, FLAG, a_pronoun, b_pronoun)  # R35
         put_both(sink, FORMS, a.form, b.form)  # R39
 
 
 cdef inline void agreement_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
     cdef int number = agree(a.number, b.number), gender = agree(a.gender, b.gender)
     if sets & SOON:
-        put(sink, 2, number == 2)  # S6
-        put(sink, 3, compared(gender != 0, (a.gender == b.gender) & (b.gender != NEUTER)))  # S8
+        put(sink, FLAG, number == COMPATIBLE)  # S6
+        put(sink, COMPARISONS, compared(gender != NOT_APPLICABLE, (a.gender == b.gender) & (b.gender != NEUTER)))  # S8
     if sets & RAHMAN_NG:
         put(sink, NUMBERS, b.number)  # R4
         put(sink, GENDERS, b.gender)  # R5
-        put(sink, 3, number)  # R19
-        put(sink, 3, gender)  # R20
-        put(sink, 3, number * (number == gender))  # R21
+        put(sink, COMPARISONS, number)  # R19
+        put(sink, COMPARISONS, gender)  # R20
+        put(sink, COMPARISONS, number * (number == gender))  # R21
         put_both(sink, NUMBERS, a.number, b.number)  # R33
         put_both(sink, GENDERS, a.gender, b.gender)  # R34
 
 
 cdef inline int animacy(int semantic_class) noexcept nogil:
-    """0 for unknown, 1 for animate, 2 for inanimate."""
-    return 0 if semantic_class == ENTITY or semantic_class == ORGANISM else 1 + (semantic_class >= THING)
+    if semantic_class == ENTITY or semantic_class == ORGANISM:
+        return NO_ANIMACY
+    return ANIMATE + (semantic_class >= THING)  # INANIMATE follows
 
 
 cdef inline bint includes(int upper, int lower) noexcept nogil:
@@ -127,27 +138,27 @@ cdef inline void meaning_features(Sink* sink, int sets, const Row* a, const Row*
     cdef int a_class = a.semantic_class, b_class = b.semantic_class
     cdef bint same_branch = includes(a_class, b_class) | includes(b_class, a_class)
     if sets & SOON:
-        put(sink, 2, same_branch)  # S7
+        put(sink, FLAG, same_branch)  # S7
     if sets & RAHMAN_NG:
         put(sink, CLASSES, b_class)  # R8
         put(sink, ANIMACIES, animacy(b_class))  # R9
-        put(sink, 3, agree(animacy(a_class), animacy(b_class)))  # R22
-        put(sink, 3, compared((a_class != ENTITY) & (b_class != ENTITY), same_branch))  # R30
+        put(sink, COMPARISONS, agree(animacy(a_class), animacy(b_class)))  # R22
+        put(sink, COMPARISONS, compared((a_class != ENTITY) & (b_class != ENTITY), same_branch))  # R30
         put_both(sink, CLASSES, a_class, b_class)  # R37
         put_both(sink, ANIMACIES, animacy(a_class), animacy(b_class))  # R38
 
 
 cdef inline void syntax_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
     if sets & SOON:
-        put(sink, 2, a.determiner == DEFINITE)  # S4
-        put(sink, 2, b.determiner == DEFINITE)  # S4
-        put(sink, 2, a.determiner == DEMONSTRATIVE)  # S5
-        put(sink, 2, b.determiner == DEMONSTRATIVE)  # S5
+        put(sink, FLAG, a.determiner == DEFINITE)  # S4
+        put(sink, FLAG, b.determiner == DEFINITE)  # S4
+        put(sink, FLAG, a.determiner == DEMONSTRATIVE)  # S5
+        put(sink, FLAG, b.determiner == DEMONSTRATIVE)  # S5
     if sets & RAHMAN_NG:
-        put(sink, 2, a.role == SUBJECT)  # R2
-        put(sink, 2, a.nested)  # R3
-        put(sink, 2, b.nested)  # R7
-        put_both(sink, 2, a.nested, b.nested)  # R36
+        put(sink, FLAG, a.role == SUBJECT)  # R2
+        put(sink, FLAG, a.nested)  # R3
+        put(sink, FLAG, b.nested)  # R7
+        put_both(sink, FLAG, a.nested, b.nested)  # R36
 
 
 cdef inline void trait_features(Sink* sink, int sets, int trait, const Row* a, const Row* b) noexcept nogil:
@@ -218,32 +229,32 @@ cdef inline void match_features(Sink* sink, int sets, int ways, const Row* a, co
     """Where `ways` is 0, no value may depend on `a`."""
     cdef bint same_string = ways & SAME_STRING != 0, apposition = ways & APPOSITION != 0
     if sets & SOON:
-        put(sink, 2, ways & SAME_BARE_STRING != 0)  # S3
-        put(sink, 2, ways & ALIAS != 0)  # S10
-        put(sink, 2, apposition)  # S11
+        put(sink, FLAG, ways & SAME_BARE_STRING != 0)  # S3
+        put(sink, FLAG, ways & ALIAS != 0)  # S10
+        put(sink, FLAG, apposition)  # S11
     if sets & RAHMAN_NG:
-        put(sink, 2, ways & SAME_HEAD != 0)  # R11
-        put(sink, 2, same_string)  # R12
-        put(sink, 2, ways & SUBSTRING != 0)  # R13
-        put(sink, 2, same_string & (a.kind == PRONOUN) & (b.kind == PRONOUN))  # R14
-        put(sink, 2, same_string & (a.kind == NAME) & (b.kind == NAME))  # R15
-        put(sink, 2, same_string & (a.kind != PRONOUN) & (b.kind != PRONOUN))  # R16
-        put(sink, 2, ways & SAME_OUTERMOST != 0)  # R25
-        put(sink, 2, ways & SPANS != 0)  # R26
-        put(sink, 2, (b.determiner == INDEFINITE) & (apposition == 0))  # R27
-        put(sink, 2, apposition)  # R28
-        put(sink, 2, ways & COPULA != 0)  # R29
-        put(sink, 2, ways & ALIAS != 0)  # R31
+        put(sink, FLAG, ways & SAME_HEAD != 0)  # R11
+        put(sink, FLAG, same_string)  # R12
+        put(sink, FLAG, ways & SUBSTRING != 0)  # R13
+        put(sink, FLAG, same_string & (a.kind == PRONOUN) & (b.kind == PRONOUN))  # R14
+        put(sink, FLAG, same_string & (a.kind == NAME) & (b.kind == NAME))  # R15
+        put(sink, FLAG, same_string & (a.kind != PRONOUN) & (b.kind != PRONOUN))  # R16
+        put(sink, FLAG, ways & SAME_OUTERMOST != 0)  # R25
+        put(sink, FLAG, ways & SPANS != 0)  # R26
+        put(sink, FLAG, (b.determiner == INDEFINITE) & (apposition == 0))  # R27
+        put(sink, FLAG, apposition)  # R28
+        put(sink, FLAG, ways & COPULA != 0)  # R29
+        put(sink, FLAG, ways & ALIAS != 0)  # R31
 
 
 cdef inline int distance_bin(unsigned int distance) noexcept nogil:
     """0, 1, 2, 3, 4-5, 6-9, 10-19, 20 and more."""
     cdef const char* bins = b"\0\1\2\3\4\4\5\5\5\5\6\6\6\6\6\6\6\6\6\6\7"
-    return bins[min(distance, 20u)]
+    return bins[min(distance, <unsigned int>FARTHEST)]
 
 
 cdef inline int speech_role(int form) noexcept nogil:
-    return (form == FORM_I) + 2 * (form == FORM_YOU) + 3 * (form == FORM_WE)
+    return SPEAKER * (form == FORM_I) + ADDRESSEE * (form == FORM_YOU) + SPEAKERS * (form == FORM_WE)
 
 
 cdef inline void placement_features(Sink* sink, int sets, const Row* a, const Row* b) noexcept nogil:
@@ -252,7 +263,7 @@ cdef inline void placement_features(Sink* sink, int sets, const Row* a, const Ro
         put(sink, BINS, sentences)  # S1
     if sets & RAHMAN_NG:
         put(sink, BINS, sentences)  # R32
-        put(sink, 3, compared((a.modifiers | b.modifiers) >= 0, a.modifiers == b.modifiers))  # R17
+        put(sink, COMPARISONS, compared((a.modifiers | b.modifiers) >= 0, a.modifiers == b.modifiers))  # R17
     if sets & EXTRAS:
         sink[0] = extra_features(sink[0], sentences, a, b)  # by value, so that the sink can stay in registers
 
@@ -262,14 +273,15 @@ cdef Sink extra_features(Sink copy, int sentences, const Row* a, const Row* b) n
     cdef Sink* sink = &copy
     cdef bint same_head = a.head_word == b.head_word
     cdef bint arguments_of_one_word = (a.governor == b.governor) & (a.governor != NONE) & (b.role != POSSESSOR)
+    cdef int speech_roles = speech_role(b.form) * SPEECH_ROLES + speech_role(a.form)
     put(sink, ROLES, a.role)
     put(sink, ROLES, b.role)
     put(sink, KINDS * DETERMINERS, b.kind * DETERMINERS + b.determiner)
-    put(sink, KINDS * KINDS * 2, (b.kind * KINDS + a.kind) * 2 + same_head)
-    put(sink, DETERMINERS * 2, b.determiner * 2 + same_head)
+    put(sink, KINDS * KINDS * FLAG, (b.kind * KINDS + a.kind) * FLAG + same_head)
+    put(sink, DETERMINERS * FLAG, b.determiner * FLAG + same_head)
     put(sink, KINDS * BINS, b.kind * BINS + sentences)
     put(sink, KINDS * BINS, b.kind * BINS + distance_bin(b.index - a.index - 1))
-    put(sink, 4 * 4 * 2, (speech_role(b.form) * 4 + speech_role(a.form)) * 2 + (a.speaker == b.speaker))
-    put(sink, 4, b.reflexive * 2 + arguments_of_one_word)
-    put(sink, 3, compared(same_head & (b.modifiers >= 0), a.modifiers == b.modifiers))
+    put(sink, SPEECH_ROLES * SPEECH_ROLES * FLAG, speech_roles * FLAG + (a.speaker == b.speaker))
+    put(sink, FLAG * FLAG, b.reflexive * FLAG + arguments_of_one_word)
+    put(sink, COMPARISONS, compared(same_head & (b.modifiers >= 0), a.modifiers == b.modifiers))
     return copy

@@ -49,7 +49,7 @@ def reference_order(tuple bracket not None):
 
 
 def match(cells, id_field, Py_ssize_t max_open):
-    """The first rows, last rows and labels of the spans, in the order in which they open. See ``io.brackets``."""
+    """The first rows, last rows and labels of the spans, in the order that they open. See ``io.formats.brackets``."""
     cdef list firsts = [], lasts = [], labels = [], lines = [], brackets, stack
     cdef dict unclosed = {}
     cdef Py_ssize_t depth = 0

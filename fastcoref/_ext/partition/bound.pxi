@@ -18,34 +18,34 @@ cdef double pack_greedily(const Graph* graph, double* residual, double deadline)
     return cost_of(residual, size, labels)
 
 
-cdef inline double room(double weight, bint together) noexcept nogil:
+cdef inline double slack(double weight, bint together) noexcept nogil:
     """How much an edge can give before the partition goes against it."""
     return positive(weight if together else -weight)
 
 
-cdef inline double triangle_room(
+cdef inline double triangle_slack(
     const double* first, const double* second, const int* labels, Py_ssize_t u, Py_ssize_t v, Py_ssize_t third
 ) noexcept nogil:
     """Only where the third node is with u or v does the partition lose no more than is packed."""
     cdef bint with_u = labels[third] == labels[u], with_v = labels[third] == labels[v]
     if not (with_u or with_v):
         return 0
-    return min(room(first[third], with_u), room(second[third], with_v))  # 0 for u and v, as the diagonal is
+    return min(slack(first[third], with_u), slack(second[third], with_v))  # 0 for u and v, as the diagonal is
 
 
 cdef void pack_edge(double* residual, Py_ssize_t size, const int* labels, Py_ssize_t u, Py_ssize_t v) noexcept nogil:
-    """Spread an edge's weight over its triangles in proportion to their room, which leaves most for later edges."""
+    """Spread an edge's weight over its triangles in proportion to their slack, which leaves most for later edges."""
     cdef double* first = residual + u * size
     cdef double* second = residual + v * size
     cdef double total = 0, share, amount
     cdef Py_ssize_t third
     for third in range(size):
-        total += triangle_room(first, second, labels, u, v, third)
+        total += triangle_slack(first, second, labels, u, v, third)
     if total == 0:
         return
     share = min(fabs(first[v]) / total, 1.0)
     for third in range(size):
-        amount = share * triangle_room(first, second, labels, u, v, third)
+        amount = share * triangle_slack(first, second, labels, u, v, third)
         if amount > 0:
             first[third] -= copysign(amount, first[third])
             second[third] -= copysign(amount, second[third])
@@ -55,7 +55,7 @@ cdef void pack_edge(double* residual, Py_ssize_t size, const int* labels, Py_ssi
 
 cdef double STEP = 0.6  # of a violation. A step moves three links, so it converges below 2/3
 cdef int SWEEPS = 5  # over the triangles, between moves of the anchors
-cdef Py_ssize_t TRIANGLES_A_PAIR = 8, MOST_TRIANGLES = 4_000_000
+cdef Py_ssize_t TRIANGLES_PER_PAIR = 8, MAX_TRIANGLES = 4_000_000
 
 cdef struct Packing:
     # A packing that can take amounts back. It is improved by the proximal method of multipliers: each pair has a
@@ -71,7 +71,7 @@ cdef struct Packing:
 
 cdef Packing* new_packing(const Graph* graph, double cost) except NULL nogil:
     """An empty packing, anchored at the graph's partition."""
-    cdef Py_ssize_t size = graph.size, capacity = min(TRIANGLES_A_PAIR * size * size // 2, MOST_TRIANGLES), u, v
+    cdef Py_ssize_t size = graph.size, capacity = min(TRIANGLES_PER_PAIR * size * size // 2, MAX_TRIANGLES), u, v
     cdef Py_ssize_t disagreements = 0
     cdef Packing* packing = <Packing*>allocate(
         1, sizeof(Packing) + (2 * size * size + capacity) * sizeof(double) + capacity * sizeof(Triangle)

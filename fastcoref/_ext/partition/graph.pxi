@@ -9,7 +9,7 @@ cdef struct Graph:
     Graph* next  # in a list of graphs
 
 
-cdef struct Ledger:
+cdef struct Decided:
     # What has been decided about the caller's items.
     int* parents  # a union-find forest of the items that share a cluster
     double objective  # the weight of the pairs inside those trees
@@ -36,7 +36,7 @@ cdef Graph* new_graph(Py_ssize_t size) except NULL nogil:
     return graph
 
 
-cdef void enlist(Graph** head, Graph* graph) noexcept nogil:
+cdef void insert_by_size(Graph** head, Graph* graph) noexcept nogil:
     """Keep a list in order of size: under a time limit, small graphs should not wait for large ones."""
     while head[0] != NULL and head[0].size < graph.size:
         head = &head[0].next
@@ -80,12 +80,12 @@ cdef void unite(int* parents, int first, int second) noexcept nogil:
     parents[max(first, second)] = min(first, second)
 
 
-cdef void merge(Graph* graph, Ledger* ledger, Py_ssize_t kept, Py_ssize_t absorbed) noexcept nogil:
+cdef void merge(Graph* graph, Decided* decided, Py_ssize_t kept, Py_ssize_t absorbed) noexcept nogil:
     """Put two nodes together for good. The absorbed one is left with zero weights, so ``split`` drops it."""
     cdef Py_ssize_t other
     cdef double* gone = row_of(graph, absorbed)
-    ledger.objective += gone[kept]
-    unite(ledger.parents, graph.items[kept], graph.items[absorbed])
+    decided.objective += gone[kept]
+    unite(decided.parents, graph.items[kept], graph.items[absorbed])
     if graph.labels[kept] != graph.labels[absorbed]:
         graph.gap = INFINITY  # it was measured from a partition that is now ruled out
     set_weight(graph, kept, absorbed, 0)
@@ -125,7 +125,7 @@ cdef int split(const Graph* graph, Graph** pending) except -1 nogil:
             if components[start] < 0:
                 count = component_of(graph.weights, size, 0, <int>start, components, members)
                 if count > 1:
-                    enlist(pending, subgraph(graph, members, count, renamed))
+                    insert_by_size(pending, subgraph(graph, members, count, renamed))
     finally:
         free(components)
     return 0
@@ -171,13 +171,13 @@ cdef double cost_of(const double* weights, Py_ssize_t size, const int* labels) n
     return cost
 
 
-cdef void settle(const Graph* graph, Ledger* ledger) noexcept nogil:
+cdef void settle(const Graph* graph, Decided* decided) noexcept nogil:
     """Make a graph's partition final."""
     cdef Py_ssize_t u, v, partner
     for u in range(graph.size):
         partner = u
         for v in range(u):
             if graph.labels[u] == graph.labels[v]:
-                ledger.objective += row_of(graph, u)[v]
+                decided.objective += row_of(graph, u)[v]
                 partner = v
-        unite(ledger.parents, graph.items[u], graph.items[partner])
+        unite(decided.parents, graph.items[u], graph.items[partner])

@@ -48,7 +48,7 @@ cdef bint any_rule(const Graph* graph, Py_ssize_t u, Py_ssize_t v) noexcept nogi
     return interchangeable(graph, u, v) or heavy(graph, u, v) or dominant(graph, u, v) or dominant(graph, v, u)
 
 
-cdef bint contract(Graph* graph, Ledger* ledger, Rule rule, double deadline) noexcept nogil:
+cdef bint contract(Graph* graph, Decided* decided, Rule rule, double deadline) noexcept nogil:
     """Merge the ends of each positive edge that the rule holds for. Returns whether it held for any."""
     cdef Py_ssize_t u, v
     cdef bint merged = False
@@ -57,12 +57,12 @@ cdef bint contract(Graph* graph, Ledger* ledger, Rule rule, double deadline) noe
             break
         for v in range(u + 1, graph.size):
             if row_of(graph, u)[v] > 0 and rule(graph, u, v):
-                merge(graph, ledger, u, v)
+                merge(graph, decided, u, v)
                 merged = True
     return merged
 
 
-cdef bint fix(Graph* graph, Ledger* ledger, const double* residual, double gap) noexcept nogil:
+cdef bint fix(Graph* graph, Decided* decided, const double* residual, double gap) noexcept nogil:
     """Decide each pair whose residual is larger than the gap: deciding it otherwise loses more than can be won.
 
     Reads the residual below the diagonal. Returns whether any nodes were merged, and changes nothing otherwise:
@@ -82,6 +82,6 @@ cdef bint fix(Graph* graph, Ledger* ledger, const double* residual, double gap) 
     for v in range(size - 1, 0, -1):  # downwards, so that u has not been absorbed yet
         for u in range(v):
             if residual[v * size + u] > gap:
-                merge(graph, ledger, u, v)
+                merge(graph, decided, u, v)
                 break
     return True

@@ -1,7 +1,8 @@
 # Finding partitions: a greedy start, local search, annealing out of its optima, and for tiny graphs trying all.
 
-cdef int MOST_PASSES = 100  # of one descent; few need more than five
-cdef double FIRST_HEAT = 0.6
+cdef int MAX_PASSES = 100  # of one descent; few need more than five
+cdef double START_TEMPERATURE = 0.6
+cdef uint64_t MULTIPLIER = 6364136223846793005ULL, INCREMENT = 1442695040888963407ULL  # of Knuth's MMIX
 
 cdef struct Search:
     const Graph* graph
@@ -9,7 +10,7 @@ cdef struct Search:
     int* counts  # of each label
     int* group  # the nodes being moved
     double* pull  # of each cluster on the group
-    double heat  # the largest share of its cluster's pull that a node may give up by moving
+    double temperature  # the largest share of its cluster's pull that a node may give up by moving
     uint64_t random
 
 
@@ -24,10 +25,10 @@ cdef Search* new_search(const Graph* graph) except NULL nogil:
     return search
 
 
-cdef inline double draw(Search* search) noexcept nogil:
+cdef inline double uniform(Search* search) noexcept nogil:
     """From 0 to 1, by Knuth's linear congruential generator. Its seed is fixed, so results repeat."""
-    search.random = search.random * 6364136223846793005ULL + 1442695040888963407ULL
-    return (search.random >> 32) / 4294967296.0
+    search.random = search.random * MULTIPLIER + INCREMENT
+    return (search.random >> 32) / <double>(1ULL << 32)  # the high bits are the random ones
 
 
 cdef inline void relabel(Search* search, Py_ssize_t node, int label) noexcept nogil:
@@ -63,7 +64,7 @@ cdef bint move_group(Search* search, Py_ssize_t count) noexcept nogil:
             pull[search.labels[node]] += row[node]
     to_beat = pull[home] if count == 1 else 0
     if to_beat > 0:
-        to_beat *= 1 + TOLERANCE - search.heat * draw(search)  # the tolerance keeps rounding from moving a node
+        to_beat *= 1 + TOLERANCE - search.temperature * uniform(search)  # so that rounding moves no node
     for label in range(<int>size):  # an unused label pulls with 0, and so offers a new cluster
         if pull[label] > to_beat and label != home:
             best, to_beat = label, pull[label]
@@ -105,7 +106,7 @@ cdef double descend(Search* search, double best_cost, double deadline) noexcept 
     cdef const Graph* graph = search.graph
     cdef double cost
     cdef int _
-    for _ in range(MOST_PASSES):
+    for _ in range(MAX_PASSES):
         if not (move_nodes(search) or move_clusters(search)) or expired(deadline):
             break
     cost = cost_of(graph.weights, graph.size, search.labels)
@@ -115,7 +116,7 @@ cdef double descend(Search* search, double best_cost, double deadline) noexcept 
     return best_cost
 
 
-cdef double polish(Search* search, double deadline) noexcept nogil:
+cdef double local_search(Search* search, double deadline) noexcept nogil:
     """Improve the graph's partition. Returns its cost."""
     restart(search)
     return descend(search, INFINITY, deadline)
@@ -142,13 +143,15 @@ cdef double anneal(Search* search, Py_ssize_t passes, double best_cost, double d
     for left in range(passes, 0, -1):
         if expired(deadline):
             break
-        search.heat = FIRST_HEAT * left / passes
+        search.temperature = START_TEMPERATURE * left / passes
         move_nodes(search)
-    search.heat = 0
+    search.temperature = 0
     return descend(search, best_cost, deadline)
 
 
-cdef double try_all(Search* search, Py_ssize_t node, int clusters, double cost, double best_cost) noexcept nogil:
+cdef double branch_and_bound(
+    Search* search, Py_ssize_t node, int clusters, double cost, double best_cost
+) noexcept nogil:
     """Place the nodes from this one on in every way that could still beat the best partition."""
     cdef const Graph* graph = search.graph
     cdef Py_ssize_t earlier
@@ -163,5 +166,5 @@ cdef double try_all(Search* search, Py_ssize_t node, int clusters, double cost, 
             total += disagreement(row_of(graph, node)[earlier], search.labels[earlier] == label)
         if total < best_cost:
             search.labels[node] = label
-            best_cost = try_all(search, node + 1, max(clusters, label + 1), total, best_cost)
+            best_cost = branch_and_bound(search, node + 1, max(clusters, label + 1), total, best_cost)
     return best_cost

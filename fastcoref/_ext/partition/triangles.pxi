@@ -1,6 +1,7 @@
 # Separation: which inequalities x[apex, left] + x[apex, right] - x[left, right] <= 1 do some links violate?
 
-cdef double LEAST_VIOLATION = 1e-5  # above what the solvers allow themselves
+cdef double MIN_VIOLATION = 1e-5  # above what the solvers allow themselves
+cdef double SAME_PATH = 1e-12  # paths that differ by less are tied
 
 cdef struct Triangle:
     int apex, left, right
@@ -30,7 +31,7 @@ cdef Py_ssize_t separate(
         degree = 0
         for apex in range(size):
             first = row[apex]
-            if first > LEAST_VIOLATION:
+            if first > MIN_VIOLATION:
                 neighbours[degree] = <int>apex
                 degree += 1
                 onward = links + apex * size
@@ -38,9 +39,9 @@ cdef Py_ssize_t separate(
                     path = first + onward[right]
                     reach[right] = path if path > reach[right] else reach[right]
         for right in range(left):
-            if reach[right] - row[right] > 1 + LEAST_VIOLATION and count < capacity and degree:
+            if reach[right] - row[right] > 1 + MIN_VIOLATION and count < capacity and degree:
                 index = (step + right) % degree
-                while row[neighbours[index]] + links[neighbours[index] * size + right] < reach[right] - 1e-12:
+                while row[neighbours[index]] + links[neighbours[index] * size + right] < reach[right] - SAME_PATH:
                     index = index + 1 if index + 1 < degree else 0
                 found[count].apex, found[count].left, found[count].right = neighbours[index], <int>left, <int>right
                 count += 1

@@ -1,4 +1,4 @@
-"""The thesis's two global decoders, on a matrix of pair scores."""
+"""The two global decoders of Venkateshan (2011), on a matrix of pair scores."""
 
 import time
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.models.base import Options
-from fastcoref.models.classic.mentions.schema import Kind, Rows
+from fastcoref.models.classic.mentions.schema import Gender, Kind, Number, Rows
 
-# Each of the first four is a step of the thesis (4.3.3) beyond the one before. The last is its future work (6.2).
+# Each of the first four is a step beyond the one before (section 4.3.3). The last is its future work (6.2).
 PREFERENCES = ("global-mean", "column-mean", "gamma", "pronoun-floor", "anaphoricity")
 DIVIDED_BY_GAMMA = PREFERENCES[2:]
 # Low enough that no pronoun stands alone, yet a long chain of "I" or "you" can still afford an exemplar of its own.
@@ -26,8 +26,8 @@ def log_probability(log_odds: FloatArray) -> FloatArray:
 def disagreements(rows: Rows) -> NDArray[np.intp]:
     """(k, 2) pairs whose numbers, or whose genders, are both known and differ."""
     differ = np.zeros((len(rows), len(rows)), dtype=bool)
-    for values in rows["number"], rows["gender"]:
-        differ |= (values[:, None] != values) & (values[:, None] != 0) & (values != 0)
+    for values, unknown in (rows["number"], Number.unknown.value), (rows["gender"], Gender.unknown.value):
+        differ |= (values[:, None] != values) & (values[:, None] != unknown) & (values != unknown)
     return np.argwhere(np.triu(differ))
 
 

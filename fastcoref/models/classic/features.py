@@ -27,7 +27,7 @@ Subject = IntEnum("Subject", "candidate mention pair")
 
 @dataclass(frozen=True)
 class Feature:
-    source: str  # S and Soon's group in the thesis, R and its number in Rahman and Ng's paper, or X for ours
+    source: str  # S and Soon's group in Venkateshan (2011), R and its number in Rahman and Ng (2009), or X for ours
     name: str
     values: tuple[str, ...] = ("no", "yes")
     subject: Subject = Subject.pair

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastcoref.core.errors import UsageError
 from fastcoref.models.classic.design import Design
 
-DEFAULT = "default"  # ours, which learn/neural trains
+DEFAULT = "default"  # ours, which models/neural/training trains
 
 PUBLISHED = {
     # Venkateshan (2011)

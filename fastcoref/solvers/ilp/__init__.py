@@ -1,4 +1,4 @@
-"""Exact correlation clustering: a compiled front, then an ILP solver for what it leaves. See docs/solvers.md."""
+"""Exact correlation clustering: a compiled presolve, then an ILP solver for what it leaves. See docs/solvers.md."""
 
 from fastcoref.solvers.ilp.gurobi import gurobi_status
 from fastcoref.solvers.ilp.solve import Partition, partition

@@ -5,7 +5,7 @@ import time
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.partition import front as kernel
+from fastcoref._ext.partition import presolve as kernel
 from fastcoref.core.clustering import IntArray
 
 Matrix = NDArray[np.float64]
@@ -15,7 +15,7 @@ TRIANGLE_SIGNS = (1.0, 1.0, -1.0)  # of the sides that ``triangle_sides`` lists;
 # Solvers' tolerances are absolute, so they see weights in units where the first partition costs this much.
 _FIRST_COST = 1e4
 _TOLERANCE = 1e-6  # in those units
-_MOST_CUTS = 5_000  # a round: more would keep a solver from its clock for too long
+_MAX_CUTS = 5_000  # a round: more would keep a solver from its clock for too long
 
 
 class Core:
@@ -50,7 +50,7 @@ class Core:
 
     def violated_triangles(self, links: Matrix) -> IntArray:
         """Rows (apex, left, right). Every triangle is checked every time: none returned means that none is violated."""
-        return kernel.violated_triangles(links, _MOST_CUTS, self.constraints_added % len(links))
+        return kernel.violated_triangles(links, _MAX_CUTS, self.constraints_added % len(links))
 
     def offer(self, links: Matrix) -> None:
         """Repair a solver's links into a partition, and keep that if it is the best so far."""

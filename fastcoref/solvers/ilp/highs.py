@@ -24,7 +24,7 @@ _OPTIONS = {
     "mip_heuristic_run_rens": False,
     "mip_heuristic_run_root_reduced_cost": False,
 }
-_WHOLE = 1e-6  # a link this near to 0 or 1 is that
+_INTEGRALITY_TOLERANCE = 1e-6  # a link this near to 0 or 1 is that
 
 
 def solve(core: Core) -> None:
@@ -58,7 +58,7 @@ def _cut(core: Core) -> None:
         triangles = core.violated_triangles(model.links)
         if len(triangles):
             model.add(triangles)
-        elif model.integral or np.abs(model.links - model.links.round()).max() < _WHOLE:
+        elif model.integral or np.abs(model.links - model.links.round()).max() < _INTEGRALITY_TOLERANCE:
             core.close(model.links)
             return
         else:

@@ -1,4 +1,4 @@
-"""``partition``: checks the input, runs the front, hands each core to a solver, and puts the answer together."""
+"""``partition``: checks the input, presolves, hands each core to a solver, and puts the answer together."""
 
 import math
 import time
@@ -9,7 +9,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastcoref._ext.partition import front as kernel
+from fastcoref._ext.partition import presolve as kernel
 from fastcoref.core.clustering import IntArray, number_by_appearance
 from fastcoref.core.errors import InputError, SolverError, UsageError
 from fastcoref.solvers import SOLVERS
@@ -43,7 +43,7 @@ def partition(
 
     Args:
         weights: (n, n), symmetric or with only the upper triangle filled. -inf forbids a pair; the diagonal is ignored.
-        solver: for what the compiled front leaves. "auto" takes Gurobi where it is installed and its licence allows,
+        solver: for what the presolve leaves. "auto" takes Gurobi where it is installed and its licence allows,
             and otherwise HiGHS; "gurobi" raises instead; "highs" never touches Gurobi.
         time_limit: in seconds. When it runs out, the best partition so far is returned with ``optimal`` False.
             The problem is NP-hard: without a limit, a large matrix without clear clusters can take for ever.
@@ -67,7 +67,7 @@ def partition(
 
     working = _symmetric_copy(matrix)
     _forbid(working, constraints)
-    labels, total, cores = kernel.solve_front(working, constraints.groups, deadline)
+    labels, total, cores = kernel.presolve(working, constraints.groups, deadline)
     del working
 
     gaps, constraints_added = 0.0, 0

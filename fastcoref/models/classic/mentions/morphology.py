@@ -36,7 +36,7 @@ def fill_given(rows: Rows, document: Document, heads: IntArray) -> None:
         rows["reflexive"] = codes(feats, _is_reflexive)
     if document.xpos:
         by_tag = codes([document.xpos[token] for token in tokens], _number)
-        rows["number"] += by_tag * (rows["number"] == 0)
+        rows["number"] += by_tag * (rows["number"] == Number.unknown.value)
     if document.named_entities:
         types = [""] * len(document.words)
         for start, end, name in sorted(document.named_entities, key=lambda span: span[0] - span[1]):  # inner ones last

@@ -18,7 +18,8 @@ Vector = NDArray[np.float64]
 _ROUNDS = 12
 _ROUND_SETTINGS = {"maxiter": 15, "ftol": 1e-8}
 _BLOCK = 20_000  # rows made dense at a time
-_NEGLIGIBLE = 1e-2
+_NEGLIGIBLE = 1e-2  # the root of an expected count, below which a row is left out of the whitening
+_ID_BITS = 32  # an entry packs a mention above the id of a distinct sum
 
 
 class CompositeLikelihood:
@@ -33,12 +34,12 @@ class CompositeLikelihood:
             if len(document.labels) < 2:
                 continue
             self._gold_sum += 2 * (document.coreferent @ document.features)  # a link counts at both its ends
-            choosers, sums = _cluster_sums(document)
+            mentions, sums = _cluster_sums(document)
             # One entry for each mention and distinct sum: its singleton rivals mostly look alike.
-            entries, counts = np.unique(choosers.astype(np.int64) << 32 | distinct.add(sums), return_counts=True)
-            choices.append((entries & 0xFFFFFFFF).astype(np.int32))
+            entries, counts = np.unique(mentions.astype(np.int64) << _ID_BITS | distinct.add(sums), return_counts=True)
+            choices.append((entries % (1 << _ID_BITS)).astype(np.int32))
             repeats.append(counts.astype(np.float32))
-            sizes.append(np.bincount(entries >> 32))
+            sizes.append(np.bincount(entries >> _ID_BITS))
         self._sums = sparse.vstack(distinct.blocks, format="csr", dtype=np.float64)
         self._choices, self._repeats = np.concatenate(choices), np.concatenate(repeats)
         self._sizes = np.concatenate(sizes)
@@ -74,9 +75,9 @@ class CompositeLikelihood:
             return loss + penalty * float(at @ at) / 2, (gradient + penalty * at) @ basis
 
         for _ in range(_ROUNDS):
-            spread, axes = np.linalg.eigh(self._second_moment(weights, used))
+            eigenvalues, eigenvectors = np.linalg.eigh(self._second_moment(weights, used))
             basis = np.zeros((len(weights), len(used)))
-            basis[used] = axes / np.sqrt(np.maximum(spread, 0) + penalty)
+            basis[used] = eigenvectors / np.sqrt(np.maximum(eigenvalues, 0) + penalty)
             result = minimize(
                 objective, np.zeros(len(used)), (weights, basis), "L-BFGS-B", jac=True, options=_ROUND_SETTINGS
             )
@@ -99,8 +100,8 @@ class CompositeLikelihood:
 def _cluster_sums(document: Instances) -> tuple[NDArray[np.integer], sparse.csr_matrix]:
     """For each mention and each cluster that has another member: the mention, and the sum of its pairs' features."""
     size = len(document.labels)
-    choosers = np.append(document.mentions, document.candidates)
+    mentions = np.append(document.mentions, document.candidates)
     others = np.append(document.candidates, document.mentions)
-    options, rows = np.unique(choosers * size + document.labels[others], return_inverse=True)
+    options, rows = np.unique(mentions * size + document.labels[others], return_inverse=True)
     pairs = np.tile(np.arange(len(document.mentions)), 2)
     return options // size, sparse.csr_matrix((np.ones(len(rows), dtype=np.float32), (rows, pairs))) @ document.features

@@ -120,18 +120,19 @@ def differences(document: Instances, joint: bool, distances: NDArray[np.bool_]) 
     In Soon's sample the true candidate is always the farthest, so a ranker would learn to prefer distance. The columns
     in ``distances`` are therefore left out of these differences.
 
-    A joint ranker also has the null candidate. Its only features are the mention's own (the talk's 4 to 10), and every
-    other candidate has those too, so their weights carry the difference and the null candidate is a row of zeros.
-    Against it, a true candidate must be positive, and every candidate of a mention that starts an entity negative.
+    A joint ranker also has the null candidate. Its only features are the mention's own (4 to 10 of Rahman and Ng,
+    2009), and every other candidate has those too, so their weights carry the difference and the null candidate is a
+    row of zeros. Against it, a true candidate must be positive, and every candidate of a mention that starts an entity
+    negative.
     """
     features, true = document.features, document.coreferent
     true_row = np.full(len(document.labels), -1)
     true_row[document.mentions[true]] = np.flatnonzero(true)
-    rivals = np.flatnonzero(~true & (true_row[document.mentions] >= 0))
+    negatives = np.flatnonzero(~true & (true_row[document.mentions] >= 0))
     # A linear SVM without intercept is indifferent to the sign of an instance, but its solver wants both classes.
-    ahead = document.mentions[rivals] % 2 == 0
-    winners = true_row[document.mentions[rivals]]
-    margins = features[np.where(ahead, winners, rivals)] - features[np.where(ahead, rivals, winners)]
+    ahead = document.mentions[negatives] % 2 == 0
+    winners = true_row[document.mentions[negatives]]
+    margins = features[np.where(ahead, winners, negatives)] - features[np.where(ahead, negatives, winners)]
     margins.data[distances[margins.indices]] = 0
     margins.eliminate_zeros()
     if not joint:

@@ -27,7 +27,8 @@ from fastcoref.models.classic.training.instances import (
     links,
 )
 
-_SVM_COST = 0.03  # about SVM-light's default, which the talk uses: one over an instance's squared length
+# About SVM-light's default, which Rahman and Ng (2009) use: one over an instance's squared length.
+_SVM_COST = 0.03
 _FIRST_WORKING_SET = 100_000
 _NEAR_THE_MARGIN = 1.2  # taking these in too saves rounds
 _COMPOSITE_PENALTY = 1.0  # as scikit-learn's default for logistic regression
@@ -52,8 +53,8 @@ def fit_anaphoricity(design: Design, examples: Sequence[Example]) -> FloatArray:
 
 
 def _fit_composite(features: FeatureSet, examples: Sequence[Example]) -> FloatArray:
-    """A distance enters as a count with one weight, as in the thesis. With a weight for each bin, C-log gives near
-    pairs more than string matches, and no link threshold separates them again."""
+    """A distance enters as a count with one weight, as in Venkateshan (2011). With a weight for each bin, C-log
+    gives near pairs more than string matches, and no link threshold separates them again."""
     bins = np.flatnonzero(features.columns_where(lambda feature: feature.is_distance)).reshape(-1, len(BIN_DISTANCES))
     as_counts = sparse.eye(len(features.columns), dtype=np.float32, format="lil")
     for columns in bins:
@@ -77,7 +78,7 @@ def _fit(
             "mentions that do not; give more documents"
         )
     used = np.ones(len(features.columns), dtype=bool)
-    if candidate != Candidate.MENTIONS:  # the talk describes a cluster only by how it relates to the mention
+    if candidate != Candidate.MENTIONS:  # Rahman and Ng (2009) see only how a cluster relates to the mention
         used = ~features.columns_where(lambda feature: feature.subject == Subject.candidate)
     if design.gives_probabilities:
         everything = np.ones(len(problem.counts), dtype=bool)

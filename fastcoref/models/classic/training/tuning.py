@@ -14,8 +14,8 @@ from fastcoref.scoring.metrics import score_clusterings
 GAMMAS = (64.0, 32.0, 24.0, 16.0, 12.0, 10.0, 8.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
 _STEPS = range(20, -25, -1)
 _STEP_SIZE = {"logistic": 0.25, "composite": 0.1, "svm": 0.1, "ranking-svm": 0.1}  # their scores differ in scale
-_HOPELESS = 0.01  # so far below the best F1 so far, more links will not win it back
-_SECONDS_A_DOCUMENT = 0.5  # a threshold whose ILPs take longer is no use, whatever it scores
+_EARLY_STOP_MARGIN = 0.01  # so far below the best F1 so far, more links will not win it back
+_SECONDS_PER_DOCUMENT = 0.5  # a threshold whose ILPs take longer is no use, whatever it scores
 
 
 def tune(model: LinearModel, examples: Sequence[Example], metric: str, decoder: str) -> LinearModel:
@@ -26,7 +26,7 @@ def tune(model: LinearModel, examples: Sequence[Example], metric: str, decoder: 
         return _best(GAMMAS, lambda gamma: replace(model, gamma=gamma), examples, metric, Options(decoder=decoder))
     thresholds = [round(step * _STEP_SIZE[model.design.learner], 2) for step in _STEPS]
     longest = max(len(example.table.rows) for example in examples)
-    options = Options(decoder=decoder, time_limit=_SECONDS_A_DOCUMENT * max(1, longest / WHOLE_DOCUMENT))
+    options = Options(decoder=decoder, time_limit=_SECONDS_PER_DOCUMENT * max(1, longest / WHOLE_DOCUMENT))
     return _best(
         thresholds,
         lambda value: replace(model, thresholds=model.thresholds | {decoder: value}),
@@ -47,7 +47,7 @@ def _best(
     best_f1, best_values = -1.0, [values[0]]
     for value in values:
         f1 = _f1(with_value(value), examples, metric, options)
-        if f1 is None or f1 < best_f1 - _HOPELESS:
+        if f1 is None or f1 < best_f1 - _EARLY_STOP_MARGIN:
             break
         if f1 > best_f1:
             best_f1, best_values = f1, []

@@ -1,4 +1,4 @@
-"""Each stage of the compiled front, alone, against brute force."""
+"""Each stage of the compiled presolve, alone, against brute force."""
 
 import math
 from itertools import permutations
@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from fastcoref._ext.partition import front as kernel
+from fastcoref._ext.partition import presolve as kernel
 from tests.solvers.support import KINDS, all_partitions, optimum, random_weights, value
 
 
@@ -87,8 +87,8 @@ def test_rounding_any_links_ends_where_no_single_move_gains(kind):
 def test_the_kernel_checks_shapes_and_labels():
     square, labels = np.zeros((3, 3)), np.array([0, 1, 3], dtype=np.int32)
     for call in (
-        lambda: kernel.solve_front(np.zeros((3, 2)), None, math.inf),
-        lambda: kernel.solve_front(square, labels, math.inf),
+        lambda: kernel.presolve(np.zeros((3, 2)), None, math.inf),
+        lambda: kernel.presolve(square, labels, math.inf),
         lambda: kernel.run_stage("heavy", square, labels[:2]),
         lambda: kernel.round_to_partition(square, np.zeros((2, 2)), math.inf),
         lambda: kernel.violated_triangles(np.zeros((0, 0)), 1, 0),

@@ -1,4 +1,4 @@
-"""The compiled front of ``fastcoref.partition``: all that can be decided without an ILP solver.
+"""The presolve of ``fastcoref.partition``: all that can be decided without an ILP solver.
 
 This file is the boundary with Python. Each stage has a file of its own, included below.
 """
@@ -12,6 +12,9 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 cdef double TOLERANCE = 1e-10  # relative: what is smaller may be rounding
+
+cdef enum:
+    TILE = 32  # rows and columns of doubles that stay in the first cache together
 
 
 cdef inline bint expired(double deadline) noexcept nogil:
@@ -31,15 +34,15 @@ def is_symmetric(const double[:, ::1] matrix):
     cdef Py_ssize_t size = side(matrix), top, left, u, v
     cdef bint differs = False
     with nogil:
-        for top in range(0, size, 32):
-            for left in range(0, top + 1, 32):
-                for u in range(top, min(top + 32, size)):
-                    for v in range(left, min(left + 32, u)):
+        for top in range((size + TILE - 1) // TILE):
+            for left in range(top + 1):
+                for u in range(top * TILE, min((top + 1) * TILE, size)):
+                    for v in range(left * TILE, min((left + 1) * TILE, u)):
                         differs |= matrix[u, v] != matrix[v, u]
     return not differs
 
 
-def solve_front(double[:, ::1] weights, const int[::1] groups, double deadline):
+def presolve(double[:, ::1] weights, const int[::1] groups, double deadline):
     """Decide what can be decided, using up ``weights``: symmetric, without NaN or +inf off the diagonal.
 
     Items with one label in ``groups`` (or None) are merged first. ``deadline`` is on ``time.perf_counter``.
@@ -50,7 +53,7 @@ def solve_front(double[:, ::1] weights, const int[::1] groups, double deadline):
     cdef Graph whole = Graph(size, &weights[0, 0], NULL, NULL, INFINITY, NULL)  # on the caller's matrix
     cdef Graph* pending = NULL
     cdef Graph* cores = NULL
-    cdef Ledger ledger
+    cdef Decided decided
     cdef int[::1] columns = np.empty(3 * size, dtype=np.int32)
     cdef int item
     try:
@@ -58,16 +61,16 @@ def solve_front(double[:, ::1] weights, const int[::1] groups, double deadline):
             check_labels(groups, size)
         with nogil:
             whole.items, whole.labels = &columns[size], &columns[2 * size]
-            ledger.parents, ledger.objective = &columns[0], 0
+            decided.parents, decided.objective = &columns[0], 0
             for item in range(<int>size):
-                ledger.parents[item] = whole.items[item] = whole.labels[item] = item
+                decided.parents[item] = whole.items[item] = whole.labels[item] = item
                 weights[item, item] = 0
             if groups is not None:
-                merge_groups(&whole, &ledger, &groups[0])
+                merge_groups(&whole, &decided, &groups[0])
             split(&whole, &pending)
-            work_through(&pending, &cores, &ledger, deadline)
-            number_trees(ledger.parents, size)
-        return columns.base[:size], ledger.objective, export(cores)
+            presolve_all(&pending, &cores, &decided, deadline)
+            number_trees(decided.parents, size)
+        return columns.base[:size], decided.objective, export(cores)
     finally:
         free_all(pending)
         free_all(cores)
@@ -103,32 +106,32 @@ def round_to_partition(const double[:, ::1] weights, const double[:, ::1] links,
 def run_stage(str stage, const double[:, ::1] weights, const int[::1] labels):
     """One stage alone and then ``split``, from a given partition, so that each can be tested against brute force.
 
-    The stage "components" is ``split`` alone. Returns as ``solve_front`` does, with every component as a core.
+    The stage "components" is ``split`` alone. Returns as ``presolve`` does, with every component as a core.
     """
     cdef Graph* graph = copy_of(weights)
     cdef Graph* parts = NULL
     cdef Search* search = NULL
     cdef int[::1] parents = np.arange(graph.size, dtype=np.int32)
     cdef double[:, ::1] residual = np.empty_like(weights)
-    cdef Ledger ledger = Ledger(&parents[0], 0)
+    cdef Decided decided = Decided(&parents[0], 0)
     cdef double cost
     try:
         check_labels(labels, graph.size)
         memcpy(graph.labels, &labels[0], graph.size * sizeof(int))
         search, cost = new_search(graph), cost_of(graph.weights, graph.size, graph.labels)
         if stage == "dominant":
-            contract(graph, &ledger, dominant, INFINITY)
+            contract(graph, &decided, dominant, INFINITY)
         elif stage == "heavy":
-            contract(graph, &ledger, heavy, INFINITY)
+            contract(graph, &decided, heavy, INFINITY)
         elif stage == "interchangeable":
-            contract(graph, &ledger, interchangeable, INFINITY)
+            contract(graph, &decided, interchangeable, INFINITY)
         elif stage == "greedy packing" and 0 < cost < INFINITY:
-            bound_greedily(graph, &ledger, &residual[0, 0], cost, INFINITY)
+            bound_greedily(graph, &decided, &residual[0, 0], cost, INFINITY)
         elif stage == "tightened packing" and 0 < cost < INFINITY:
-            tighten(graph, &ledger, search, &residual[0, 0], cost, INFINITY)
+            tighten(graph, &decided, search, &residual[0, 0], cost, INFINITY)
         split(graph, &parts)
-        number_trees(ledger.parents, graph.size)
-        return parents.base, ledger.objective, export(parts)
+        number_trees(decided.parents, graph.size)
+        return parents.base, decided.objective, export(parts)
     finally:
         free(graph)
         free(search)
@@ -153,14 +156,14 @@ cdef Graph* copy_of(const double[:, ::1] weights) except NULL:
     return graph
 
 
-cdef void merge_groups(Graph* graph, Ledger* ledger, const int* groups) noexcept nogil:
+cdef void merge_groups(Graph* graph, Decided* decided, const int* groups) noexcept nogil:
     cdef Py_ssize_t node, first
     for node in range(graph.size):
         first = 0
         while groups[first] != groups[node]:
             first += 1
         if first != node:
-            merge(graph, ledger, first, node)
+            merge(graph, decided, first, node)
 
 
 cdef void number_trees(int* parents, Py_ssize_t size) noexcept nogil:
