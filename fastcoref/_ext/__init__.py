@@ -1,4 +1,7 @@
-"""Cython kernels: arrays in, arrays out, no GIL. Each checks its arguments before it trusts an index."""
+"""Cython kernels. Each checks its arguments before it trusts an index.
+
+Those that work on arrays release the GIL. docs/architecture.md names the few that work on strings and cannot.
+"""
 
 from importlib.util import find_spec
 
