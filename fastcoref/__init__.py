@@ -3,9 +3,11 @@
 The names in ``__all__`` are the public interface. Every submodule is private and may change.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fastcoref._moved import MovedModules
 from fastcoref._version import __version__
 from fastcoref.core.errors import (
     FastcorefError,
@@ -55,6 +57,8 @@ __all__ = [
     "score",
     "train",
 ]
+
+sys.meta_path.append(MovedModules())
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
