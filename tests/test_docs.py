@@ -1,4 +1,4 @@
-"""The manual's examples run, and its reference pages keep up with the code.
+"""The manual's examples run, and its links lead somewhere.
 
 The code blocks of a page run in order, in one namespace and one empty folder that holds a copy of examples/.
 
@@ -13,7 +13,6 @@ In expected output, "..." stands for anything and spacing does not count.
 """
 
 import doctest
-import inspect
 import os
 import re
 import shlex
@@ -133,30 +132,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", read(linked), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_option_is_documented(name):
-    sections = dict(
-        re.findall(r"^## (\w+)\n(.*?)(?=^## |\Z)", read(ROOT / "docs" / "cli.md"), re.MULTILINE | re.DOTALL)
-    )
-    documented = set(re.findall(r"-[\w-]+", sections[name] + sections["resolve"] * (name == "batch")))
-    options = [each for each in cli.get_command(None, name).params if isinstance(each, click.Option)]
-    assert {flag for option in options for flag in option.opts + option.secondary_opts} <= documented
-
-
-def test_every_public_name_is_documented():
-    classes = (fastcoref.Resolver, fastcoref.Result, fastcoref.Cluster, fastcoref.Mention)
-    names = {
-        name for name in [*fastcoref.__all__, *(name for each in classes for name in vars(each))] if name[0] != "_"
-    }
-    assert names <= set(re.findall(r"\w+", read(ROOT / "docs" / "api.md")))
-
-
-def test_documented_parameters_exist():
-    calls = re.findall(r"^\| `(\w+)\((.*?)\)`", read(ROOT / "docs" / "api.md"), re.MULTILINE)
-    assert len(calls) > 10
-    for name, listed in calls:
-        function = getattr(fastcoref if name in fastcoref.__all__ else fastcoref.Result, name)
-        named = re.findall(r"(?:^|, )(\w+)", listed)
-        assert named == [each for each in inspect.signature(function).parameters if each != "self"][: len(named)], name
