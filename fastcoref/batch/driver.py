@@ -1,10 +1,9 @@
 """The loop that feeds tasks to a pool and puts what comes back into the folder."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, suppress
+from contextlib import closing
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,9 +11,9 @@ from typing import Any, Protocol
 from fastcoref import io
 from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.crew import LocalPool
 from fastcoref.batch.folder import RunFolder
-from fastcoref.batch.job import SUFFIXES, Failed, Job, Outcome, Style, as_begun
+from fastcoref.batch.job import Failed, Job, Outcome, Style, as_begun
+from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
@@ -24,10 +23,11 @@ from fastcoref.core.errors import UsageError, require
 from fastcoref.core.files import PathLike
 from fastcoref.io.inputs import Inputs, is_url
 from fastcoref.io.places import STDIN, distinct_ids, shown
+from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0
-_TASKS_A_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
+_TASKS_PER_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
 _WAKE_SECONDS = 0.5
 
 
@@ -73,22 +73,24 @@ def run_batch(
     with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
         try:
             files = []
+            counts.start_survey(len(paths))
             for path in paths:
                 files.append(survey(path, folder.scratch_file))
-                counts.show_survey(len(files), len(paths))
+                counts.show_survey(len(files))
             if restart:
                 folder.clear()
             done = folder.begin(settings, [{"path": file.path, "fingerprint": file.fingerprint} for file in files])
             counts.resumed, counts.noted = done.documents, done.noted
             counts.input_bytes = sum(file.size for file in files)
+            counts.start_work()
             _Run(pool, folder, counts).resolve(files, Coverage(done.stretches), style)
         finally:
-            counts.erase()
+            counts.close()
     return counts.summary(folder.failures)
 
 
 def _check_style(style: Style) -> None:
-    for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", tuple(SUFFIXES))):
+    for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", OUTPUT_FORMATS)):
         if getattr(style, name) not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
     if not isinstance(style.text_field, str):
@@ -126,17 +128,17 @@ def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str
 class _Run:
     def __init__(self, pool: Pool, folder: RunFolder, counts: Progress) -> None:
         self._pool, self._folder, self._counts = pool, folder, counts
-        self._under_way: dict[Future[list[Outcome]], Task] = {}
+        self._pending: dict[Future[list[Outcome]], Task] = {}
         self._submitted_bytes = 0
 
     def resolve(self, files: Sequence[InputFile], done: Coverage, style: Style) -> None:
         items = self._left_to_do(files, done, style.input_format)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
-            while len(self._under_way) >= _TASKS_A_WORKER * max(self._pool.size(), 1):
+            while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
-            self._under_way[self._pool.submit([item.source for item in task.items])] = task
+            self._pending[self._pool.submit([item.source for item in task.items])] = task
             self._submitted_bytes += sum(item.share for item in task.items)
-        while self._under_way:
+        while self._pending:
             self._collect()
 
     def _task_limit(self) -> int:
@@ -162,8 +164,8 @@ class _Run:
                     yield item
 
     def _collect(self) -> None:
-        for future in wait(self._under_way, _WAKE_SECONDS, FIRST_COMPLETED).done:
-            shard, items = self._under_way.pop(future)
+        for future in wait(self._pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
+            shard, items = self._pending.pop(future)
             for item, outcome in zip(items, future.result(), strict=True):
                 self._counts.handled_bytes += item.share
                 if isinstance(outcome, Failed):
@@ -186,9 +188,5 @@ class _Run:
 
 
 def _record_id(source: Source) -> Any:
-    """The id of a failed record, if it can be had."""
-    if source.format == "jsonl":
-        with suppress(ValueError, AttributeError, RecursionError):
-            fields = json.loads(source.lines[0]) if source.lines else source.fields
-            return fields.get("id", fields.get("doc_key"))
-    return None
+    record_id = io.FORMATS[source.format].record_id
+    return record_id(source) if record_id else None
