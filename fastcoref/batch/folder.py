@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 from fastcoref._version import __version__
 from fastcoref.batch.coverage import Stretch, merged
-from fastcoref.batch.job import SUFFIXES
 from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
+from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
 VERSION = 1
@@ -71,6 +71,13 @@ class RunFolder:
         """Delete what runs have written, and nothing else. Stopped halfway, it leaves a run that can carry on."""
         for file in (*self._shards(), *self._shard_records.glob("*.json"), self.failures, self._manifest):
             file.unlink(missing_ok=True)
+
+    def model_digest(self) -> str | None:
+        """That of the model whose results are here. ``begin`` reports a record that cannot be read."""
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if self._shards():
+                return json.loads(self._manifest.read_bytes())["settings"]["model"]
+        return None
 
     def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> Done:
         """Refuse if the folder holds the results of another run; else record this one."""
