@@ -106,7 +106,7 @@ class _Conversation:
         mentions = clustering.mentions
         sentences = document.sentence_of_tokens()[mentions.starts].tolist()
         self._labels = layout.labels
-        self._directory = Directory([*layout.labels.values(), *filter(None, document.addressees)])
+        self._directory = Directory(filter(None, [*layout.labels.values(), *document.speakers, *document.addressees]))
         self._words = TextWords(layout.reading, document.offsets)
         self._spans = list(zip(mentions.starts.tolist(), mentions.ends.tolist(), strict=True))
         self._is_quoted = (quotations(layout.reading, document.offsets)[0][mentions.starts] % 2).tolist()
@@ -131,7 +131,7 @@ class _Conversation:
         words = [
             word
             for word in self._words[start : min(end, start + _LONGEST_NAME + 1)]
-            if word not in english.POSSESSIVE_CLITICS
+            if word not in english.POSSESSIVE_CLITICS and word.lower() not in english.GREETINGS
         ]
         if end - start > _LONGEST_NAME or not words or words[0].lower() in english.PRONOUNS | english.ARTICLES:
             return "", None

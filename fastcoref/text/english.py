@@ -200,6 +200,7 @@ HEADINGS = _words("""
     what when where who why how yield
     monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow morning afternoon evening
     breakfast lunch dinner january february march july september october november december
+    feb apr aug sep sept oct nov dec dear hi hello hey
     first second third finally before after yes no
 """)
 GENDERED_TITLES = _words("mr mrs ms miss sir madam lord lady")
@@ -209,11 +210,13 @@ NAME_TITLES = GENDERED_TITLES | _words("""
 """)  # fmt: skip
 HONOURS = _words("majesty highness honor honour excellency grace holiness eminence lordship ladyship worship")
 GREETINGS = ("hi", "hello", "hey", "dear", "good morning", "good afternoon", "good evening")
-FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the best", "best wishes", "yours",
+FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the best", "best wishes", "yours", "love",
+             "yours faithfully", "yours truly", "warmly", "respectfully", "thanks again", "take care",
              "regards", "best regards", "kind regards", "warm regards", "sincerely", "yours sincerely")  # fmt: skip
 SAYING_VERBS = _words("say says said saying ask asks asked cried shouted replied answered whispered")
 NUMBERED_PARTS = _words("act annex appendix article book canto chapter part scene schedule section table title volume")
 NUMBERED_KINDS = _words("category class complex division grade group level phase stage tier type")
+WORKS = _words("album book film movie musical novel opera poem series single song")
 SMALL_WORDS = _words("a an the and or but of in on at to for with by from as")  # a title leaves them in lower case
 HYPHENATED_PREFIXES = _words("all best half high ill long low non self short so well twenty thirty forty fifty")
 # First names that more often start an identifier, and the words that end one.

@@ -24,9 +24,11 @@ _CLITIC = rf"['’](?:{'|'.join(english.CLITIC_ENDINGS)})\b"
 _NEGATION = r"n['’]t\b"
 _LETTERS = rf"(?:[^\W_]|[{_ACCENTS}{FILLER}])+"
 
+_INNER_STOP = r"(?-i:(?<![a-z\d]{2})\.|\.(?![A-Z][a-z]|I\b))"  # not that of "the boat.She left"
+
 # The words that resolved text is made of, as a writer counts them: "well-known", "s/he" and "didn't" are one each.
 WRITTEN_WORD = re.compile(
-    rf"{_LETTERS}(?:(?:[-.&/_]|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE
+    rf"{_LETTERS}(?:(?:[-&/_]|{_INNER_STOP}|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE
 )
 # The tokens that `convert` and the ACE reader give a text.
 _FILE_TOKEN = re.compile(

@@ -175,6 +175,7 @@ def in_case_of(passage: Passage, word: Word, replacement: str) -> str:
     """The replacement with the capitals that the pronoun's place calls for."""
     if word.text.isupper():
         return replacement.upper()
-    if word.is_capitalised and passage.may_open_sentence(word.start) and not replacement[1:2].isupper():  # not eBay
+    is_fixed = replacement[1:2].isupper() or "_" in replacement.split()[0][1:-1]  # eBay, maria_lopez
+    if word.is_capitalised and passage.may_open_sentence(word.start) and not is_fixed:
         return replacement[0].upper() + replacement[1:]
     return replacement

@@ -49,7 +49,7 @@ class Passage:
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
-        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 2, 0), end + 4))
+        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 3, 0), end + 4))
 
     def may_open_sentence(self, position: int) -> bool:
         """Whether a capital here could be due to the place alone."""

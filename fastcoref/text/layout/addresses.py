@@ -22,6 +22,8 @@ _LONGEST_LEAD = 200  # characters of a word before its first sign
 
 def read(draft: Draft) -> None:
     text, changes = draft.text, []
+    if not draft.has("/", "\\", "@", "_"):
+        return
     for start, end in _words_with_signs(text):
         if address := _ADDRESS.search(text, start, end):
             changes.append((address.start(), draft.set_aside(address)))

@@ -23,15 +23,16 @@ _HTML_INLINE = re.compile(r"<(code|kbd|samp|tt|var)(?:\s[^<>]{0,300})?>[^<]{1,50
 def read(draft: Draft) -> None:
     if front_matter := _FRONT_MATTER.match(draft.text, 0, draft.end_of_turn(1)):
         draft.hide([front_matter.span()])
-    if "```" in draft.text or "~~~" in draft.text:
+    if draft.has("`", "~"):
         draft.hide(list(_fenced(draft)))
-    if "<" in draft.text:
+    if draft.has("<"):
         draft.hide(list(_html_blocks(draft)))
-    if ">>> " in draft.text or "$ " in draft.text:
+        draft.substitute(_HTML_INLINE, draft.set_aside)
+    if draft.has(">", "$"):
         draft.hide_matches(_SESSION)
     draft.substitute(_INDENTED, lambda block: blanked(block[0]) if _is_code(block[0]) else block[0])
-    draft.substitute(_HTML_INLINE, draft.set_aside)
-    draft.substitute(_INLINE, draft.set_aside)
+    if draft.has("`"):
+        draft.substitute(_INLINE, draft.set_aside)
 
 
 def _fenced(draft: Draft) -> Iterator[tuple[int, int]]:

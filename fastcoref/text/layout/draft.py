@@ -41,6 +41,10 @@ class Draft:
         marks = self.stand_ins or self.breaks or self.voices or self.false_pronouns or self.inert
         return not marks and self.text == self._original
 
+    def has(self, *signs: str) -> bool:
+        """A sieve for plain prose: looking for one character is many times faster than any pattern."""
+        return any(map(self.text.__contains__, signs))
+
     def overwrite(self, changes: Iterable[tuple[int, str]]) -> None:
         """Each call copies the text, so give all of a kind at once."""
         self.text = overwritten(self.text, changes)
@@ -55,9 +59,9 @@ class Draft:
     def hide_matches(self, pattern: re.Pattern[str]) -> None:
         self.substitute(pattern, lambda match: blanked(match[0]))
 
-    def add_label(self, start: int, end: int, participant: str) -> None:
+    def add_label(self, start: int, end: int, participant: str, has_colon: bool = False) -> None:
         """The model reads a label as a dash. As a name, it would be the likeliest antecedent of every "she"."""
-        self.stand_ins.append((start, "-".ljust(end - start, FILLER)))
+        self.stand_ins.append((start, "-".ljust(end - start, FILLER) + " " * has_colon))
         self.labels[start] = participant
 
     def set_aside(self, match: re.Match[str]) -> str:

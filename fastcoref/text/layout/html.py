@@ -18,11 +18,12 @@ _REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,9}|#[0-9]{1,6}|#[xX][0-9A-Fa
 
 
 def read(draft: Draft) -> None:
-    if "<" in draft.text:
+    if draft.has("<"):
         closed = {tag[2] for tag in _TAG.finditer(draft.text) if tag[1]}
         draft.hide_matches(_DECLARATION)
         draft.substitute(_TAG, lambda tag: _without_tag(tag, closed))
-    draft.substitute(_REFERENCE, _character)
+    if draft.has("&"):
+        draft.substitute(_REFERENCE, _character)
 
 
 def _without_tag(tag: re.Match[str], closed: set[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from fastcoref.text import english
@@ -10,7 +11,8 @@ from fastcoref.text.layout.addresses import EMAIL
 from fastcoref.text.layout.draft import Draft, Voice
 from fastcoref.text.participants import Directory, Kind, kind_of_label
 
-_SIGN = re.compile(r"\n[> \t\ufeff]*From: |(?:wrote|writes): *\n")
+_SIGN = re.compile(r":(?:(?<=From:) |(?:(?<=wrote:)|(?<=writes:)) *\n)")
+_OPENING = re.compile(rf"[\s\ufeff]*(?:(?:Subject|Re): .*\s+)?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n")
 _HEADER = re.compile(
     r"(?i:(from|to|cc|bcc|sent|date|subject|re|reply-to|importance|attachments|in-reply-to|references|received"
     r"|return-path|delivered-to|(?:x|message|mime|content)-[\w-]{1,40})):(?:\s+|$)"
@@ -25,7 +27,7 @@ _MAILBOX = re.compile(
 )
 _SURNAME_FIRST = re.compile(r"[\w'’-]{1,30}, [\w'’-]{1,30}(?: \w\.?)?(?![\w'’@.-])")
 _ATTRIBUTION = re.compile(
-    rf"(?:On\s.{{0,80}}(?:\d|\d\s[AaPp]\.?[Mm]\.?|\d\s[A-Z]{{1,2}}[ST]T?|,|day)\s+)?"
+    rf"(?:On\s.{{0,80}}(?:\d\s[AaPp]\.?[Mm]\.?|\d\s[A-Z]{{1,2}}[ST]T?|\d|,|day)\s+)?"
     rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})\"?\s*(?:{_ADDRESS})?|<?(?P<bare>{EMAIL})>?)[\s>]+(?:wrote|writes):",
     re.DOTALL,
 )
@@ -33,6 +35,7 @@ _GREETING = re.compile(rf"(?:(?i:{'|'.join(english.GREETINGS)}),? )?(?P<name>{_N
 _FAREWELL = re.compile(rf"(?i:{'|'.join(english.FAREWELLS)})[,.!]?|--")
 _SIGNATURE = re.compile(rf"[-–—~]? ?(?P<name>{_NAME})")
 _LONGEST_HEADER = 2000  # characters that are searched for names
+_LONGEST_ENDING = 8  # lines from the farewell on
 _DEEPEST = 50  # levels of quotation
 
 
@@ -62,10 +65,11 @@ class _Message:
 
 def read(draft: Draft) -> bool:
     """False if the text is no mail."""
-    if not any(sign in draft.text for sign in ("From:", "wrote:", "writes:")) or not _SIGN.search(draft.text):
+    is_letter = bool(_OPENING.match(draft.text))
+    if not is_letter and not (draft.has(":") and _SIGN.search(draft.text)):
         return False
     thread = _Thread(draft.text)
-    if not any(message.writer for message in thread.messages):
+    if not any(message.writer or (is_letter and _signature(message)) for message in thread.messages):
         return False
     people = _People(thread.messages)
     for message in thread.messages:
@@ -75,6 +79,7 @@ def read(draft: Draft) -> bool:
     voices = {message: people.of(message) for message in thread.messages}
     draft.voices += [Voice(start, *voices[message]) for start, message in thread.stretches]
     draft.breaks += thread.breaks
+    draft.inert += thread.farewells  # "Yours sincerely"
     shown = [(start, draft.text[start : start + len(label)]) for start, label in draft.stand_ins]
     draft.hide(thread.hidden)
     draft.overwrite(shown)
@@ -92,6 +97,7 @@ class _Thread:
         self.stretches: list[tuple[int, _Message]] = []
         self.hidden: list[tuple[int, int]] = []
         self.breaks: list[int] = []
+        self.farewells: list[int] = []
         row = 0
         while row < len(self._lines):
             row = self._headers(row) or self._attribution(row) or self._body(row)
@@ -131,7 +137,7 @@ class _Thread:
         writers, to, cc = (self._mailboxes(*values.get(key, (0, 0))) for key in ("from", "to", "cc"))
         if not writers or len(values) < 2:
             return None
-        is_person = any(kind_of_label(each.name, False) in (Kind.PERSON, Kind.NAME) for each in writers + to)
+        is_person = any(_is_one_person(each.name) for each in writers + to)
         if not (is_person or writers[0].address or values.keys() & {"subject", "sent"}):  # "From: Leeds", "To: York"
             return None
         start, end = self._lines[first].start, self._lines[row - 1].end
@@ -195,6 +201,9 @@ class _Thread:
                 self._begin(_Message(), line.depth, line.start)
             message = self._open[line.depth]
             message.body.append(line)
+            if _FAREWELL.fullmatch(line.text):
+                self.farewells.append(line.start)
+                self.breaks.append(line.start)
             if not self.stretches or self.stretches[-1][1] is not message:
                 self.stretches.append((line.start, message))
         return row + 1
@@ -207,6 +216,10 @@ def _lines(text: str) -> Iterator[_Line]:
         margin, words = len(line) - len(words), words.rstrip()
         yield _Line(start + margin, start + margin + len(words), min(line.count(">", 0, margin), _DEEPEST), words)
         start += len(line) + 1
+
+
+def _is_one_person(name: str) -> bool:
+    return kind_of_label(name, False) in (Kind.PERSON, Kind.NAME) and " and " not in name
 
 
 def _is_surname_first(value: str, start: int, end: int) -> bool:
@@ -253,10 +266,8 @@ class _People:
     def _writer(self, message: _Message) -> str:
         if message.writer:
             return self.name_of(message.writer)
-        ending = [line.text for line in message.body[-6:]]
-        for farewell, line in zip(ending, ending[1:], strict=False):
-            if _FAREWELL.fullmatch(farewell) and (signed := _SIGNATURE.fullmatch(line)) and signed["name"][0].isupper():
-                return self._directory.find(signed["name"]) or signed["name"]
+        if signed := _signature(message):
+            return self._directory.find(signed) or signed
         # A reply is from the one to whom the quoted message went, and the other way round.
         for other in (message.quotes, message.quoted_by):
             if other and (
@@ -267,13 +278,21 @@ class _People:
         return self._writers.get(outer, "") if outer else ""
 
     def _greeted(self, message: _Message) -> str:
-        greeting = _GREETING.match(message.body[0].text) if message.body else None
+        greeting = _GREETING.match(next((line.text for line in message.body if not _HEADER.match(line.text)), ""))
         if not greeting:
             return ""
         name = greeting["name"]
         return self._directory.find(name) or (
-            name if greeting.start("name") and kind_of_label(name, False) is Kind.PERSON else ""
+            name if greeting.start("name") and name[0].isupper() and _is_one_person(name) else ""
         )
+
+
+def _signature(message: _Message) -> str:
+    """The name under "Best regards,", or ""."""
+    for farewell, line in pairwise(line.text for line in message.body[-_LONGEST_ENDING:]):
+        if _FAREWELL.fullmatch(farewell) and (signed := _SIGNATURE.fullmatch(line)) and signed["name"][0].isupper():
+            return signed["name"]
+    return ""
 
 
 def _in_order(name: str) -> str:

@@ -22,26 +22,27 @@ _TABLE_RULE = re.compile(r"\n[-:| ]+(?=\n|$)")
 
 
 def read_inline(draft: Draft) -> None:
-    if "[" in draft.text:
+    if draft.has("["):
         draft.hide_matches(_DEFINITION)
         draft.hide_matches(_IMAGE)
         draft.hide_matches(_FOOTNOTE)
         draft.substitute(_LINK, lambda link: " " + link[1])
-    draft.hide_matches(_EMPHASIS)
-    if "__" in draft.text or "~~" in draft.text:
+        draft.hide_matches(_CHECKBOX)
+    if draft.has("*"):
+        draft.hide_matches(_EMPHASIS)
+    if draft.has("_", "~"):
         draft.substitute(_DOUBLED, lambda marked: "  " + marked[2])
 
 
 def read_blocks(draft: Draft) -> None:
     """Headings and the cells of tables stand alone. The tokeniser itself knows list items."""
-    if ">" in draft.text:
+    if draft.has(">"):
         draft.hide_matches(_QUOTE_MARKS)
-    if "#" in draft.text:
+    if draft.has("#"):
         draft.substitute(_HEADING, lambda heading: _heading(draft, heading))
-    if "|" in draft.text:
+    if draft.has("|"):
         draft.substitute(_TABLE, lambda table: _table(draft, table))
     draft.hide_matches(_UNDERLINE)
-    draft.hide_matches(_CHECKBOX)
 
 
 def _heading(draft: Draft, heading: re.Match[str]) -> str:

@@ -22,6 +22,7 @@ _LINE_NUMBER = re.compile(r"\n[ \t\f]*(\d{1,2})(?=[ \t\n])")
 _FEWEST_NUMBERED = 8
 
 _BREAK = re.compile(r"[-‐\xad](?<=[^\W\d_]{2}.)[ \t]*\n[ \t]*(?=([a-z][^\W\d_]{1,30})(\S{0,30}))")
+_HYPHEN_AT_END = re.compile(r"-[ \t]*\n")  # a quicker sieve, since it starts with one character
 _LAST_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+$")
 _WORD_OR_COMPOUND = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 
@@ -140,7 +141,8 @@ def _runs_on(before: str, after: str, turns_page: bool) -> bool:
 def join_broken_words(draft: Draft) -> None:
     text, changes = draft.text, []
     spellings: set[str] | None = None
-    for broken in _BREAK.finditer(text):
+    is_unbroken = not draft.has("‐", "\xad") and not _HYPHEN_AT_END.search(text)
+    for broken in () if is_unbroken else _BREAK.finditer(text):
         first = _LAST_WORD.search(text[max(broken.start() - 30, 0) : broken.start()])
         if not first or broken[1] in ("and", "or", "nor"):  # "pre- and post-war"
             continue

@@ -1,34 +1,50 @@
 """Words that only spell a pronoun: the numeral I, acronyms, and the words of a title."""
 
 import re
+from collections.abc import Iterable
+from itertools import groupby
 
 from fastcoref.text import english
 from fastcoref.text.layout.draft import Draft
 
 _TITLE_WORDS = english.REPLACEABLE | english.SPEAKER_PRONOUNS - english.ARCHAIC_PRONOUNS | english.REFLEXIVES
-_CAPITALISED = "|".join(sorted(word.capitalize() for word in _TITLE_WORDS - {"i"}))
+_CAPITALISED = sorted(word.capitalize() for word in _TITLE_WORDS - {"i"})
+_ACRONYMS = ("IT", "ITS", "HER", "HIS", "HIM", "HE", "SHE", "ME", "MY", "WE")
 _REACH = 80  # characters on each side; no title is longer
 
-# An "I" that no verb in lower case follows, or that comes after a noun that is numbered.
-_MAY_BE_NUMERAL = re.compile(
-    r"I(?<![\w'’]I)(?![\w'’])(?:(?! [a-z])|(?= (?:of|and|or|is|has)\b)|"
-    + "|".join(rf"(?<=\b(?i:{noun}) I)" for noun in sorted(english.NUMBERED_PARTS | english.NUMBERED_KINDS))
-    + ")"
+_NUMBERED = tuple(f"{noun} " for noun in english.NUMBERED_PARTS | english.NUMBERED_KINDS)
+
+
+def _rest_of(words: Iterable[str]) -> str:
+    """A pattern for any of the words, whose first letter has been matched already."""
+    by_initial = groupby(sorted(words), lambda word: word[0])
+    return "|".join(f"(?<={first})(?:{'|'.join(word[1:] for word in group)})" for first, group in by_initial)
+
+
+# One pass finds all three kinds. It starts with a set of letters, which the engine skips to at little cost.
+_CANDIDATE = re.compile(
+    rf"""[{"".join(sorted({word[0] for word in _CAPITALISED}))}](?<![^\W_].)(?:
+      (?<=I)(?<!['’_].)(?![\w'’])(?P<numeral>)
+    | (?:(?=[A-Z])(?:{_rest_of(_ACRONYMS)})\b(?!['’]) | (?<=H)e(?=-\d))(?P<acronym>)
+    | (?<![.?!,\n]\s.)(?:{_rest_of(_CAPITALISED)})(?![^\W_])(?P<title>))""",
+    re.VERBOSE,
 )
-_ACRONYM = re.compile(r"(?:IT|ITS|HER|HIS|HIM|HE|SHE|ME|MY|WE)\b(?![\'’])|He(?=-\d)")
-_IN_MID_SENTENCE = re.compile(rf"(?<=\w)[ \n]+[\"“‘'_]?({_CAPITALISED})(?![^\W_])")
+_SUBJECT = re.compile(r"I (?!(?:of|and|or|is|has)\b)[a-z]")
+_AFTER_WORD = re.compile(r"\w[ \n]+[\"“‘'_]?\Z")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|[^\s_]")
 _QUOTED = re.compile(r"[\"“‘'_]([^\"“”_.;]{1,80}?)[,.]?[\"”’'_](?!\w)")
 
 
 def read(draft: Draft) -> None:
     text = draft.text
-    numerals = [match.start() for match in _MAY_BE_NUMERAL.finditer(text) if _is_numeral(text, match.start())]
-    titled = [place for match in _IN_MID_SENTENCE.finditer(text) for place in _pronouns_of_title(text, match)]
-    draft.inert += numerals + titled
-    draft.false_pronouns += (
-        numerals + titled + [match.start() for match in _ACRONYM.finditer(text) if _is_acronym(match)]
-    )
+    for match in _CANDIDATE.finditer(text):
+        start = match.start()
+        if match.lastgroup == "acronym":  # it may be a mention: "We called IT"
+            draft.false_pronouns += [start] * _is_acronym(match)
+            continue
+        places = _pronouns_of_title(text, start) if match.lastgroup == "title" else [start] * _is_numeral(text, start)
+        draft.false_pronouns += places
+        draft.inert += places
 
 
 def _around(text: str, start: int, end: int) -> tuple[list[str], list[str]]:
@@ -39,6 +55,8 @@ def _around(text: str, start: int, end: int) -> tuple[list[str], list[str]]:
 
 
 def _is_numeral(text: str, start: int) -> bool:
+    if _SUBJECT.match(text, start) and not text[max(start - 12, 0) : start].lower().endswith(_NUMBERED):
+        return False
     (previous, earlier, *_), (following, beyond, *_) = _around(text, start, start + 1)
     if following in ("-", "/") and text[start + 1] == following:  # I-95, I/O
         return beyond.isdigit() or beyond == "O"
@@ -64,8 +82,6 @@ def _is_numeral(text: str, start: int) -> bool:
 
 def _is_acronym(match: re.Match[str]) -> bool:
     """Capitals among words in lower case may be for stress: "I told HER"."""
-    if match.string[match.start() - 1].isalnum():
-        return False
     (previous, *_), (following, beyond, *_) = _around(match.string, *match.span())
     if following.isdigit() or (following == "-" and beyond.isdigit()):
         return match[0] in ("HER", "He")
@@ -78,9 +94,10 @@ def _is_acronym(match: re.Match[str]) -> bool:
     return not is_shouted and (match[0] == "IT" or is_marked)
 
 
-def _pronouns_of_title(text: str, match: re.Match[str]) -> list[int]:
+def _pronouns_of_title(text: str, start: int) -> list[int]:
     """If a pronoun with a capital in mid-sentence belongs to a title: where that title's pronouns start."""
-    start = match.start(1)
+    if not _AFTER_WORD.search(text, max(start - 8, 0), start):
+        return []
     if not text[start - 1].isspace():  # it opens a quotation, which no comma leads up to
         quoted = _QUOTED.match(text, start - 1)
         words = list(_WORD.finditer(text, *quoted.span(1))) if quoted else []
@@ -101,9 +118,18 @@ def _pronouns_of_title(text: str, match: re.Match[str]) -> list[int]:
     # With nothing before it in its line, it is a heading, whose pronouns may well refer: "How It Works".
     is_inside = first > 0 and words[first - 1][0] not in "#.?!-*)"
     is_honour = any(word[0].lower() in english.HONOURS for word in title)
-    if not is_inside or is_honour or len(title) < 2 or _skips_words(title, start, text):
+    if len(title) == 1:
+        return [start] * _is_whole_title(text, title[0])
+    if not is_inside or is_honour or _skips_words(title, start, text):
         return []
     return [word.start() for word in title if _is_pronoun(word[0])]
+
+
+def _is_whole_title(text: str, word: re.Match[str]) -> bool:
+    """True of "the film Her" and "King wrote It in 1986", but not of a deity, or a sentence that follows no stop."""
+    (previous, *_), (following, *_) = _around(text, *word.span())
+    ends_phrase = following in english.PREPOSITIONS or following in english.STOPS or following in (",", "(")
+    return previous in english.WORKS or (previous.islower() and ends_phrase and word[0] in ("It", "Her", "Them", "Us"))
 
 
 def _skips_words(title: list[re.Match[str]], start: int, text: str) -> bool:

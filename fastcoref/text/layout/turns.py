@@ -19,6 +19,8 @@ _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[A-Z][a-z]{2,8}\.? \d{1,2}(?:st|nd|
 _TIME = rf"[\[(]?(?:{_DATE}(?:,? |T| at ))?{_CLOCK}(?:Z| [A-Z]{{1,2}}[ST]T?| ?[-–] ?{_CLOCK})?(?:, {_DATE})?[\])]?"
 _PART = r"[^\W_][\w.'’&-]{0,40}"
 _NAME = rf"(?P<name>[@~]?{_PART}(?:,? #?{_PART}){{0,5}}?|\+\d[\d ()-]{{6,18}}\d)"
+_IN_CAPITALS = r"(?:(?:Mrs?\.|Ms\.|Dr\.|Senator|Chair\w{0,5}|The|[A-Z]{2,12}\.?) )?(?![IVXLC]+\.)[A-Z][A-Z'-]{2,30}"
+_CAPITALISED = r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?"
 _ASIDE = r"(?: ?[(\[][^()\[\]\n]{1,60}[)\]])?"  # a role, or a direction: "Dana (host)"
 _LEAD = r"\n[ \t\ufeff\u200e]*"
 _DASH = rf"{_BLANK}{{1,12}}(?:[-–—|]{_BLANK})?"
@@ -41,11 +43,14 @@ _PLAIN_FORMS = [
         rf"(?:(?:[-–•*]|>>){_BLANK})?{_NAME}{_ASIDE} ?:(?=\s)",
         r"\[(?P<name>[^\W\d][^\[\]\n]{0,40})\]:(?=\s)",
         rf"(?P<name>[QA])(?:\.{_BLANK}|\t|  )",  # an examination in court
-        rf"(?P<name>(?:Mrs?\.|Ms\.|Dr\.|Senator|Chair\w{{0,5}}|The) [A-Z][A-Z'-]{{2,30}})\.{_BLANK}",  # a hearing
+        rf"(?P<name>{_IN_CAPITALS})\.\s",  # a hearing, or a play
+        rf"(?P<name>{_CAPITALISED})(?P<dash> [-–—] )",
     )
 ]
 _FORMS = _MARKED_FORMS + _PLAIN_FORMS
-_MAY_HOLD_LABEL = re.compile(r"\n(?:[^\n:]{0,160}:|[ \t]*(?:<|[QA][.\t ]|[\w.]{2,10} [A-Z][A-Z'-]{2,30}\. ))")
+_MAY_HOLD_LABEL = re.compile(
+    rf"\n(?:(?=([^\n:]{{0,160}}))\1:|[ \t]*(?=[<A-Z])(?:<|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
+)
 _INSIDE_LINE = re.compile(
     rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?[A-Z][\w'’-]{{0,30}}(?: [A-Z\d][\w'’-]{{0,30}}){{0,2}}):(?= )"
 )
@@ -78,17 +83,17 @@ def take_given(draft: Draft) -> None:
     for start, end, speaker in draft.given_turns:
         draft.voices.append(Voice(start, speaker))
         if speaker:
-            draft.add_label(start, end, speaker)
+            draft.add_label(start, end, speaker, has_colon=True)
             draft.breaks.append(end)
-    draft.hide((end, end + 1) for _, end, speaker in draft.given_turns if speaker)
     draft.overwrite((start - 1, "\f") for start, _, _ in draft.given_turns)
 
 
 def read(draft: Draft) -> None:
-    if " --> " in draft.text:
+    has_cues = draft.has(">") and bool(_CUE.search(draft.text))
+    if has_cues:
         draft.hide_matches(_CUE)
     text = draft.text
-    runs = list(_runs([label for label in _labels(text) if label.kind is not Kind.HEADING]))
+    runs = list(_runs([label for label in _labels(text, has_cues) if label.kind is not Kind.HEADING]))
     speakers = {name for run in runs for name in _speakers(text, run)}
     conversations = list(_runs([label for run in runs for label in run if label.name.lower() in speakers]))
     if not conversations:
@@ -96,20 +101,22 @@ def read(draft: Draft) -> None:
     labels = [label for run in conversations for label in run]
     participants = merge_short_forms([label.name for label in labels])
     for label in labels:
-        draft.add_label(label.start, label.end, participants[label.name])
+        draft.add_label(label.start, label.end, participants[label.name], has_colon=True)
         draft.voices.append(Voice(label.line, participants[label.name], participants.get(label.addressee)))
         draft.breaks.append(label.end)
     draft.voices += [Voice(end) for run in conversations for end in _early_ends(text, run)]
     draft.hide(span for label in labels for span in ((label.line, label.start), (label.end, label.words)))
     if any(label.is_marked for label in labels):
         draft.hide_matches(_TIME_ALONE)
-    draft.overwrite((label.line, "\f") for label in labels)  # a paragraph, so that no quotation stays open
+    # Each turn is a paragraph, so that no quotation stays open; and whatever its form, it is shown as "Name: words".
+    draft.overwrite(change for label in labels for change in ((label.line, "\f"), (label.end, ":")))
 
 
-def _labels(text: str) -> Iterator[_Label]:
+def _labels(text: str, has_cues: bool) -> Iterator[_Label]:
     last_line = -1
     for line in (match.start() for match in _MAY_HOLD_LABEL.finditer(text)):
-        label = next(filter(None, (_label(form.match(text, line), form in _MARKED_FORMS) for form in _FORMS)), None)
+        fits = (_label(form.match(text, line), has_cues or form in _MARKED_FORMS) for form in _FORMS)
+        label = next(filter(None, fits), None)
         if label is None:
             continue
         previous = text.rfind("\n", max(line - 200, 0), line)
@@ -135,7 +142,7 @@ def _label(match: re.Match[str] | None, is_marked: bool) -> _Label | None:
         match["name"].lstrip("@~"),
         kind,
         is_marked,
-        is_inside and kind is not Kind.PERSON,
+        (is_inside or match.lastgroup == "dash") and kind is not Kind.PERSON,
         match.groupdict().get("to") or "",
     )
 
@@ -167,7 +174,8 @@ def _speakers(text: str, run: list[_Label]) -> set[str]:
         if words & english.SPEAKER_PRONOUNS or "?" in words:
             talk.add(label.name.lower())
     persons = {name for name, kind in kinds.items() if kind is Kind.PERSON}
-    names = {name for name, kind in kinds.items() if kind is not Kind.NOUN}
+    # Many names are nouns too ("Wen Li"). Beside a person, one that says "I" is a name.
+    names = {name for name, kind in kinds.items() if kind is not Kind.NOUN or (persons and name in first_person)}
     regulars = {name for name, count in returns.items() if count > 1}
     is_conversation = (
         (len(marked) > 1 and bool(talk & marked.keys()))
