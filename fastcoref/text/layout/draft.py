@@ -43,7 +43,11 @@ class Draft:
 
     def has(self, *signs: str) -> bool:
         """A sieve for plain prose: looking for one character is many times faster than any pattern."""
-        return any(map(self.text.__contains__, signs))
+        text = self.text
+        for sign in signs:  # noqa: SIM110 (a generator would cost more than the search in a short text)
+            if sign[0] in text and sign in text:
+                return True
+        return False
 
     def overwrite(self, changes: Iterable[tuple[int, str]]) -> None:
         """Each call copies the text, so give all of a kind at once."""

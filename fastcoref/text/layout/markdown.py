@@ -30,7 +30,7 @@ def read_inline(draft: Draft) -> None:
         draft.hide_matches(_CHECKBOX)
     if draft.has("*"):
         draft.hide_matches(_EMPHASIS)
-    if draft.has("_", "~"):
+    if draft.has("__", "~~"):
         draft.substitute(_DOUBLED, lambda marked: "  " + marked[2])
 
 

@@ -12,7 +12,8 @@ from fastcoref.text.layout.draft import Draft, blanked
 _NUMBER = r"(?:[Pp]age |PAGE |p\. ?|[-–—\[] ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?(?: ?[-–—\]])?"
 _PAGE_NUMBER = re.compile(_NUMBER)
 _NUMBERED_HEAD = re.compile(rf"{_NUMBER}(?:\s\s+| [|•·] )\w.*|\w.*(?:\s\s| [|•·] ){_NUMBER}|.*\bPage \d+(?: of \d+)?")
-_PAGE_SIGN = re.compile(rf"\n[ \t]*(?:{_NUMBER} *\n|\n[^\n]{{0,100}}\d[^\n]{{0,100}}\n\s{{1,200}}[a-z])")
+# A number alone, or a line with one that stands apart inside a sentence. "(?=(x))\1" matches x with no second try.
+_PAGE_SIGN = re.compile(rf"\n[ \t]*(?![a-oq-z])(?:{_NUMBER} *\n|\n(?=(.{{1,200}}))(?=\1\n\s{{1,200}}[a-z]).*\d)")
 _DIGITS = re.compile(r"\d+")
 _LONGEST_HEAD = 100  # characters, with runs of blanks counted as one
 _MOST_HEADS = 3  # lines on each side of a page's edge

@@ -48,8 +48,8 @@ _PLAIN_FORMS = [
     )
 ]
 _FORMS = _MARKED_FORMS + _PLAIN_FORMS
-_MAY_HOLD_LABEL = re.compile(
-    rf"\n(?:(?=([^\n:]{{0,160}}))\1:|[ \t]*(?=[<A-Z])(?:<|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
+_MAY_HOLD_LABEL = re.compile(  # a sieve, which spares most lines of prose the forms
+    rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:]{{0,160}}))\1:|[ \t]*(?=[<A-Z])(?:<|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
 )
 _INSIDE_LINE = re.compile(
     rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?[A-Z][\w'’-]{{0,30}}(?: [A-Z\d][\w'’-]{{0,30}}){{0,2}}):(?= )"
