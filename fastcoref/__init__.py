@@ -20,6 +20,7 @@ from fastcoref.core.errors import (
 )
 
 if TYPE_CHECKING:
+    from fastcoref.analysis.chunks import Chunk
     from fastcoref.analysis.entities import Cluster, Mention
     from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
     from fastcoref.batch import run_batch
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from fastcoref.training import train
 
 __all__ = [
+    "Chunk",
     "Cluster",
     "Document",
     "Edit",
@@ -62,6 +64,7 @@ sys.meta_path.append(MovedModules())
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
+    "Chunk": "analysis.chunks",
     "Cluster": "analysis.entities",
     "Document": "core.document",
     "Edit": "analysis.rewrite",

@@ -6,8 +6,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from functools import partial
+from itertools import starmap
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, TypeVar, overload
 
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
@@ -21,6 +22,8 @@ from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, lo
 from fastcoref.models.turns import Evidence, apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
+
+Context = TypeVar("Context")
 
 MENTION_SOURCES = ("detect", "gold")
 
@@ -76,13 +79,25 @@ class Resolver:
             clustering, evidence = apply_layout(document, clustering, evidence)
         return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
 
-    def pipe(self, iterable: Iterable[str | Document]) -> Iterator[Result]:
-        """A result for each text or document, in order. The input is read only as results are taken."""
+    @overload
+    def pipe(self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False) -> Iterator[Result]: ...
+    @overload
+    def pipe(
+        self, iterable: Iterable[tuple[str | Document, Context]], *, as_tuples: Literal[True]
+    ) -> Iterator[tuple[Result, Context]]: ...
+    def pipe(self, iterable: Iterable[Any], *, as_tuples: bool = False) -> Iterator[Any]:
+        """A result for each text or document, in order. The input is read only as results are taken.
+
+        With ``as_tuples``, each item is (text, context), and gives (result, context).
+        """
         if isinstance(iterable, str | bytes) or not isinstance(iterable, Iterable):
             raise InputError(f"pipe takes many texts, not one {type(iterable).__name__}; call resolve for one")
         if isinstance(iterable, Mapping) or hasattr(iterable, "columns"):  # a loop over either gives its keys
             raise InputError(f"pipe takes texts, not a {type(iterable).__name__}; give its values, or one column")
-        return (self.resolve(item) for item in iterable)
+        if as_tuples:
+            pairs = enumerate(starmap(_pair, enumerate(iterable)))
+            return ((self.resolve(_text_at(position, text)), context) for position, (text, context) in pairs)
+        return (self.resolve(_text_at(position, item)) for position, item in enumerate(iterable))
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file for ``fastcoref.load``. The options are not part of it."""
@@ -119,6 +134,22 @@ def _check_values(options: Options) -> None:
     for name, (accepts, wanted) in _OPTION_RULES.items():
         if not accepts(value := getattr(options, name)):
             raise UsageError(f"{name} must be {wanted}, not {value!r}")
+
+
+def _pair(position: int, item: Any) -> tuple[Any, Any]:
+    if not isinstance(item, tuple | list) or len(item) != 2:
+        raise InputError(f"with as_tuples, the item at position {position} must be (text, context), not {item!r:.60}")
+    return item[0], item[1]
+
+
+def _text_at(position: int, item: object) -> str | Document:
+    if isinstance(item, str | Document):
+        return item
+    problem = f"cannot resolve the item at position {position} (counting from 0)"
+    if item is None or (isinstance(item, Real) and math.isnan(item)) or type(item).__name__ == "NAType":  # pandas.NA
+        raise InputError(f'{problem}: it is {item}, a missing value; leave it out, or fill it in as with `fillna("")`')
+    remedy = "for (text, context) pairs, pass as_tuples=True" if isinstance(item, tuple) else "give a str or a Document"
+    raise InputError(f"{problem}: it is of type {type(item).__name__}; {remedy}")
 
 
 def _as_document(item: object) -> Document:

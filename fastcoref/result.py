@@ -1,12 +1,15 @@
 """What resolving returns: a document's clusters, and what can be made of them."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
+from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
-from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
+from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits, kinds_to_replace
+from fastcoref.analysis.rewrite.phrases import Span
 from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
@@ -16,6 +19,7 @@ from fastcoref.output.marks import Entity, Sheet
 from fastcoref.text.english import PRONOUNS
 
 _SHOWN_IN_REPR = 10
+_LONGEST_FORM = 60  # characters
 
 
 class Result:
@@ -78,22 +82,42 @@ class Result:
         """A self-contained page. Given an annotated document of the same text, it marks missed and wrong links."""
         return "".join(html.page([self._sheet(key)]))
 
-    def resolved_text(self, *, keep_pronouns: bool = False, min_probability: float = 0.0) -> str:
-        """The text with third-person pronouns replaced by names.
+    def resolved_text(
+        self, *, replace: Iterable[str] = ("pronouns",), keep_pronouns: bool = False, min_probability: float = 0.0
+    ) -> str:
+        """The text with names for what ``replace`` lists: "pronouns" (she, it), "descriptions" and "speakers" (I, you).
 
         With ``keep_pronouns``, the name follows the pronoun in brackets. A pronoun stays if its link, or a link on the
         way from it to a noun phrase, has a probability below ``min_probability``.
         """
-        return apply_edits(self.text, self.edits(keep_pronouns=keep_pronouns, min_probability=min_probability))
+        edits = self.edits(replace=replace, keep_pronouns=keep_pronouns, min_probability=min_probability)
+        return apply_edits(self.text, edits)
 
-    def edits(self, *, keep_pronouns: bool = False, min_probability: float = 0.0) -> list[Edit]:
+    def edits(
+        self, *, replace: Iterable[str] = ("pronouns",), keep_pronouns: bool = False, min_probability: float = 0.0
+    ) -> list[Edit]:
         """The changes that ``resolved_text`` makes, in order, with their offsets in the old text and in the new."""
         if not isinstance(min_probability, Real) or not 0 <= min_probability <= 1:
             raise UsageError(f"min_probability must be a number from 0 to 1, not {min_probability!r}")
         spans = self._table.spans
         entities = [[spans[index] for index in members] for members in self._clustering.clusters()]
-        doubtful = {spans[index].start for index in self._doubtful(min_probability)} if min_probability else ()
-        return Editor(self._table.passage, entities, doubtful).edits(keep_pronouns)
+        doubtful = self._doubtful(min_probability) if min_probability else ()
+        editor = Editor(self._table.passage, entities, doubtful, kinds_to_replace(replace), self._table.turns)
+        return editor.edits(keep_pronouns)
+
+    def chunks(self, max_characters: int = MAX_CHARACTERS, **options: Any) -> list[Chunk]:
+        """The document in pieces that can be read alone, cut between paragraphs or else sentences.
+
+        Neither a chunk's text nor its resolved text is longer than ``max_characters``. The options are those of
+        ``resolved_text``.
+        """
+        return [piece.chunk() for piece in self._pieces(max_characters, **options)]
+
+    def _pieces(self, max_characters: int, **options: Any) -> Iterator[Piece]:
+        check_size(max_characters)
+        return cut(
+            self._table, self.document.sentence_starts, self.clusters, self.edits(**options), int(max_characters)
+        )
 
     def explain(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> Explanation:
         """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""
@@ -112,8 +136,8 @@ class Result:
             raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")
         return found
 
-    def _doubtful(self, min_probability: float) -> list[int]:
-        """The pronouns whose own link is weak, or that no chain of strong links ties to a noun phrase."""
+    def _doubtful(self, min_probability: float) -> set[Span]:
+        """The mentions whose own link is weak, or that no chain of strong links ties to what would replace them."""
         antecedents, probabilities = self._clustering.antecedents, self._clustering.probabilities
         if antecedents is None or probabilities is None:
             raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
@@ -121,9 +145,15 @@ class Result:
         chain: list[int] = []  # for each mention, the first one that strong links lead back to
         for index, antecedent in enumerate(antecedents.tolist()):
             chain.append(index if antecedent == NONE or weak[index] else chain[antecedent])
-        is_pronoun = [self.text[start:end].lower() in PRONOUNS for start, end, _ in self._table.spans]
-        anchored = {first for first, pronoun in zip(chain, is_pronoun, strict=True) if not pronoun}
-        return [i for i, first in enumerate(chain) if is_pronoun[i] and (weak[i] or first not in anchored)]
+        spans = self._table.spans
+        forms = [self.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in spans]
+        is_pronoun = [form.lower() in PRONOUNS for form in forms]
+        phrases = [(first, form) for first, form, pronoun in zip(chain, forms, is_pronoun, strict=True) if not pronoun]
+        anchored = {first for first, _ in phrases}
+        named = {first for first, form in phrases if not form.rpartition(" ")[2].islower()}
+        return {
+            spans[i] for i, first in enumerate(chain) if weak[i] or first not in (anchored if is_pronoun[i] else named)
+        }
 
     def _sheet(self, key: Document | None = None) -> Sheet:
         entities = [

@@ -39,7 +39,10 @@ def test_no_part_imports_a_later_one():
     ("code", "absent"),
     [
         ("pass", "numpy"),
-        ("fastcoref.resolve('Ida ran. She won.').resolved_text()", "scipy sklearn numba torch spacy tqdm"),
+        (
+            "fastcoref.resolve('Ida ran. She won.').resolved_text()",
+            "scipy sklearn numba torch spacy tqdm langchain_core llama_index",
+        ),
     ],
 )
 def test_heavy_packages_stay_off_the_quick_path(code, absent):

@@ -37,7 +37,7 @@ BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-OPTIONAL_PACKAGES = ("spacy", "dask")
+OPTIONAL_PACKAGES = ("spacy", "dask", "pandas")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

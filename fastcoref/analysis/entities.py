@@ -13,9 +13,10 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref.analysis.rewrite.names import label
+from fastcoref.analysis.rewrite.names import excerpt, label
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
+from fastcoref.analysis.turns import Turns
 from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.document import Document
 
@@ -25,6 +26,8 @@ _SHOWN_IN_REPR = 8
 class MentionTable:
     """A clustering in characters. It refers to no result, so that dropping a result frees it at once."""
 
+    turns: Turns | None = None  # for those pickled without it
+
     def __init__(self, document: Document, clustering: Clustering) -> None:
         located = document.with_text()
         assert located.text is not None and located.offsets is not None
@@ -33,6 +36,7 @@ class MentionTable:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
         self.passage = Passage(self.text, document.layout.shown if document.layout else None)
+        self.turns = Turns(document, clustering) if document.speakers else None
 
     def mentions(self, indices: NDArray[np.integer]) -> list["Mention"]:
         spans = self.clustering.mentions
@@ -151,9 +155,16 @@ class Cluster(Sequence[Mention]):
     @property
     def name(self) -> str:
         """The best short name among its mentions, or else the first mention."""
+        first = self._mentions[0]
+        return self._phrase() or excerpt(first._table.passage, first._table.spans[first._index])
+
+    def _phrase(self) -> str:
+        """Its name, or "" where it has only pronouns or clauses."""
         if self._name is None:
-            table = self._mentions[0]._table
-            self._name = label(table.passage, [table.spans[mention._index] for mention in self._mentions])
+            table, first = self._mentions[0]._table, self._mentions[0]._index
+            speakers = table.turns.names if table.turns and table.turns.are_laid_out else {}
+            spans = [table.spans[mention._index] for mention in self._mentions]
+            self._name = speakers.get(int(table.clustering.labels[first])) or label(table.passage, spans)
         return self._name
 
     @property

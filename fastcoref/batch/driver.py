@@ -1,7 +1,7 @@
 """The loop that feeds tasks to a pool and puts what comes back into the folder."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from numbers import Integral, Real
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from fastcoref import io
+from fastcoref.analysis.rewrite.editor import kinds_to_replace
 from fastcoref.batch import worker
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.folder import RunFolder
@@ -54,6 +55,9 @@ def run_batch(
     text_field: str = "text",
     keep_pronouns: bool = False,
     min_probability: float = 0.0,
+    replace: Iterable[str] = Style.replace,
+    max_characters: int = Style.max_characters,
+    details: bool = False,
 ) -> Summary:
     """Resolve every document of ``inputs`` into shards in the folder ``output``, as ``fastcoref batch`` does.
 
@@ -62,7 +66,16 @@ def run_batch(
     time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart`` deletes that
     one's results. Failed documents raise nothing: see the summary's ``failed`` and ``failures_path``.
     """
-    style = Style(input_format, output_format, text_field, keep_pronouns, min_probability)
+    style = Style(
+        input_format,
+        output_format,
+        text_field,
+        replace=kinds_to_replace(replace),
+        keep_pronouns=keep_pronouns,
+        min_probability=min_probability,
+        max_characters=max_characters,
+        details=details,
+    )
     _check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
     counts = Progress(progress)
@@ -95,10 +108,7 @@ def _check_style(style: Style) -> None:
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
     if not isinstance(style.text_field, str):
         raise UsageError(f"text_field must be a record's key, not {style.text_field!r}")
-    if not isinstance(style.min_probability, Real) or not 0 <= style.min_probability <= 1:
-        raise UsageError(f"min_probability must be a number from 0 to 1, not {style.min_probability!r}")
-    if (style.keep_pronouns or style.min_probability) and style.output_format != "resolved":
-        raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
+    style.check_for(style.output_format)
 
 
 def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout: Any) -> None:

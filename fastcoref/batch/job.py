@@ -13,6 +13,7 @@ from fastcoref.models.base import Options
 from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
+from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
 
@@ -32,17 +33,15 @@ Outcome = Resolved | Failed
 
 
 @dataclass(frozen=True)
-class Style:
+class Style(OutputStyle):
     """How documents are read and written."""
 
     input_format: str | None = None
     output_format: str | None = None
     text_field: str = "text"
-    keep_pronouns: bool = False
-    min_probability: float = 0.0
 
     def format_of(self, source: Source) -> str:
-        return self.output_format or records.default_format(source)
+        return self.output_format or records.default_format(source, self)
 
 
 @dataclass(frozen=True)
@@ -73,10 +72,9 @@ class Job:
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""
         format, name = self.style.format_of(source), result.document.name
-        edits = {option: getattr(self.style, option) for option in ("keep_pronouns", "min_probability")}
-        if format == "resolved" and not (result.document.source or source).text_field:
-            return json.dumps({"id": name, "resolved_text": result.resolved_text(**edits)}) + "\n"
-        text = records.render(result, format, **edits)
+        if format == "resolved" and not (self.style.details or (result.document.source or source).text_field):
+            return json.dumps({"id": name, "resolved_text": result.resolved_text(**self.style.rewriting)}) + "\n"
+        text = records.render(result, format, self.style)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
 
 

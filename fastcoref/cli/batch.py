@@ -8,10 +8,10 @@ import click
 
 from fastcoref.batch.driver import DEFAULT_TIMEOUT, run_batch
 from fastcoref.cli import tell
-from fastcoref.cli.options import resolving_options
+from fastcoref.cli.options import resolving_options, take_style
 from fastcoref.resolver import load
 
-_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "keep_pronouns", "min_probability")
+_BATCH_OPTIONS = ("input_format", "output_format", "text_field")
 
 
 @click.command("batch")
@@ -44,7 +44,7 @@ def command(
     way, the same command carries on. Documents that fail are listed in DIR/_run/failures.jsonl, and the exit status is
     then 1.
     """
-    style = {name: options.pop(name) for name in _BATCH_OPTIONS}
+    style = {name: options.pop(name) for name in _BATCH_OPTIONS} | take_style(options)
     resolver = load(model, **options)
     if scheduler:  # Dask logs each broken connection at length, and the run's own error says what matters
         logging.disable(logging.ERROR)

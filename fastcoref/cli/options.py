@@ -1,13 +1,16 @@
 """The options that ``resolve`` and ``batch`` share."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
+from fastcoref.analysis.rewrite.editor import KINDS
 from fastcoref.io import INPUT_FORMATS
 from fastcoref.models.base import Options
 from fastcoref.output.records import OUTPUT_FORMATS
+from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import MENTION_SOURCES
 from fastcoref.solvers import SOLVERS
 
@@ -61,23 +64,42 @@ _OPTIONS = (
         help=f"Time for the ILP on one document. Default: {Options.time_limit:g}.",
     ),
     click.option("--agreement", is_flag=True, help="Forbid links that disagree in number or gender (ilp, affinity)."),
-    click.option("--keep-pronouns", is_flag=True, help="With --to resolved: keep each pronoun, and add [the name]."),
+    click.option(
+        "--replace",
+        default=",".join(OutputStyle.replace),
+        metavar="KINDS",
+        help=f"In resolved text: what gets a name. Any of {','.join(KINDS)}. Default: pronouns.",
+    ),
+    click.option("--keep-pronouns", is_flag=True, help="In resolved text: keep each pronoun, and add [the name]."),
     click.option(
         "--min-probability",
         type=click.FloatRange(0, 1),
         default=0.0,
         metavar="P",
-        help="With --to resolved: leave pronouns whose link is less likely than P.",
+        help="In resolved text: leave pronouns whose link is less likely than P.",
     ),
+    click.option(
+        "--max-characters",
+        type=click.IntRange(1),
+        default=OutputStyle.max_characters,
+        metavar="N",
+        help=f"With --to chunks: the size of the longest. Default: {OutputStyle.max_characters}.",
+    ),
+    click.option("--details", is_flag=True, help="Add the entities' names and types, and any edits, to JSON records."),
 )
 
 
 def resolving_options(callback: Callback) -> Callback:
     """Add the shared options to a command.
 
-    Its function takes ``model``, ``input_format``, ``output_format``, ``text_field``, then ``keep_pronouns`` and
-    ``min_probability`` (for ``records.render``), and the rest as ``**options`` for ``load(model, **options)``.
+    Its function takes ``model``, ``input_format``, ``output_format``, ``text_field``, and the rest as ``**options``.
+    Those that ``take_style`` leaves are for ``load(model, **options)``.
     """
     for option in reversed(_OPTIONS):
         callback = option(callback)
     return callback
+
+
+def take_style(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the options that make an ``OutputStyle``."""
+    return {field.name: options.pop(field.name) for field in fields(OutputStyle)}

@@ -11,7 +11,7 @@ import click
 
 from fastcoref import io
 from fastcoref.cli import tell
-from fastcoref.cli.options import resolving_options
+from fastcoref.cli.options import resolving_options, take_style
 from fastcoref.cli.writing import check_output, write
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.io.inputs import expand
@@ -20,6 +20,7 @@ from fastcoref.output.key import fingerprint
 from fastcoref.output.marks import Sheet
 from fastcoref.output.records import default_format, format_of_suffix, render
 from fastcoref.output.safe import one_line, printable
+from fastcoref.output.style import OutputStyle
 from fastcoref.output.terminal import wants_colour
 from fastcoref.resolver import load
 from fastcoref.result import Result
@@ -39,8 +40,6 @@ def command(
     input_format: str | None,
     output_format: str | None,
     text_field: str,
-    keep_pronouns: bool,
-    min_probability: float,
     key: str | None,
     **options: Any,
 ) -> None:
@@ -52,8 +51,8 @@ def command(
     output_format = output_format or format_of_suffix(Path(output).suffix.lower())
     if key is not None and output_format != "html":
         raise UsageError("--key marks links in the web page: add --to html")
-    if (keep_pronouns or min_probability) and output_format != "resolved":
-        raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
+    style = OutputStyle(**take_style(options))
+    style.check_for(output_format)
     paths = _input_paths(inputs)
     check_output(output, paths)
     resolver = load(model, **options)
@@ -63,7 +62,6 @@ def command(
     if output_format == "html":
         pieces = html.page(_sheets(results, key))
     else:
-        style = {"keep_pronouns": keep_pronouns, "min_probability": min_probability}
         pieces = _rendered(results, output_format, on_terminal, output == "-" and wants_colour(sys.stdout), style)
     write(pieces, output)
 
@@ -85,16 +83,17 @@ def _with_notes_told(result: Result) -> Result:
 
 
 def _rendered(
-    results: Iterator[Result], format: str | None, on_terminal: bool, colour: bool, style: dict[str, Any]
+    results: Iterator[Result], format: str | None, on_terminal: bool, colour: bool, style: OutputStyle
 ) -> Iterator[str]:
     first = next(results, None)
     if first is None:
         return
     # The first document settles the format, since a file in two formats could not be read again.
     if format is None:
-        format = "text" if on_terminal and first.document.came_as_text else default_format(first.document.source)
+        is_readable = on_terminal and first.document.came_as_text and not style.details
+        format = "text" if is_readable else default_format(first.document.source, style)
     for result in chain([first], results):
-        rendering = render(result, format, colour=colour, **style)
+        rendering = render(result, format, style, colour=colour)
         if format == "text":
             yield "\n" * (result is not first) + f"# {one_line(result.document.name)}\n{rendering}"
         else:

@@ -27,6 +27,7 @@ _GROUP = "coref_clusters_{}"
         "link_bias": 0.0,
         "keep_pronouns": False,
         "min_probability": 0.0,
+        "replace": ["pronouns"],
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
 )
@@ -38,15 +39,24 @@ def make_component(
     link_bias: float,
     keep_pronouns: bool,
     min_probability: float,
+    replace: list[str] | str,
 ) -> "Component":
+    from fastcoref.analysis.rewrite.editor import kinds_to_replace
+
     _add_extensions()
-    return Component(fastcoref.load(model, singletons=singletons, link_bias=link_bias), keep_pronouns, min_probability)
+    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias)
+    return Component(resolver, keep_pronouns, min_probability, kinds_to_replace(replace))
 
 
 class Component:
     """Resolves ``doc.text`` as ``fastcoref.resolve`` would, and lays the result over spaCy's own tokens."""
 
-    def __init__(self, resolver: "Resolver", keep_pronouns: bool, min_probability: float) -> None:
+    _replace: tuple[str, ...] = ("pronouns",)  # for those pickled without it
+
+    def __init__(
+        self, resolver: "Resolver", keep_pronouns: bool, min_probability: float, replace: tuple[str, ...]
+    ) -> None:
+        self._replace = replace
         self._resolver = resolver
         self._keep_pronouns = keep_pronouns
         self._min_probability = min_probability
@@ -65,7 +75,7 @@ class Component:
             doc.spans[_GROUP.format(number)] = list({(span.start, span.end): span for span in spans if span}.values())
         doc.user_data[_slot("coref_clusters")] = clusters
         doc.user_data[_slot("resolved_text")] = result.resolved_text(
-            keep_pronouns=self._keep_pronouns, min_probability=self._min_probability
+            replace=self._replace, keep_pronouns=self._keep_pronouns, min_probability=self._min_probability
         )
         return doc
 

@@ -1,23 +1,29 @@
 """Results as text, in every output format. ``resolve`` and ``batch`` both write through ``render``."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from fastcoref import io
+from fastcoref.analysis.rewrite.editor import apply_edits
 from fastcoref.core.document import Source
+from fastcoref.io.formats import jsonl
+from fastcoref.io.formats.records import to_record
 from fastcoref.output import terminal
+from fastcoref.output.style import OutputStyle
 
 if TYPE_CHECKING:
     from fastcoref.result import Result
 
 # Besides the file formats there are views of a result. "text" is one of them here: the clusters, made readable.
-SUFFIXES = {name: io.FORMATS[name].suffixes[0] for name in io.OUTPUT_FORMATS} | {"resolved": ".jsonl", "html": ".html"}
+_VIEWS = {"resolved": ".jsonl", "chunks": ".jsonl", "html": ".html"}
+SUFFIXES = {name: io.FORMATS[name].suffixes[0] for name in io.OUTPUT_FORMATS} | _VIEWS
 OUTPUT_FORMATS = tuple(SUFFIXES)
+_PLAIN = OutputStyle()
 
 
-def default_format(source: Source | None) -> str:
-    """Annotated input goes back in its own format; text, and formats that have no writer, go to JSON Lines."""
-    own = io.FORMATS.get(source.format) if source else None
+def default_format(source: Source | None, style: OutputStyle = _PLAIN) -> str:
+    """Annotated input goes back in its own format; text, details, and formats with no writer go to JSON Lines."""
+    own = io.FORMATS.get(source.format) if source and not style.details else None
     return own.name if own and own.render and own.holds_coreference else "jsonl"
 
 
@@ -28,34 +34,46 @@ def format_of_suffix(suffix: str) -> str | None:
     return next((row.name for row in io.FORMATS.values() if row.chosen_by_suffix and suffix in row.suffixes), None)
 
 
-def render(
-    result: "Result",
-    format: str | None = None,
-    *,
-    keep_pronouns: bool = False,
-    min_probability: float = 0.0,
-    colour: bool = False,
-) -> str:
-    """One result in one of OUTPUT_FORMATS (None: ``default_format``), ending in a line break.
+def render(result: "Result", format: str | None = None, style: OutputStyle = _PLAIN, *, colour: bool = False) -> str:
+    """One result in one of OUTPUT_FORMATS (None: ``default_format``), each line ending in a line break.
 
     Renderings can be concatenated, except for "html", which is a whole page. "resolved" gives plain text, but for
-    a text record it gives "jsonl" with "resolved_text" added. ``keep_pronouns`` and ``min_probability``
-    apply to "resolved", and ``colour`` to "text".
+    a text record, or with details, it gives "jsonl" with "resolved_text" added. ``colour`` applies to "text".
     Write the string as UTF-8 with ``errors="backslashreplace"``: a text may hold lone surrogates.
     """
-    format = format or default_format(result.document.source)
+    document, source = result.document, result.document.source
+    format = format or default_format(source, style)
     if format == "html":
         return result.to_html()
     if format == "text":
         return terminal.render(result._sheet(), colour)
-    document, source = result.document, result.document.source
+    if format == "chunks":
+        return "".join(map(jsonl.line_of, _chunk_records(result, style)))
+    added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]} if style.details else {}
     if format == "resolved":
-        text = result.resolved_text(keep_pronouns=keep_pronouns, min_probability=min_probability)
-        if source is None or source.text_field is None:
+        edits = result.edits(**style.rewriting)
+        text = apply_edits(result.text, edits)
+        if not style.details and (source is None or source.text_field is None):
             return text if text.endswith(("\n", "\r")) else text + "\n"
-        format = "jsonl"
-        document = replace(document, source=replace(source, fields={**source.fields, "resolved_text": text}))
+        format, added = "jsonl", {"resolved_text": text} | added
+        if style.details:
+            added["edits"] = list(map(vars, edits))
     singletons = result._singletons
     if singletons is None:
         singletons = not (document.came_as_text and io.format_named(format, io.OUTPUT_FORMATS).holds_raw_text)
-    return io.render(document, result._clustering if singletons else result._clustering.without_singletons(), format)
+    clustering = result._clustering if singletons else result._clustering.without_singletons()
+    if not added:
+        return io.render(document, clustering, format)
+    record = to_record(document, clustering)
+    clusters = record.pop("clusters")
+    return jsonl.line_of(record | added | {"clusters": clusters})
+
+
+def _chunk_records(result: "Result", style: OutputStyle) -> Iterator[dict[str, Any]]:
+    """A text record's other fields go with each chunk, but for those that describe the whole text."""
+    source = result.document.source
+    fields = source.fields if source and source.text_field else {}
+    of_whole = (source and source.text_field, "clusters", "edits")
+    kept = {"id": result.document.name} | {key: value for key, value in fields.items() if key not in of_whole}
+    for number, piece in enumerate(result._pieces(style.max_characters, **style.rewriting)):
+        yield kept | {"chunk": number} | piece.chunk().to_dict() | (piece.details() if style.details else {})

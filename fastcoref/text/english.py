@@ -47,6 +47,7 @@ FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
 SECOND_PERSON = _words("you your yours yourself")
 ARCHAIC_PRONOUNS = _words("thou thee thy thine ye")
 REFLEXIVES = _words("myself yourself himself herself itself ourselves yourselves themselves")
+REFLEXIVE_OF = {"himself": _words("he him his"), "herself": _words("she her hers")}
 SPEAKER_PRONOUNS = _words("i me my mine we us our ours you your yours thou thee thy thine ye")
 RELATIVES = _words("who whom whose which that where when whereby wherein why")
 INDEFINITE_PRONOUNS = _words("""
@@ -145,9 +146,36 @@ ACTS = _words("""
     build find finish live read say stand stay take want win
 """)
 
+# From the first and second person to the third. Chats leave apostrophes out.
+THIRD_PERSON_FORMS = {
+    "am": "is", "are": "is", "were": "was", "have": "has", "do": "does",
+    "aren't": "isn't", "weren't": "wasn't", "haven't": "hasn't", "don't": "doesn't",
+    "arent": "isnt", "werent": "wasnt", "havent": "hasnt", "dont": "doesnt", "wanna": "wants to",
+}  # fmt: skip
+PAST_AUXILIARIES = _words("did didn't didnt had hadn't hadnt was wasn't wasnt")
+INFORMAL_MODALS = _words("ain't better cant couldnt gotta mustn't needn't shan't shouldnt wont wouldnt")
+NO_PLAIN_VERBS = _words("be dunno gonna idiot fool ok okay sure")
+THINKING_VERBS = _words("""
+    appreciate assume believe bet expect glad guess hope imagine knew know mean noticed realise realize reckon remember
+    said say says seems sounds suggest suppose sure think thinks thought understand wish
+""")
+TELLING_VERBS = _words("""
+    ask asked assure buy bought call called get got pay paid promise promised show showed tell tells telling told thank
+    want wanted wants
+""")
+NAMING_WORDS = _words("as called known named")
+PREPOSITIONS_OF_CLAUSES = _words("after as before like since than till until")
+INTERJECTIONS = _words("ah hey hmm no oh ok okay right sorry uh um well yeah yep yes")
+BEFORE_VERB = _words("first kinda sorta uh um")
+AFTER_MY = _words("dear faithfully god goodness gosh lady lord sincerely truly")
+AFTER_PLURAL_YOU = _words("both folks guys people three two")
+COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
+                        ("pardon", "me"), ("dear", "me")])  # fmt: skip
+
 # Nouns and adjectives
 NOT_ADVERBS = _words("""
     ally assembly belly bully daily early elderly family fly friendly holy jelly lily lively lonely lovely monthly only
+    apply comply imply multiply rely
     rally reply silly supply ugly weekly billy emily italy july kelly molly polly sally sicily
 """)
 NOT_GERUNDS = _words("""
@@ -184,6 +212,7 @@ ROLES = _words("""
     operator participant patient person plaintiff presenter prosecutor q question rep reporter representative
     researcher respondent seller speaker student support teacher technician therapist tutor user visitor witness you
 """)
+NAMELESS = _words("a answer i me q question unknown you")
 # Labels of lines that nobody speaks.
 HEADINGS = _words("""
     abstract action address advantage agenda aim also alternative analysis appendix argument attendee attention author

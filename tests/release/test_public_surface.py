@@ -30,6 +30,7 @@ SECTIONS = {
     "Mention": ["api.md#results"],
     "explanation": ["api.md#results"],
     "link": ["api.md#results"],
+    "Chunk": ["api.md#results"],
     "Edit": ["api.md#replacing-pronouns"],
     "Document": ["api.md#documents"],
     "scores": ["api.md#scoring-training-and-corpora"],
@@ -41,7 +42,7 @@ SECTIONS = {
 # Attributes that are private though they have no underscore, because other parts of the package read them.
 PRIVATE = {
     "Document": """sentence_starts offsets speakers addressees lemmas upos xpos feats deprels parents constituents
-        named_entities gold source is_raw came_as_text sentence_of_tokens with_text""",
+        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout""",
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
 }
@@ -73,7 +74,8 @@ def flags_in(text):
 
 @cache
 def objects():
-    return observe.objects() | {"summary": pickle.loads((RELEASE / "pickles" / "summary.pickle").read_bytes())}
+    summary = pickle.loads((RELEASE / "pickles" / "summary.pickle").read_bytes())
+    return observe.objects() | {"summary": summary, "Chunk": fastcoref.resolve("Ida ran.").chunks()[0]}
 
 
 def members(kind):

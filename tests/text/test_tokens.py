@@ -12,7 +12,6 @@ from fastcoref._ext.text.words import hash_words
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError
 from fastcoref.text.language import Language
-from fastcoref.text.markup import blank_markup
 
 ENGLISH = Language.read()
 
@@ -59,7 +58,7 @@ def test_tokens(text, words):
         ("Anna\nMarsh sold it because\r\nshe was tired.", ["Anna Marsh sold it because she was tired ."]),
         ("Early life\r\n\r\nHe was born.", ["Early life", "He was born ."]),
         ("<h1>Plans</h1><p>We left.<br />They ran.</p>", ["Plans", "We left .", "They ran ."]),
-        ("# Plans\nWe left.", ["# Plans", "We left ."]),
+        ("# Plans\nWe left.", ["Plans", "We left ."]),
         ("CHAPTER ONE\nWe left.", ["CHAPTER ONE", "We left ."]),
         ("Bring:\n- a map\n- two ropes\n  of hemp\nThen go.", ["Bring :", "- a map", "- two ropes of hemp Then go ."]),
         ("1. Boil it.\n2. Stir it.", ["1 . Boil it .", "2 . Stir it ."]),
@@ -78,7 +77,8 @@ def test_tokens_are_in_order_and_skip_only_blanks_and_markup(text):
     bounds = [0, *document.offsets.ravel().tolist(), len(text)]
     assert bounds == sorted(bounds)
     assert all(document.words)
-    skipped = "".join(blank_markup(text)[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+    reading = document.layout.reading if document.layout else text
+    skipped = "".join(reading[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
     assert all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in skipped)
     assert document.sentence_starts[0] == 0 and document.sentence_starts[-1] == len(document.words)
     assert (np.diff(document.sentence_starts) > 0).all()

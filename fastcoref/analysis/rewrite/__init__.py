@@ -2,8 +2,8 @@
 
 It works by rule, on a text and character offsets alone, so that it serves clusters from anywhere. Where the rules
 cannot make a grammatical sentence, the pronoun stays. ``phrases`` shortens a mention, with ``modifiers`` and
-``clauses``; ``names`` ranks an entity's phrases; ``grammar`` fits a name into a pronoun's place; and ``editor`` puts
-these together.
+``clauses``; ``names`` ranks an entity's phrases; ``grammar`` fits a name into a pronoun's place; ``descriptions`` and
+``speakers`` do the same for "the company" and for "I"; and ``editor`` puts these together.
 """
 
 import operator

@@ -1,14 +1,22 @@
-"""Deciding, for each pronoun of a text, what takes its place."""
+"""Deciding, for each pronoun or description of a text, what takes its place."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from fastcoref.analysis.rewrite import grammar
+from fastcoref.analysis.rewrite import grammar, speakers
+from fastcoref.analysis.rewrite.descriptions import find_descriptions
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
 from fastcoref.analysis.rewrite.names import best_phrases, join
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Phrase, Span
+from fastcoref.analysis.rewrite.speakers import Change
+from fastcoref.analysis.turns import Turns
+from fastcoref.core.errors import UsageError
 from fastcoref.text import english
+
+KINDS = ("pronouns", "descriptions", "speakers")  # of what can be replaced
+
+Voice = tuple[str, str] | None  # speaker and addressee, where the layout has turns
 
 _DEEPEST_NAME = 3  # "Tomas's aunt's dog"; it also bounds the work on a chain of names
 _PHRASES_TRIED = 3
@@ -42,54 +50,121 @@ def _without_italics(text: str, span: Span) -> Span:
     return span
 
 
-class _CircularName(Exception):
-    """As when "her husband" is named after "his wife", who is named after him."""
+def kinds_to_replace(replace: object) -> tuple[str, ...]:
+    """A user's choice, checked and in one order. A string lists them with commas, as the command line does."""
+    chosen = [kind.strip() for kind in replace.split(",")] if isinstance(replace, str) else replace
+    listed = list(chosen) if isinstance(chosen, Iterable) else [chosen]
+    if unknown := [kind for kind in listed if kind not in KINDS]:
+        raise UsageError(f"replace takes any of {', '.join(KINDS)}; not {unknown[0]!r}")
+    return tuple(kind for kind in KINDS if kind in listed)
+
+
+class _Unsayable(Exception):
+    """As when "her husband" is named after "his wife", who is named after him; or "our plan" is another speaker's."""
 
 
 class Editor:
-    """The pronouns of one text and the names of its entities. Mentions that start in ``skipped`` stay as they are."""
+    """The mentions of one text that ``replace`` asks for, and the names of its entities. Those in ``skipped`` stay."""
 
-    def __init__(self, passage: Passage, entities: Sequence[Sequence[Span]], skipped: Collection[int] = ()) -> None:
-        self._passage = passage
+    def __init__(
+        self,
+        passage: Passage,
+        entities: Sequence[Sequence[Span]],
+        skipped: Collection[Span] = (),
+        replace: Collection[str] = ("pronouns",),
+        turns: Turns | None = None,
+    ) -> None:
+        self._passage, self._replace, self._turns = passage, replace, turns
+        self._laid_out = turns if turns and turns.are_laid_out else None
         self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
-        self._pronouns: dict[int, tuple[Pronoun, int]] = {}  # by start, with its entity
+        self._phrases: dict[int, list[Phrase]] = {}
+        self._names: dict[tuple[int, Voice], Name | None] = {}
+        self._reflexives: dict[int, str] = {}
+        # By start, each with its entity:
+        self._pronouns: dict[int, tuple[Pronoun, int]] = {}
+        self._descriptions: dict[int, tuple[list[Word], int]] = {}
         self._phrase_starts: set[int] = set()
+        self._phrase_ends: set[int] = set()
+        wanted = (
+            english.REPLACEABLE | speakers.PRONOUNS if "speakers" in replace or self._laid_out else english.REPLACEABLE
+        )
         for entity, (given, mentions) in enumerate(zip(entities, self._entities, strict=True)):
             for whole, (start, end, _) in zip(given, mentions, strict=True):
-                pronoun = grammar.find_pronoun(passage, start, end)
+                pronoun = grammar.find_pronoun(passage, start, end, wanted)
                 if pronoun is None:
                     self._phrase_starts.add(start)
-                elif whole.start not in skipped:
+                    self._phrase_ends.add(end)
+                elif whole not in skipped:
                     self._pronouns.setdefault(pronoun.word.start, (pronoun, entity))
-        self._phrases: dict[int, list[Phrase]] = {}
-        self._names: dict[int, Name | None] = {}
+            if "descriptions" in replace and len(mentions) > 1:
+                self._add_descriptions(entity, skipped)
+
+    def _add_descriptions(self, entity: int, skipped: Collection[Span]) -> None:
+        phrases = self._phrases_of(entity)
+        if phrases and phrases[0].is_name:
+            for span, words in find_descriptions(self._passage, self._entities[entity], phrases[0]):
+                if span not in skipped:
+                    self._descriptions.setdefault(span.start, (words, entity))
 
     def edits(self, keep_pronouns: bool) -> list[Edit]:
-        text, shift = self._passage.source, 0
+        text, shift, position = self._passage.source, 0, 0
         edits = []
-        for start in sorted(self._pronouns):
-            pronoun, entity = self._pronouns[start]
-            name = self._name(entity)
-            if name is None or self._is_introduction(pronoun, entity):
-                continue
-            if keep_pronouns:
-                end, new = pronoun.end, f"{text[start : pronoun.end]} [{name.text}]"
-            elif grammar.admits_name(self._passage, pronoun, name):
-                end, new = self._replacement(pronoun, name)
-            else:
-                continue
-            edits.append(Edit(start, end, start + shift, start + shift + len(new), text[start:end], new))
-            shift += len(new) - (end - start)
+        for start, end, new in sorted(self._changes(keep_pronouns)):
+            if start >= position and new != text[start:end]:
+                edits.append(Edit(start, end, start + shift, start + shift + len(new), text[start:end], new))
+                shift, position = shift + len(new) - (end - start), end
         return edits
 
-    def _replacement(self, pronoun: Pronoun, name: Name) -> tuple[int, str]:
-        """Where the replaced stretch ends, and what replaces it."""
-        end, new = pronoun.word.end, self._inflected(pronoun.word, name)
-        if pronoun.clitic and (verb := grammar.spelled_out(self._passage, pronoun.clitic, name)):
-            end, new = pronoun.end, f"{new} {verb}"
+    def _changes(self, keep: bool) -> Iterator[Change]:
+        for pronoun, entity in self._pronouns.values():
+            if pronoun.word.key in speakers.PRONOUNS:
+                if "speakers" in self._replace:
+                    yield from self._for_speaker(pronoun, entity, keep)
+            elif "pronouns" in self._replace:
+                yield from self._for_pronoun(pronoun, entity, keep)
+        for words, entity in self._descriptions.values():
+            yield from self._for_description(words, entity, keep)
+
+    def _for_pronoun(self, pronoun: Pronoun, entity: int, keep: bool) -> Iterator[Change]:
+        word = pronoun.word
+        name = self._name(entity, word.start)
+        if name is None or self._is_introduction(pronoun, entity, name):
+            return
+        if keep:
+            yield self._annotation(word.start, pronoun.end, name)
+        elif grammar.admits_name(self._passage, pronoun, name):
+            end, new = word.end, self._inflected(word, name)
+            if pronoun.clitic and (verb := grammar.spelled_out(self._passage, pronoun.clitic, name)):
+                end, new = pronoun.end, f"{new} {verb}"
+            yield self._replacement(word, end, new)
+
+    def _for_speaker(self, pronoun: Pronoun, entity: int, keep: bool) -> Iterator[Change]:
+        if name := self._speaker_name(entity):
+            word = pronoun.word
+            reflexive = self._reflexive(entity) if word.key in english.REFLEXIVES else ""
+            changes = speakers.changes(self._passage, pronoun, name, reflexive, word.end in self._phrase_ends)
+            yield from [self._annotation(word.start, pronoun.end, name)] if keep and changes else changes
+
+    def _for_description(self, words: list[Word], entity: int, keep: bool) -> Iterator[Change]:
+        start, end = words[0].start, words[-1].end
+        if not (name := self._name(entity, start)):
+            return
+        if keep:
+            mark = self._passage.words(end, end + 2, 1)
+            yield self._annotation(start, mark[0].end if mark and mark[0].key == "'s" else end, name)
+        elif not self._passage.has_markup(start, end):  # half of a link or a tag would be lost
+            if words[-1].key.endswith("s") and self._passage.text.startswith(("' ", "’ "), end):
+                yield self._replacement(words[0], end + 1, grammar.possessive(name, self._passage.apostrophe))
+            else:
+                yield self._replacement(words[0], end, name.text)
+
+    def _annotation(self, start: int, end: int, name: Name) -> Change:
+        return Change(start, end, f"{self._passage.source[start:end]} [{name.text}]")
+
+    def _replacement(self, first: Word, end: int, new: str) -> Change:
         if self._passage.text.startswith(".", end):
             new = new.removesuffix(".")  # "Acme Inc." at the end of a sentence
-        return end, grammar.in_case_of(self._passage, pronoun.word, new)
+        return Change(first.start, end, grammar.in_case_of(self._passage, first, new))
 
     def _inflected(self, word: Word, name: Name) -> str:
         opens, precedes = word.start in self._phrase_starts, word.end + 1 in self._phrase_starts
@@ -97,11 +172,12 @@ class Editor:
             return grammar.possessive(name, self._passage.apostrophe)
         return name.text
 
-    def _is_introduction(self, pronoun: Pronoun, entity: int) -> bool:
+    def _is_introduction(self, pronoun: Pronoun, entity: int, spelt: Name) -> bool:
         """True in "She is Anna", which must not become "Anna is Anna"."""
         if pronoun.word.key not in english.SUBJECTS:
             return False
-        name = self._phrases_of(entity)[0].keys
+        phrases = self._phrases_of(entity)
+        name = phrases[0].keys if phrases else tuple(spelt.text.lower().split())
         verb, *rest = self._passage.after(pronoun.word.end, len(name) + 2)
         return verb in english.COPULAS and tuple(rest[:-1]) == name and rest[-1] != "'s"
 
@@ -110,27 +186,52 @@ class Editor:
             self._phrases[entity] = best_phrases(self._passage, self._entities[entity])[:_PHRASES_TRIED]
         return self._phrases[entity]
 
-    def _name(self, entity: int) -> Name | None:
-        if entity not in self._names:
-            try:
-                self._names[entity] = self._build_name(entity, ())
-            except _CircularName:
-                self._names[entity] = None
-        return self._names[entity]
+    def _voice_at(self, position: int) -> Voice:
+        return self._laid_out.voice_at(position) if self._laid_out else None
 
-    def _build_name(self, entity: int, outer: tuple[int, ...]) -> Name | None:
+    def _name(self, entity: int, position: int) -> Name | None:
+        """What the entity is called by whoever speaks at that place."""
+        voice = self._voice_at(position)
+        if (entity, voice) not in self._names:
+            try:
+                self._names[entity, voice] = self._build_name(entity, voice, ())
+            except _Unsayable:
+                self._names[entity, voice] = None
+        return self._names[entity, voice]
+
+    def _speaker_name(self, entity: int) -> Name | None:
+        """Its label, or else its proper name, as for one who is quoted."""
+        if self._turns and entity in self._turns.names:
+            return Name(self._turns.names[entity], False)
+        phrase = next(iter(self._phrases_of(entity)), None)
+        if phrase is None or not phrase.is_name or phrase.is_plural or phrase.keys[0] in english.GREETINGS:
+            return None
+        return Name(join(self._passage, phrase.words, self._spellings(phrase)), False)
+
+    def _reflexive(self, entity: int) -> str:
+        if entity not in self._reflexives:
+            words = {
+                self._passage.text[start : min(end, start + 5)].lower() for start, end, _ in self._entities[entity]
+            }
+            fits = [form for form, own in english.REFLEXIVE_OF.items() if words & own]
+            self._reflexives[entity] = fits[0] if len(fits) == 1 else "themself"
+        return self._reflexives[entity]
+
+    def _build_name(self, entity: int, voice: Voice, outer: tuple[int, ...]) -> Name | None:
         """The entity's name with the pronouns in it replaced. ``outer`` are the entities whose names wait for it."""
         if entity in outer:
-            raise _CircularName
+            raise _Unsayable
+        if self._laid_out and entity in self._laid_out.names:
+            return self._speaker_name(entity)
         phrases = self._phrases_of(entity)
         if not phrases or len(outer) == _DEEPEST_NAME:
             return None
         for phrase in phrases:
             try:
-                return self._spell(self._without_own_pronoun(phrase, entity), (*outer, entity))
-            except _CircularName:
+                return self._spell(self._without_own_pronoun(phrase, entity), voice, (*outer, entity))
+            except _Unsayable:
                 continue
-        raise _CircularName
+        raise _Unsayable
 
     def _without_own_pronoun(self, phrase: Phrase, entity: int) -> Phrase:
         """Make "the master" of "the master of his fate": a name cannot hold itself."""
@@ -138,20 +239,46 @@ class Editor:
             if (
                 word.start in self._pronouns
                 and self._pronouns[word.start][1] == entity
+                and word.key in english.REPLACEABLE
                 and "of" in phrase.keys[1:index]
             ):
                 return phrase._replace(words=phrase.words[: phrase.keys.index("of", 1)])
         return phrase
 
-    def _spell(self, phrase: Phrase, outer: tuple[int, ...]) -> Name:
+    def _spellings(self, phrase: Phrase) -> list[str]:
         words, keys = phrase.words, phrase.keys
-        spellings = [word.text for word in words]
+        spellings = [self._passage.as_written(word) for word in words]
         if not phrase.keeps_capital:
             is_shouted = len(words) > 1 and "".join(spellings).isupper()
-            spellings = [word.text.lower() if is_shouted or word is words[0] else word.text for word in words]
+            spellings = [each.lower() if is_shouted or not index else each for index, each in enumerate(spellings)]
         if keys[0] in ("a", "an", "some") and spellings[0].islower() and english.AMOUNTS.isdisjoint(keys[1:2]):
             spellings[0] = "the"  # a second "a kite" would be another kite
-        for index, word in enumerate(words):
-            if word.start in self._pronouns and (inner := self._build_name(self._pronouns[word.start][1], outer)):
-                spellings[index] = self._inflected(word, inner)
-        return Name(join(words, spellings), phrase.is_plural)
+        return spellings
+
+    def _spell(self, phrase: Phrase, voice: Voice, outer: tuple[int, ...]) -> Name:
+        words, spellings = list(phrase.words), self._spellings(phrase)
+        for index, word in reversed(list(enumerate(words))):
+            if word.key in english.SPEAKER_PRONOUNS and not (word.text.isupper() and phrase.is_name):
+                spellings[index] = self._spell_for(word, voice) or spellings[index]
+            elif word.start in self._pronouns:
+                if inner := self._build_name(self._pronouns[word.start][1], voice, outer):
+                    spellings[index] = self._inflected(word, inner)
+            elif word.start in self._descriptions:  # "the company's chief"
+                described, entity = self._descriptions[word.start]
+                if len(described) < len(words) - index and (inner := self._build_name(entity, voice, outer)):
+                    place = slice(index, index + len(described))
+                    words[place], spellings[place] = [word._replace(end=described[-1].end)], [inner.text]
+        return Name(join(self._passage, words, spellings), phrase.is_plural)
+
+    def _spell_for(self, word: Word, voice: Voice) -> str | None:
+        """The "my" of "my sister" as a name, if it needs one: in another's turn it would mean another's sister."""
+        person = int(word.key in english.SECOND_PERSON)
+        own = self._voice_at(word.start)
+        is_foreign = own is not None and voice is not None and own[person] != voice[person]
+        if not (is_foreign or "speakers" in self._replace):
+            return None
+        if word.start in self._pronouns and (name := self._speaker_name(self._pronouns[word.start][1])):
+            return grammar.possessive(name, self._passage.apostrophe) if word.key in speakers.POSSESSIVES else name.text
+        if is_foreign:
+            raise _Unsayable
+        return None

@@ -1,14 +1,16 @@
 """Fitting a name into the place of a pronoun: case, contractions and agreement."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
 
 _SURE_VERBS = (english.BASE_VERBS - english.ACTS) | (english.PAST_ONLY - english.PAST_OR_NOUN)
-_CLITICS = ("'s", "'d", "'ll", "'re", "'ve")
-_MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(english.REPLACEABLE)})\b", re.IGNORECASE)  # a quick first sieve
+_CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
+_PERSONAL = english.REPLACEABLE | english.SPEAKER_PRONOUNS | {"myself", "yourself"}
+_MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(_PERSONAL)})\b", re.IGNORECASE)  # a quick first sieve
 
 
 class Pronoun(NamedTuple):
@@ -27,10 +29,11 @@ class Name(NamedTuple):
     is_plural: bool
 
 
-def find_pronoun(passage: Passage, start: int, end: int) -> Pronoun | None:
-    """The third-person pronoun that a mention consists of, whether or not the mention takes in a contraction."""
-    words = passage.words(start, end, 3) if _MAY_BE_PRONOUN.match(passage.text, start, end) else []
-    if not words or words[0].key not in english.REPLACEABLE or any(word.key not in _CLITICS for word in words[1:]):
+def find_pronoun(passage: Passage, start: int, end: int, wanted: Collection[str]) -> Pronoun | None:
+    """The pronoun that a mention consists of, whether or not the mention takes in a contraction."""
+    likely = _MAY_BE_PRONOUN.match(passage.text, start, end)
+    words = passage.words(start, end, 3) if likely and likely[1].lower() in wanted else []
+    if not words or words[0].key not in wanted or any(word.key not in _CLITICS for word in words[1:]):
         return None
     word = words[0]
     if not passage.is_whole_word(word.start, word.end):
@@ -147,7 +150,7 @@ def spelled_out(passage: Passage, clitic: Word, name: Name) -> str | None:
     verb, following = _first_verb(passage.after(clitic.end, 5))
     if clitic.key == "'ll":
         return "will"
-    if clitic.key == "'re":
+    if clitic.key in ("'re", "'m"):
         return "are" if name.is_plural else "is"
     if clitic.key == "'ve":
         return "have" if name.is_plural else "has"
@@ -173,7 +176,7 @@ def _first_verb(keys: list[str]) -> list[str]:
 
 def in_case_of(passage: Passage, word: Word, replacement: str) -> str:
     """The replacement with the capitals that the pronoun's place calls for."""
-    if word.text.isupper():
+    if word.text.isupper() and (len(word.text) > 1 or passage.is_shouted_after(word.end)):
         return replacement.upper()
     is_fixed = replacement[1:2].isupper() or "_" in replacement.split()[0][1:-1]  # eBay, maria_lopez
     if word.is_capitalised and passage.may_open_sentence(word.start) and not is_fixed:

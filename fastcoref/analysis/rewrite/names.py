@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Kind, Phrase, Span, short_phrase
+from fastcoref.core.document import FILLER
 from fastcoref.text import english
 
 _LONGEST_LABEL = 60  # characters
@@ -82,19 +83,23 @@ def _is_shouted(name: Phrase) -> bool:
     return any(len(word.text) > 1 and word.text.isupper() for word in name.words)
 
 
-def join(words: Sequence[Word], spellings: Iterable[str]) -> str:
+def join(passage: Passage, words: Sequence[Word], spellings: Iterable[str]) -> str:
     """Words in new spellings, spaced as in the text but on one line."""
     pieces = []
     for previous, word, spelling in zip([None, *words], words, spellings, strict=False):
-        touches = previous is None or previous.end == word.start or word.key == ","
+        follows_markup = word.key == "'s" and not passage.source[word.start - 1].isspace()  # "**Ida**'s"
+        touches = previous is None or previous.end == word.start or word.key == "," or follows_markup
         pieces.append(spelling if touches else " " + spelling)
     return "".join(pieces)
 
 
 def label(passage: Passage, mentions: Sequence[Span]) -> str:
-    """What to call an entity, in the text's own words: its best phrase, or else its first mention."""
-    if phrases := best_phrases(passage, mentions):
-        return join(phrases[0].words, (word.text for word in phrases[0].words))
-    start, end, _ = mentions[0]
-    text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].split())
+    """What to call an entity, in the text's own words; "" if it has no phrase."""
+    phrases = best_phrases(passage, mentions)
+    return join(passage, phrases[0].words, (word.text for word in phrases[0].words)) if phrases else ""
+
+
+def excerpt(passage: Passage, mention: Span) -> str:
+    start, end, _ = mention
+    text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].replace(FILLER, "").split())
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from html import unescape
 from itertools import islice
 from typing import NamedTuple
 
@@ -34,6 +35,11 @@ class Passage:
         self.source = text
         self.text = shown or text
 
+    @cached_property
+    def source(self) -> str:
+        """The text with its markup. Only a passage pickled before there were layouts lacks its own."""
+        return self.text
+
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
         matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
         return [Word(*match.span(), _spelling(match[0]), _key(_spelling(match[0]))) for match in islice(matches, limit)]
@@ -45,7 +51,27 @@ class Passage:
 
     def before(self, position: int, count: int) -> list[str]:
         """The keys of the previous words, nearest first, padded with ""."""
-        return _padded(_keys(self.text[max(position - _NEIGHBOURHOOD, 0) : position])[::-1], count)
+        stretch = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rpartition("\f")[2]  # not the last turn's
+        return _padded(_keys(stretch)[::-1], count)
+
+    def word_before(self, position: int) -> Word:
+        """The word whose key ``before`` gives first."""
+        words = self.words(max(position - _NEIGHBOURHOOD, 0), position)
+        return [word for word in words if word.key not in _EMPHASIS][-1]
+
+    def end_of_paragraph(self, position: int) -> int:
+        """Or of the longest phrase, if that comes sooner."""
+        found = _PARAGRAPH_BREAK.search(self.text, position, position + _LONGEST_PHRASE)
+        return found.start() if found else position + _LONGEST_PHRASE
+
+    def has_markup(self, start: int, end: int) -> bool:
+        """A word that is broken at a line's end does not count."""
+        return re.sub(r"[\s‐\xad-]", "", self.source[start:end]) != re.sub(r"[\s‐\xad-]", "", self.text[start:end])
+
+    def as_written(self, word: Word) -> str:
+        """With its character references, so that a name put into HTML holds no bare "&" or "<"."""
+        written = self.source[word.start : word.end]
+        return written if "&" in written and unescape(written) == word.text else word.text
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
@@ -62,6 +88,10 @@ class Passage:
         """Whether a word next to this span is in capitals."""
         neighbours = self.text[max(start - 20, 0) : start].split()[-1:] + self.text[end : end + 20].split()[:1]
         return any(word.isupper() and sum(map(str.isalpha, word)) > 1 for word in neighbours)
+
+    def is_shouted_after(self, end: int) -> bool:
+        """For "I", which shows nothing itself, and a label before it may be in capitals."""
+        return self.text[end : end + 6].isupper()
 
     @cached_property
     def spellings(self) -> frozenset[str]:

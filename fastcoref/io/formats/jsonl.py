@@ -111,5 +111,9 @@ def record_id(source: Source) -> Any:
 
 
 def render(document: Document, clustering: Clustering | None) -> str:
-    line = json.dumps(records.to_record(document, clustering), ensure_ascii=False)
+    return line_of(records.to_record(document, clustering))
+
+
+def line_of(record: dict[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
     return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"

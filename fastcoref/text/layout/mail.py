@@ -245,7 +245,7 @@ class _People:
         self._directory = Directory(map(self.name_of, mailboxes))
         self._writers: dict[_Message, str] = {}
         for number, message in enumerate(messages):
-            self._writers[message] = self._writer(message) or f"writer {number + 1}"
+            self._writers[message] = self._writer(message) or f"#{number + 1}"
 
     def _named(self, mailbox: _Mailbox) -> str:
         return self._by_address.get(mailbox.address.lower()) or _in_order(mailbox.name)
