@@ -47,7 +47,7 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 class Resolver:
     """Finds the clusters of texts and documents. Get one from ``fastcoref.load`` or ``fastcoref.train``.
 
-    It never changes once made, so threads can share one. It pickles: a shipped model by its lasting name, any other in full.
+    It never changes once made, so threads can share one. It pickles: a shipped model by name, any other in full.
     """
 
     def __init__(self, model: Model, options: Options = Options(), *, shipped_as: str | None = None) -> None:  # noqa: B008 (frozen)

@@ -37,7 +37,7 @@ BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-OPTIONAL_PACKAGES = ("spacy", "dask", "pandas")
+OPTIONAL_PACKAGES = ("spacy", "dask", "pandas", "langchain_core", "llama_index")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

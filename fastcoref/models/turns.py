@@ -45,10 +45,11 @@ def apply_layout(document: Document, answer: Clustering, evidence: Evidence) -> 
     # "The `parse` function" is a mention, and so is a title that has a pronoun for its head.
     is_inert = np.isin(mentions.starts, layout.inert) & (mentions.ends - mentions.starts == 1)
     origins = np.flatnonzero(~is_inert & ~np.isin(mentions.starts, list(layout.labels)))
-    if len(origins) == len(mentions) and document.speakers is None:
+    if len(origins) == len(mentions) and not document.speakers:
         return answer, evidence
-    clustering, rules = _without_gaps(answer, origins), {}
-    if document.speakers is not None:
+    clustering = _without_gaps(answer, origins)
+    rules: dict[int, Rule] = {}
+    if document.speakers:
         clustering, origins = _with_labels(clustering, origins, layout)
         clustering, rules = _relinked(clustering, _Conversation(document, layout, clustering))
     return clustering, partial(_evidence, evidence, origins, rules)
@@ -140,8 +141,10 @@ class _Conversation:
         return (named, _NAME) if named and is_name else ("", None)
 
     def may_be(self, mention: int, participant: str) -> bool:
-        """People do not call themselves, or the one they speak to, "she" or "it"."""
+        """People do not call themselves "she" or "it"; nor is a group's "you" one of them."""
         word = self._pronoun(mention)
+        if word in english.SECOND_PERSON and self._speakers[mention]:
+            return False
         if word in english.THING_PRONOUNS or word in english.FIRST_PERSON_PLURAL:
             return False
         return word not in english.REPLACEABLE or participant != self._speakers[mention]

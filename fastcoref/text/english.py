@@ -251,6 +251,8 @@ HYPHENATED_PREFIXES = _words("all best half high ill long low non self short so 
 # First names that more often start an identifier, and the words that end one.
 NAMES_IN_CODE = _words("max min mark will bill page art val else long del chance temp major merge marine star season")
 FIELDS = _words("id ids name key age count data file list path size type url value")
+# Names that the dictionary has as nouns too.
+COMMON_NAMES = _words("anna ben bob charlie jack james jane jay jenny jimmy john maria martin mike peter sam sally tom")
 COMMON_SURNAMES = _words("smith brown miller baker cook hill king lee wood young walker wright hall green white ward")
 
 
@@ -307,7 +309,7 @@ def is_handle(first: str, second: str) -> bool:
         is_first_name(first)
         and first not in NAMES_IN_CODE
         and second not in FIELDS
-        and not (is_word and is_noun(first) and second not in COMMON_SURNAMES)
+        and not (is_word and is_noun(first) and second not in COMMON_SURNAMES and first not in COMMON_NAMES)
     )
 
 

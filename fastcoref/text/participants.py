@@ -54,7 +54,7 @@ def kind_of_label(name: str, is_marked: bool) -> Kind | None:
     if english.is_heading(bare[0]) or (english.is_heading(bare[-1]) and not english.is_first_name(bare[0])):
         return Kind.NAME if english.is_first_name(bare[0]) and len(bare) > 1 else Kind.HEADING
     if english.is_first_name(bare[0]):
-        return Kind.NAME if all(map(english.is_noun, bare)) else Kind.PERSON
+        return Kind.NAME if all(map(english.is_noun, bare)) and bare[0] not in english.COMMON_NAMES else Kind.PERSON
     if len(bare) == 1 and (len(bare[0]) == 1 or (name.islower() and not is_marked)):
         return Kind.NOUN
     is_common = (
@@ -114,11 +114,14 @@ def merge_short_forms(labels: Sequence[str]) -> dict[str, str]:
     return {label: merged[spellings[label.lower()]] for label in labels}
 
 
-def find_addressees(sentences: Sequence[str], speakers: Sequence[str], stated: Sequence[str | None]) -> list[str]:
+def find_addressees(
+    sentences: Sequence[str], speakers: Sequence[str], stated: Sequence[str | None], others: Iterable[str]
+) -> list[str]:
     """For each sentence: whoever its turn last called by name; or else whom the layout states; or else the one who
     spoke before, or who answers. ``stated`` is "" for a group, and None where the layout says nothing.
+    ``others`` may be called too, though they never speak.
     """
-    directory = Directory(filter(None, speakers))
+    directory = Directory(filter(None, [*speakers, *others]))
     turns = [(speaker, list(rows)) for speaker, rows in groupby(range(len(speakers)), speakers.__getitem__) if speaker]
     addressees = [""] * len(speakers)
     for index, (speaker, rows) in enumerate(turns):

@@ -77,7 +77,7 @@ def _with_speakers(document: Document, draft: Draft) -> Document:
     in_force = [voices[row] for row in np.searchsorted([voice.start for voice in voices], starts + 1, "right") - 1]
     speakers = [voice.speaker for voice in in_force]
     sentences = TextWords(document.layout.reading, np.stack([starts, ends], axis=1))[:]
-    addressees = find_addressees(sentences, speakers, [voice.addressee for voice in in_force])
+    addressees = find_addressees(sentences, speakers, [voice.addressee for voice in in_force], draft.labels.values())
     return replace(document, speakers=speakers, addressees=addressees)
 
 

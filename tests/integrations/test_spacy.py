@@ -99,3 +99,9 @@ print(pipeline(text)._.coref_clusters)
 """
     done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps((nlp, STORY)), capture_output=True)
     assert done.stdout.decode().strip() == str(nlp(STORY)._.coref_clusters), done.stderr.decode()
+
+
+def test_replace_is_a_setting():
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("fastcoref", config={"replace": ["speakers"]})
+    assert pipeline("Lena: I have my keys.")._.resolved_text == "Lena: Lena has Lena's keys."

@@ -36,7 +36,9 @@ def changes(passage: Passage, pronoun: Pronoun, name: Name, reflexive: str, ends
     if _is_formula(word.key, before, [*(each.key for each in after), "", ""]) or _introduces(pronoun, after, name):
         return []
     if word.key in english.REFLEXIVES:
-        is_command = word.key == "yourself" and "you" not in passage.before(word.start, 12)
+        is_command = word.key == "yourself" and "you" not in takewhile(
+            lambda key: key not in english.STOPS, passage.before(word.start, 12)
+        )
         return [] if is_command else [Change(word.start, word.end, grammar.in_case_of(passage, word, reflexive))]
     end, new = word.end, grammar.possessive(name, passage.apostrophe) if word.key in POSSESSIVES else name.text
     verbs: list[Word] | None = []
@@ -88,7 +90,9 @@ def _agreeing_verbs(
         return [passage.word_before(word.start)] if before[0] in english.THIRD_PERSON_FORMS else []
     rest = _from_verb(after)
     verb = rest[0].key if rest else ""
-    if not verb or verb in english.COORDINATORS or (verb != "am" and _is_coordinated(before, ends_list)):
+    is_one_of_two = (word.key, before[0], verb) in (("i", "and", "are"), ("i", "and", "were"))
+    is_one_of_two |= verb in english.COORDINATORS or (verb != "am" and _is_coordinated(before, ends_list))
+    if not verb or is_one_of_two:
         return []
     if word.key == "you" and not (is_subject := _is_subject(before, verb)):
         return None if is_subject is None else []
@@ -120,7 +124,7 @@ def _is_coordinated(before: list[str], ends_list: bool) -> bool:
     if before[0] != "and" or not before[1][:1].isalnum():
         return False
     opener = before[3] if before[2] in english.DETERMINERS else before[2]
-    return ends_list or (before[1] not in english.INTERJECTIONS and (not opener or opener in english.STOPS))
+    return ends_list or (before[1] not in english.INTERJECTIONS and opener != "," and not opener[:1].isalnum())
 
 
 def _is_subject(before: list[str], verb: str) -> bool | None:
@@ -140,11 +144,7 @@ def _is_subject(before: list[str], verb: str) -> bool | None:
 
 def _never_changes(verb: str) -> bool:
     """A modal or a past. "I put" and "I read" are taken for past."""
-    if (
-        verb in _KNOWN_VERBS - english.BASE_OR_PARTICIPLE
-        and not english.is_past(verb)
-        or verb in ("come", "become", "run")
-    ):
+    if verb in ("come", "become", "run"):  # their participles, but not their pasts, are spelt so
         return False
     stems = {verb, _PREFIX.sub("", verb)}
     unchanging = (english.MODALS, english.PAST_AUXILIARIES, english.IRREGULAR_PASTS, english.BASE_OR_PARTICIPLE)

@@ -13,7 +13,8 @@ _SESSION = re.compile(r"\n[ \t]*(?:>>> (?:[\w.]+(?:[(\[]| = )|(?:import|from|for
 _INDENTED = re.compile(r"\n *(?:\n(?: {4}|\t).*)+")
 # Verse, letters and the further paragraphs of a list item are indented too.
 _LINE_OF_CODE = re.compile(
-    r"\w\([^\s()]*[),]|\w\(['\"]|[\w\])] [-+:=!]?= \S|[{}] *$|\); *$|^\s*(?:\$ |#include|//|import [\w.]+ *$)| --?[a-z]+\b(?![-'])"
+    r"\w\([^\s()]*[),]|\w\(['\"]|[\w\])] [-+:=!]?= \S|[{}] *$|\); *$"
+    r"|^\s*(?:\$ |#include|//|import [\w.]+ *$)| --?[a-z]+\b(?![-'])"
 )
 # A quotation in old plain text opens with a backtick too, but the next one follows a blank.
 _INLINE = re.compile(r"`(?<![\w`]`)(?:`(?!`)[^\n]{1,300}?(?<![\s`])``|[^`\n]{1,300}(?:\n[^`\n]{1,100})?(?<!\s)`)(?!`)")

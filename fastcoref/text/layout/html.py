@@ -6,8 +6,9 @@ from html import unescape
 from fastcoref.core.document import FILLER
 from fastcoref.text.layout.draft import Draft
 
-_BLOCKS = """address|article|aside|blockquote|body|br|button|caption|center|dd|details|div|dl|dt|figcaption|figure|footer
-    |form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|section|summary|table|tbody|td|tfoot|th|thead|title|tr|ul"""
+_BLOCKS = """address|article|aside|blockquote|body|br|button|caption|center|dd|details|div|dl|dt|figcaption|figure
+    |footer|form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|section|summary
+    |table|tbody|td|tfoot|th|thead|title|tr|ul"""
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|img|ins|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
 _BLOCK = re.compile(_BLOCKS, re.IGNORECASE | re.VERBOSE)
 _KNOWN = re.compile(f"{_BLOCKS}|{_INLINE}", re.IGNORECASE | re.VERBOSE)

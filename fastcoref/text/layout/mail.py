@@ -28,7 +28,8 @@ _MAILBOX = re.compile(
 _SURNAME_FIRST = re.compile(r"[\w'’-]{1,30}, [\w'’-]{1,30}(?: \w\.?)?(?![\w'’@.-])")
 _ATTRIBUTION = re.compile(
     rf"(?:On\s.{{0,80}}(?:\d\s[AaPp]\.?[Mm]\.?|\d\s[A-Z]{{1,2}}[ST]T?|\d|,|day)\s+)?"
-    rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})\"?\s*(?:{_ADDRESS})?|<?(?P<bare>{EMAIL})>?)[\s>]+(?:wrote|writes):",
+    rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})\"?\s*(?:{_ADDRESS})?|<?(?P<bare>{EMAIL})>?)"
+    r"[\s>]+(?:wrote|writes):",
     re.DOTALL,
 )
 _GREETING = re.compile(rf"(?:(?i:{'|'.join(english.GREETINGS)}),? )?(?P<name>{_NAME}?) ?[,:!]$")
@@ -137,7 +138,7 @@ class _Thread:
         writers, to, cc = (self._mailboxes(*values.get(key, (0, 0))) for key in ("from", "to", "cc"))
         if not writers or len(values) < 2:
             return None
-        is_person = any(_is_one_person(each.name) for each in writers + to)
+        is_person = any(_is_one_person(each.name) and not english.is_place(each.name.lower()) for each in writers + to)
         if not (is_person or writers[0].address or values.keys() & {"subject", "sent"}):  # "From: Leeds", "To: York"
             return None
         start, end = self._lines[first].start, self._lines[row - 1].end
@@ -161,13 +162,9 @@ class _Thread:
                 found.append(_Mailbox(start + match.start(), start + match.end(), match["bare"], match["bare"]))
                 continue
             first, last = match.span("name")
-            if (
-                not match["address"]
-                and _is_surname_first(value, first, last)
-                and (given := _MAILBOX.search(value, last))
-            ):
-                if not given["bare"]:
-                    match, last, position = given, given.end("name"), given.end()
+            is_reversed = not match["address"] and _is_surname_first(value, first, last)
+            if is_reversed and (given := _MAILBOX.search(value, last)) and not given["bare"]:
+                match, last, position = given, given.end("name"), given.end()
             found.append(_Mailbox(start + first, start + last, value[first:last], match["address"] or ""))
         return found
 

@@ -41,7 +41,8 @@ _PLAIN_FORMS = [
     re.compile(_LEAD + form)
     for form in (
         rf"(?:(?:[-–•*]|>>){_BLANK})?{_NAME}{_ASIDE} ?:(?=\s)",
-        r"\[(?P<name>[^\W\d][^\[\]\n]{0,40})\]:(?=\s)",
+        r"\[(?P<name>[^\W\d][^\[\]\n]{0,40})\]:?(?=\s)",
+        r"(?P<name>[^\W\d][\w.-]{0,30})>(?= )",
         rf"(?P<name>[QA])(?:\.{_BLANK}|\t|  )",  # an examination in court
         rf"(?P<name>{_IN_CAPITALS})\.\s",  # a hearing, or a play
         rf"(?P<name>{_CAPITALISED})(?P<dash> [-–—] )",
@@ -49,10 +50,12 @@ _PLAIN_FORMS = [
 ]
 _FORMS = _MARKED_FORMS + _PLAIN_FORMS
 _MAY_HOLD_LABEL = re.compile(  # a sieve, which spares most lines of prose the forms
-    rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:]{{0,160}}))\1:|[ \t]*(?=[<A-Z])(?:<|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
+    rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:>]{{0,160}}))\1[:>]"
+    rf"|[ \t]*(?=[<\[A-Z])(?:[<\[]|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
 )
 _INSIDE_LINE = re.compile(
-    rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?[A-Z][\w'’-]{{0,30}}(?: [A-Z\d][\w'’-]{{0,30}}){{0,2}}):(?= )"
+    rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?"
+    rf"[A-Z][\w'’-]{{0,30}}(?: [A-Z\d][\w'’-]{{0,30}}){{0,2}}):(?= )"
 )
 _CUE = re.compile(rf"\n(?:[\w/-]{{1,60}} *\n)?{_CLOCK} --> {_CLOCK}.*")
 _TIME_ALONE = re.compile(rf"{_LEAD}{_TIME}(?=\s)")
