@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
@@ -15,7 +16,7 @@ from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, Usag
 from fastcoref.core.files import PathLike
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
-from fastcoref.models.base import Model, ModelRecord, Options
+from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
 from fastcoref.result import Result
@@ -37,6 +38,11 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "link_bias": (lambda value: _is_number(value) and math.isfinite(value), "a finite number"),
     "time_limit": (lambda value: _is_number(value) and value > 0, "a number of seconds above 0"),
     "agreement": (lambda value: isinstance(value, bool), "True or False"),
+    "scheme": (lambda value: value is None or value in SCHEMES, " or ".join(map(repr, SCHEMES))),
+    "device": (
+        lambda value: isinstance(value, str) and re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", value) is not None,
+        "'cpu', 'cuda' or a numbered GPU such as 'cuda:1'",
+    ),
 }
 
 
@@ -89,8 +95,8 @@ class Resolver:
 def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
     """A resolver for a shipped model or a model file.
 
-    Options: ``mentions``, ``decoder``, ``solver``, ``singletons``, ``link_bias``, ``time_limit`` and ``agreement``,
-    as on the command line.
+    Options: ``mentions``, ``decoder``, ``solver``, ``singletons``, ``link_bias``, ``time_limit``, ``agreement``,
+    ``scheme`` and ``device``, as on the command line.
     """
     if not isinstance(name_or_path, str | os.PathLike):
         raise UsageError(f"a model is given by its name or path, not by {type(name_or_path).__name__}")

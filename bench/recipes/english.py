@@ -1,120 +1,146 @@
-"""Rebuilds the shipped English model: ``python -m bench.recipes.english DATA WORDNET``.
+"""Rebuilds the shipped models: ``python -m bench.recipes.english DATA WORK``.
 
-DATA is the folder of corpora that docs/benchmarks.md lays out, and WORDNET that of WordNet 3.0's database.
-Needs PyTorch, spaCy and its model en_core_web_lg.
+A large teacher learns from the annotated corpora, and labels plain text. Both shipped models learn from those labels,
+and then from the corpora. DATA is the folder that docs/benchmarks.md lays out. All that is finished stays in WORK, so
+the same command carries on after an interruption. It uses a GPU if there is one.
 """
 
-import json
+import csv
+import gc
+import os
+import pickle
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import cache, cached_property
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
+from numpy.typing import NDArray
 
-from bench.recipes import composed, gap, silver
-from fastcoref._ext.neural.profiles import FEMININE, MASCULINE
+from bench.recipes import corpora, plain
+from bench.recipes.plans import PLANS, Plan
 from fastcoref._ext.text.words import hash_words
 from fastcoref.core.document import Document
-from fastcoref.core.errors import require
+from fastcoref.core.files import atomic_write
 from fastcoref.io import read
-from fastcoref.models.base import ModelRecord
 from fastcoref.models.file import write_record
-from fastcoref.models.neural.training.examples import collect_labels, make_examples
-from fastcoref.models.neural.training.fitting import fit
-from fastcoref.models.neural.training.losses import Lesson, Loss
-from fastcoref.models.neural.training.pipeline import ENGLISH_ENCODER, new_network, repeatable, train_model
-from fastcoref.models.neural.training.vectors import build_lexicon
-from fastcoref.models.neural.weights import Weights
-from fastcoref.models.registry import SHIPPED
-from fastcoref.text.english import OPEN_CLASSES
+from fastcoref.models.neural import NeuralModel, inputs
+from fastcoref.models.neural.training.examples import Dataset, Example, collect_labels
+from fastcoref.models.neural.training.fitting import fit, repeatable
+from fastcoref.models.neural.training.network import Network
+from fastcoref.models.neural.training.teaching import taught
+from fastcoref.models.neural.training.tuning import tuned
+from fastcoref.models.registry import load_model, shipped_vectors
 from fastcoref.text.language import Language
-from fastcoref.text.lexicon import VECTOR_STEP, Lexicon
+from fastcoref.text.lexicon import Lexicon
 
-_PAGES_PER_NOVEL = 80
-_EPOCHS = 12
-_CREDITS = "GUM, LitBank and GAP; word vectors by Explosion. The model card has their licences."
-
-
-def lexicon_from(pipeline: Any) -> Lexicon:
-    """The commonest entries of any kind, then words, and from the long tail only what is mostly capitalised: names."""
-    vectors = pipeline.vocab.vectors
-    spelling: dict[int, str] = {}
-    for key, row in vectors.key2row.items():  # in order of frequency; several spellings share a row
-        spelling.setdefault(row, pipeline.vocab.strings[key])
-    kept = {
-        row: word
-        for rank, (row, word) in enumerate(spelling.items())
-        if rank < 20_000 or (word.replace("-", "").isalpha() and (rank < 97_000 or word.istitle()))
-    }
-    return with_genders(build_lexicon(Language.read(), list(kept.values()), vectors.data[list(kept)]))
+_SHARDS = 56
+_TOGETHER = 128  # passages that the teacher encodes at once
+_IN_ONTONOTES = 6  # one passage in so many is labelled in that scheme too
+_CREDITS = "GUM, OntoGUM, LitBank, GAP, TNE, generated sentences and model-labelled text; see the model card"
 
 
-def with_genders(lexicon: Lexicon) -> Lexicon:
-    """Spreads the genders of known first names and nouns to all words whose vectors leave little doubt.
+@dataclass
+class Build:
+    data: Path
+    work: Path
+    device: str
 
-    The corpora are too small for the network to learn this from the vectors by itself.
-    """
-    lists = json.loads(OPEN_CLASSES.read_text(encoding="utf-8"))
-    rows = {key: row for row, key in enumerate(lexicon.hashes.tolist(), 1)}
-    known = dict.fromkeys(range(1, len(rows), 25), 0)  # nearly any word taken at random has no gender
-    for kind in ("nouns", "first_names"):
-        for name, gender in (("person", 0), ("male", MASCULINE), ("female", FEMININE)):
-            known |= {rows[key]: gender for key in hash_words(lists[kind][name].split()).tolist() if key in rows}
-    vectors = lexicon.vectors * np.float32(VECTOR_STEP)
-    model = LogisticRegression(max_iter=500, class_weight="balanced").fit(vectors[list(known)], list(known.values()))
-    chances = model.predict_proba(vectors)
-    genders = np.where(chances.max(axis=1) > 0.75, model.classes_[chances.argmax(axis=1)], 0).astype(np.uint8)
-    for name, gender in (("male", MASCULINE), ("female", FEMININE)):
-        genders[[rows[key] for key in hash_words(lists["first_names"][name].split()).tolist() if key in rows]] = gender
-    genders[0] = 0
-    return Lexicon(lexicon.language, lexicon.hashes, lexicon.vectors, genders)
+    def __post_init__(self) -> None:
+        self.lexicon = Lexicon.from_arrays(Language.read(), shipped_vectors().arrays)
+        self.gum, self.dev = (list(read(self.data / "gum" / part)) for part in ("train", "dev"))
+        self.labels = collect_labels(self.gum)
+
+    @cached_property
+    def annotated(self) -> dict[str, Dataset]:
+        return corpora.datasets(self.data, self.gum, self.lexicon, self.labels)
+
+    @cached_property
+    def labelled(self) -> dict[str, Dataset]:
+        shards = [pickle.loads(path.read_bytes()) for path in self._shards()]  # our own files, from `label`
+        main, other = ([example for shard in shards for example in shard[scheme]] for scheme in (0, 1))
+        gc.freeze()  # or each collection would walk a million objects
+        return {"taught": Dataset(main), "taught ontonotes": Dataset(other, scheme="ontonotes")}
+
+    def _shards(self) -> list[Path]:
+        return [self.work / f"labels-{number}.pickle" for number in range(_SHARDS)]
+
+    def train(self, name: str, plan: Plan) -> Path:
+        path = self.work / f"{name}.model"
+        if path.exists():
+            return path
+        with repeatable(0, plan.threads):
+            network = Network(plan.design, self.lexicon, self.labels, nickname_keys(self.data)).to(self.device)
+            for number, (schedule, shares) in enumerate(plan.stages, 1):
+                checkpoint = self.work / f"{name}-{number}.checkpoint"
+                fit(network, self._datasets(shares), schedule, f"{name}, stage {number}", checkpoint)
+        stages = [{**asdict(schedule), "shares": shares} for schedule, shares in plan.stages]
+        record = network.to_record({"trained on": _CREDITS, "stages": stages}, ["ontonotes"])
+        device = self.device if plan.design.encoder["name"].startswith("transformer") else "cpu"
+        model = tuned(record, self.dev, "conll", device, ontonotes=list(corpora.ontogum(self.data, "dev", self.dev)))
+        write_record(model.to_record(), path)
+        return path
+
+    def _datasets(self, shares: Mapping[str, float]) -> list[Dataset]:
+        return [replace(self.annotated.get(name) or self.labelled[name], share=share) for name, share in shares.items()]
+
+    def label(self, teacher: Path, workers: int) -> None:
+        missing = {number: path for number, path in enumerate(self._shards()) if not path.exists()}
+        if missing:
+            passages = plain.passages(self.data)
+            with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+                jobs = [
+                    pool.submit(_label, teacher, passages[n::_SHARDS], path, self.device) for n, path in missing.items()
+                ]
+                for job in jobs:
+                    job.result()
 
 
-def pretrain(documents: Sequence[Document], lexicon: Lexicon) -> Weights:
-    labels = collect_labels(documents)
-    lesson = Lesson(make_examples(documents, lexicon, labels), links=False)
-    with repeatable(0):
-        network = new_network(lexicon, labels)
-        fit(Loss(network, lexicon, labels, 0.1, 0), [lesson], 3, "pretraining")
-    return {name: weight.numpy().astype(np.float16) for name, weight in network.encoder.state_dict().items()}
+def nickname_keys(data: Path) -> NDArray[np.uint64]:
+    with (data / "nicknames.csv").open(encoding="utf-8", newline="") as lines:
+        rows = [row for row in csv.DictReader(lines) if row["relationship"] == "has_nickname"]
+    formal, familiar = (hash_words([row[column] for row in rows]) for column in ("name1", "name2"))
+    return np.setdiff1d(formal ^ familiar, np.zeros(1, np.uint64))
 
 
-def finish(data: Path, lexicon: Lexicon, encoder: Weights, labelled: Sequence[Document]) -> ModelRecord:
-    """GUM sets the scheme. LitBank and GAP add links only, for they mark only some kinds of mention.
-
-    ``labelled`` starts with GAP's text. A little of it all keeps the encoder from forgetting the syntax that it
-    learned from it.
-    """
-    snippets = gap.read_snippets(data / "gap" / "gap-development.tsv")
-    wikipedia = labelled[: len(list(silver.passages(snippet.text for snippet in snippets)))]
-    extra = [
-        (list(composed.compose(wikipedia, labelled, lexicon, 240)), Lesson(share=0.08, mentions=False, tags=False)),
-        (list(read(data / "litbank" / "conll")), Lesson(share=0.3, mentions=False, tags=False, scheme=1)),
-        (list(gap.as_documents(snippets, lexicon.language)), Lesson(share=0.35, mentions=False, tags=False)),
-        (
-            [silver.in_universal_labels(document) for document in labelled],
-            Lesson(share=0.04, mentions=False, links=False),
-        ),
-    ]
-    train, dev = (list(read(data / "gum" / part)) for part in ("train", "dev"))
-    record = train_model(train, dev, lexicon, encoder, epochs=_EPOCHS, extra=extra).to_record()
-    return replace(record, settings={**record.settings, "about": {"trained on": _CREDITS}})
+_teacher = cache(load_model)
 
 
-def rebuild(data: Path, wordnet: Path) -> None:
-    pipeline = require("spacy", "rebuilding the English model").load("en_core_web_lg", exclude=["lemmatizer"])
-    lexicon = lexicon_from(pipeline)
-    wikipedia = silver.passages(snippet.text for snippet in gap.read_snippets(data / "gap" / "gap-development.tsv"))
-    print("labelling text with spaCy", file=sys.stderr)
-    novels = silver.novel_passages(data / "novels", _PAGES_PER_NOVEL)
-    documents = list(silver.label(pipeline, [*wikipedia, *novels, *silver.wordnet_passages(wordnet)]))
-    encoder = pretrain(documents, lexicon)
-    record = finish(data, lexicon, encoder, documents)
-    write_record(ModelRecord("encoder", {}, dict(encoder)), ENGLISH_ENCODER)
-    write_record(record, SHIPPED["default"])
+def _label(path: Path, passages: Sequence[str], output: Path, device: str) -> None:
+    teacher = _teacher(path)
+    assert isinstance(teacher, NeuralModel)
+    main: list[Example] = []
+    other: list[Example] = []
+    for first in range(0, len(passages), _TOGETHER):
+        documents = (teacher.tokenise(Document("passage", text=text)) for text in passages[first : first + _TOGETHER])
+        texts = [(tokens, inputs.markers(tokens, None)) for tokens in map(teacher.tagger.lexicon.read, documents)]
+        for (tokens, _), states in zip(texts, teacher.tagger.encoder.together(texts, device), strict=True):
+            main.append(taught(teacher, tokens, states))
+            if len(main) % _IN_ONTONOTES == 0:
+                other.append(taught(teacher.in_scheme("ontonotes"), tokens, states))
+    with atomic_write(output) as stream:
+        pickle.dump((main, other), stream)
+
+
+def without_vectors(path: Path) -> Path:
+    """As a model ships: all of them share one file of word vectors."""
+    record = load_model(path).to_record()
+    arrays = {name: array for name, array in record.arrays.items() if name not in shipped_vectors().arrays}
+    write_record(replace(record, arrays=arrays), shipped := path.with_suffix(".shipped"))
+    return shipped
+
+
+def rebuild(data: Path, work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    has_gpu = torch.cuda.is_available()
+    build = Build(data, work, "cuda" if has_gpu else "cpu")
+    build.label(build.train("teacher", PLANS["teacher"]), min(os.cpu_count() or 1, 14) if has_gpu else 1)
+    for name in ("default", "accurate"):
+        print(f"wrote {without_vectors(build.train(name, PLANS[name]))}")
 
 
 if __name__ == "__main__":

@@ -3,13 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, mention_order, number_by_appearance
 from fastcoref.core.document import Document
+from fastcoref.io.formats.characters import with_mentions
 from fastcoref.text.language import Language
 
 Span = tuple[int, int]  # characters, end exclusive
@@ -44,22 +42,12 @@ def read_snippets(path: Path) -> list[Snippet]:
         ]
 
 
-def as_documents(snippets: Sequence[Snippet], language: Language, together: int = 10) -> Iterator[Document]:
-    """Partly annotated documents, of several snippets each so that they are as long as other examples."""
-    answered = [snippet for snippet in snippets if any(snippet.answers)]
-    for first in range(0, len(answered), together):
-        text, marked = "", []
-        for number, snippet in enumerate(answered[first : first + together]):
-            marked += [(len(text) + start, len(text) + end, 2 * number + who) for start, end, who in _marked(snippet)]
-            text += snippet.text + "\n\n"
-        document = language.tokenise(Document(f"gap-{first}", text=text))
-        assert document.offsets is not None
-        begins, stops, entities = np.array(marked).T
-        starts = int_array(np.searchsorted(document.offsets[:, 1], begins, side="right"))
-        ends = int_array(np.searchsorted(document.offsets[:, 0], stops))
-        order = mention_order(starts, ends)
-        mentions = Mentions(starts, ends, np.full_like(starts, NONE)).take(order)
-        yield replace(document, gold=Clustering(mentions, number_by_appearance(entities[order])))
+def as_documents(snippets: Sequence[Snippet], language: Language) -> Iterator[Document]:
+    """Partly annotated documents, of the snippets in which one of the names is right."""
+    for snippet in snippets:
+        if any(snippet.answers):
+            marked, document = _marked(snippet), language.tokenise(Document("snippet", text=snippet.text))
+            yield with_mentions(document, [mention[:2] for mention in marked], [mention[2] for mention in marked])
 
 
 def _marked(snippet: Snippet) -> list[tuple[int, int, int]]:

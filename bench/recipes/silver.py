@@ -4,7 +4,6 @@ Its labels follow another scheme than GUM's. That does no harm, since only the e
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +15,6 @@ from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, men
 from fastcoref.core.document import Document
 
 _PASSAGE_CHARACTERS = 4000
-_UNIVERSAL = {"nsubjpass": "nsubj:pass", "dobj": "obj", "poss": "nmod:poss"} | {
-    relation: relation for relation in ("nsubj", "det", "amod", "cc", "expl")
-}
 
 
 def passages(paragraphs: Iterable[str]) -> Iterator[str]:
@@ -77,23 +73,3 @@ def with_mentions(document: Document, subtrees: list[tuple[int, int, int, str]])
     order = mention_order(starts, ends)
     mentions, types = Mentions(starts, ends, heads).take(order), [phrases[row][3] for row in order]
     return replace(document, gold=Clustering(mentions, np.arange(len(mentions), dtype=np.int32), types=types))
-
-
-def in_universal_labels(document: Document) -> Document:
-    """Only the labels that mean the same in GUM, so that they can go on teaching beside it."""
-    assert document.deprels is not None and document.parents is not None
-    children: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for token, parent in enumerate(document.parents.tolist()):
-        children[parent][document.deprels[token]] = token
-    relations = [_UNIVERSAL.get(relation, "") for relation in document.deprels]
-    for token, word in enumerate(document.words):
-        if word.lower() == "it" and relations[token].startswith("nsubj"):
-            # spaCy's scheme has no expletive "it". Its sign is a clause after the predicate that lacks no object:
-            # "it is hard to read the map", but not "it is hard to read".
-            siblings = children[int(document.parents[token])]
-            clauses = [siblings[name] for name in ("xcomp", "ccomp") if siblings.get(name, NONE) > token]
-            if clauses and siblings.keys() & {"acomp", "attr", "auxpass"}:
-                is_whole = children[clauses[0]].keys() & {"dobj", "ccomp", "attr", "acomp", "mark"}
-                relations[token] = "expl" if is_whole else ""
-    nothing = document.gold and document.gold.take(np.arange(0))
-    return replace(document, upos=None, parents=None, deprels=relations, gold=nothing)

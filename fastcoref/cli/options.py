@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from fastcoref.io import INPUT_FORMATS
-from fastcoref.models.base import Options
+from fastcoref.models.base import SCHEMES, Options
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import MENTION_SOURCES
 from fastcoref.solvers import SOLVERS
@@ -34,6 +34,8 @@ _OPTIONS = (
         default=Options.mentions,
         help="Detect mentions (the default), or take those marked in the input.",
     ),
+    click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
+    click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
     click.option("--decoder", metavar="NAME", help="Use another decoder than the one that the model was trained for."),
     click.option(
         "--solver",

@@ -36,6 +36,10 @@ class SolverError(FastcorefError):
 class MissingDependencyError(FastcorefError, ImportError):
     """An optional package that the request needs."""
 
+    @classmethod
+    def of_extra(cls, extra: str, purpose: str, cause: ImportError) -> "MissingDependencyError":
+        return cls(f"{purpose} needs the package {cause.name}: run `pip install 'fastcoref-core[{extra}]'`")
+
 
 class FastcorefWarning(UserWarning):
     """Something that the user should know, though the work goes on."""

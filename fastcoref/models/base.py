@@ -12,6 +12,8 @@ from fastcoref.core.document import Document
 
 T = TypeVar("T")
 
+SCHEMES = ("gum", "ontonotes")  # of annotation: what counts as a mention, and as a link
+
 
 class FromLaterRelease(Exception):
     """A model names a part that this release lacks. ``registry.load_model`` turns it into the user's error."""
@@ -37,6 +39,8 @@ class Options:
     link_bias: float = 0.0  # added to every link's score: above 0 for recall, below for precision
     time_limit: float = 10.0  # seconds of ILP solving a document
     agreement: bool = False  # forbid links that disagree in number or gender (ilp, affinity)
+    scheme: str | None = None  # one of SCHEMES; None: that of the model's training corpus
+    device: str = "cpu"  # or "cuda", "cuda:1", ...
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _write(pattern: str, filler: Filler, rng: random.Random) -> str:
     text = re.sub(rf'\^+(["(]?\^?{_OPEN})(.)', lambda m: m[1].replace("^", "") + m[2].upper(), text)
     text = re.sub(r"(\.\]+)\.", r"\1", text)  # the full stop of "Inc." also ends the sentence
     if rng.random() < 0.06:
-        return re.sub(r"'|\.(?!\w)", "", text.lower())
+        return re.sub(r"'(?=t\b)|\.(?!\w)", "", text.lower())
     if rng.random() < 0.15:
         return re.sub(r'"([^"]*)"', r"“\1”", text).replace("'", "’")
     return text

@@ -56,10 +56,13 @@ class Filler:
 
     def _row(self, name: str, number: str) -> dict[str, str]:
         drawn = self.rows.setdefault(name, {})
-        while number not in drawn:
-            row = {field: self.rng.choice(cell) for field, cell in self.rng.choice(self.lists[name]).items()}
-            if not any(set(row.values()) & set(other.values()) for other in drawn.values()):
-                drawn[number] = row
+        if number not in drawn:
+            taken = {value for other in drawn.values() for value in other.values() if "{" not in value}
+            for _ in range(100):  # a short list may have no row left that shares nothing
+                row = {field: self.rng.choice(cell) for field, cell in self.rng.choice(self.lists[name]).items()}
+                if taken.isdisjoint(row.values()):
+                    break
+            drawn[number] = row
         return drawn[number]
 
     def _slot(self, match: re.Match[str]) -> str:

@@ -20,9 +20,10 @@ from fastcoref.text.lexicon import Tokens
 
 
 class NeuralModel:
-    def __init__(self, record: ModelRecord) -> None:
+    def __init__(self, record: ModelRecord, like: "NeuralModel | None" = None) -> None:
+        """``like`` is a model with the same lexicon and encoder, which are then shared."""
         self._record = record
-        self.tagger = Tagger.from_record(record)
+        self.tagger: Tagger = Tagger(record.settings, record.arrays, like and like.tagger)
         self.system, settings = self.tagger.system, record.settings
         self.ranker = Ranker(settings, record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
@@ -32,6 +33,8 @@ class NeuralModel:
         if not 0 <= self._by_rule <= 1:
             raise ValueError("a probability lies outside 0 to 1")
         self._about = dict(settings["about"])
+        self._scheme, self._other_schemes = settings.get("scheme"), dict(settings.get("schemes", {}))
+        self._in_scheme: dict[str, NeuralModel] = {}
 
     @classmethod
     def from_record(cls, record: ModelRecord) -> "NeuralModel":
@@ -46,6 +49,7 @@ class NeuralModel:
             "language": lexicon.language.lists.get("name", "unnamed"),
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
+            **({"schemes": ", ".join([self._scheme, *self._other_schemes])} if self._scheme else {}),
             **self._about,
         }
 
@@ -63,12 +67,27 @@ class NeuralModel:
             raise UsageError(
                 f"agreement constraints belong to `ilp` and `affinity`; the {self.system} system learns agreement"
             )
+        self.in_scheme(options.scheme)
+        self.tagger.encoder.load(options.device)
+
+    def in_scheme(self, scheme: str | None) -> "NeuralModel":
+        if scheme is None or scheme == self._scheme:
+            return self
+        if scheme not in self._other_schemes:
+            raise UsageError(
+                f"this model answers in the scheme of its training corpus, and has not learned {scheme!r} by name; "
+                "leave the scheme out, or use `default` or `accurate`"
+            )
+        if scheme not in self._in_scheme:
+            self._in_scheme[scheme] = NeuralModel(record_in_scheme(self._record, scheme), self)
+        return self._in_scheme[scheme]
 
     def tokenise(self, document: Document) -> Document:
         return self.tagger.tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
-        return self.decide(*self.prepare(document, mentions), self._bias(mentions, options))
+        model = self.in_scheme(options.scheme)
+        return model.decide(*model.prepare(document, mentions, options.device), model.bias(mentions, options))
 
     def prepare(
         self, document: Document, given: Mentions | None, device: str = "cpu"
@@ -112,13 +131,15 @@ class NeuralModel:
         names = self.tagger.labels.types
         types = [names[number] for number in detections.types.tolist()] if names else None
         clustering = Clustering(mentions, labels, antecedents, probabilities, types)
-        return clustering.take(kept(detections, firsts))
+        return clustering.take(self.kept(detections, firsts))
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
-        _, detections, problem = self.prepare(document, mentions)
-        bias = self._bias(mentions, options)
+        if (model := self.in_scheme(options.scheme)) is not self:
+            return model.evidence(document, mentions, options, mention)
+        _, detections, problem = self.prepare(document, mentions, options.device)
+        bias = self.bias(mentions, options)
         firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias)
-        mention = int(kept(detections, firsts)[mention])
+        mention = int(self.kept(detections, firsts)[mention])
         if antecedents[mention] == NONE:
             return []
         if np.isinf(log_odds[mention]):
@@ -128,10 +149,22 @@ class NeuralModel:
         reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]
         return reasons or ["the two mentions' words and contexts"]
 
-    def _bias(self, mentions: Mentions | None, options: Options) -> float:
+    def bias(self, mentions: Mentions | None, options: Options) -> float:
         return self._biases["detected" if mentions is None else "given"] + options.link_bias
 
+    def kept(self, detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
+        """The ranker is offered doubtful mentions too. One stays only if it was linked."""
+        stands_alone = np.isinf(detections.log_odds) if self._scheme == "ontonotes" else detections.log_odds > 0
+        return np.flatnonzero(stands_alone | (np.bincount(firsts)[firsts] > 1))
 
-def kept(detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
-    """The ranker is offered doubtful mentions too. One stays only if it was linked."""
-    return np.flatnonzero((detections.log_odds > 0) | (np.bincount(firsts)[firsts] > 1))
+
+def record_in_scheme(record: ModelRecord, scheme: str) -> ModelRecord:
+    """A scheme other than the main one has its own tuned settings, and shifts the biases of two hidden layers."""
+    shifted = {
+        f"{part}.{layer}.bias": np.add(
+            record.arrays[f"{part}.{layer}.bias"], record.arrays[f"{part}.schemes.{scheme}"], dtype=np.float32
+        )
+        for part, layer in (("tagger", "hidden"), ("ranker", "traits"))
+    }
+    settings = {**record.settings, **record.settings["schemes"][scheme], "scheme": scheme, "schemes": {}}
+    return ModelRecord(record.kind, settings, record.arrays | shifted)

@@ -39,13 +39,16 @@ class Detections:
 
 
 class Tagger:
-    def __init__(self, settings: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> None:
+    def __init__(self, settings: dict[str, Any], arrays: dict[str, NDArray[Any]], like: "Tagger | None" = None) -> None:
+        """``like`` is a tagger with the same lexicon and encoder, which are then shared."""
         self._settings = {name: settings[name] for name in _SETTINGS if name in settings}
         self._arrays = {name: array for name, array in arrays.items() if not name.startswith("ranker.")}
         self.labels = Labels(**{layer: list(map(str, labels)) for layer, labels in settings["labels"].items()})
-        self.lexicon = Lexicon.from_arrays(Language(settings["language"]), arrays)
+        self.lexicon: Lexicon = like.lexicon if like else Lexicon.from_arrays(Language(settings["language"]), arrays)
         encoder = settings.get("encoder", encoders.FIRST_ENCODER)
-        self.encoder: Encoder = encoders.build(encoder, arrays, self.lexicon, self.labels.marker_count())
+        self.encoder: Encoder = (
+            like.encoder if like else encoders.build(encoder, arrays, self.lexicon, self.labels.marker_count())
+        )
         self.system = encoders.ENCODERS[encoder["name"]].system
         self._threshold = finite(settings["mention_threshold"])
         self._keys = linear(arrays, "tagger.keys", self.encoder.width)

@@ -35,6 +35,9 @@ _HERE, _TRAINING = "fastcoref.models.neural.encoders", "fastcoref.models.neural.
 # A model file names its encoder. An encoder whose arithmetic changes gets a new row, and the old one stays.
 ENCODERS = {
     "lstm.v1": Row("default", f"{_HERE}.lstm:Lstm", f"{_TRAINING}.lstm:TrainableLstm"),
+    "transformer.v1": Row(
+        "accurate", f"{_HERE}.transformer:Transformer", f"{_TRAINING}.transformer:TrainableTransformer"
+    ),
 }
 FIRST_ENCODER = {"name": "lstm.v1"}  # that of a model file which names none
 

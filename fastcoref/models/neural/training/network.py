@@ -45,7 +45,8 @@ class Design:
     link: int = 32
     features: Sequence[str] = field(default_factory=all_features)
     search: Mapping[str, int] = field(default_factory=FIRST_SEARCH.copy)
-    # Other annotation schemes than the main corpus's. Each gets biases of its own, which absorb where it differs.
+    scheme: str | None = None  # the name of the main corpus's annotation scheme
+    # Other schemes. Each gets biases of its own, which absorb where it differs.
     schemes: Sequence[str] = ()
 
 
@@ -197,6 +198,7 @@ class Network(nn.Module):
             "labels": self.labels.layers(),
             "encoder": {"name": self.design.encoder["name"], **encoder},
             "ranker": self._ranker_settings,
+            "scheme": self.design.scheme,
             "schemes": {scheme: {} for scheme in schemes},
             "about": dict(about),
         }

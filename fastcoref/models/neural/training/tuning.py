@@ -30,13 +30,24 @@ _BIASES = np.arange(-1.0, 2.3, 0.25)
 Prepared = tuple[Mentions, Detections, Problem]
 
 
-def tuned(record: ModelRecord, dev: Sequence[Document], metric: str, device: str = "cpu") -> NeuralModel:
-    def model_with(**settings: Any) -> NeuralModel:
-        return NeuralModel(replace(record, settings={**record.settings, **settings}))
+def tuned(
+    record: ModelRecord, dev: Sequence[Document], metric: str, device: str = "cpu", **dev_by_scheme: Sequence[Document]
+) -> NeuralModel:
+    model = NeuralModel(record)
+    settings = {**record.settings, **_settings(model, dev, metric, device)}
+    settings["schemes"] = {
+        scheme: _settings(model.in_scheme(scheme), dev_by_scheme.get(scheme, ()), metric, device)
+        for scheme in record.settings["schemes"]
+    }
+    return NeuralModel(replace(record, settings=settings), model)
 
-    model = model_with()
+
+def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: str) -> dict[str, Any]:
+    def model_with(**settings: Any) -> NeuralModel:
+        return NeuralModel(replace(model.to_record(), settings={**model.to_record().settings, **settings}), model)
+
     if not dev:
-        return model
+        return {}
     tokens = [model.tagger.lexicon.read(without_layers(document)) for document in dev]
     encoded = [(each, list(model.tagger.encode(each, None, device))) for each in tokens]  # once: this is the slow part
 
@@ -50,7 +61,7 @@ def tuned(record: ModelRecord, dev: Sequence[Document], metric: str, device: str
     biases = {"detected": trials[threshold][1], "given": _best_bias(model, dev, given, metric)[1]}
     marking = model_with(calibration={**UNTUNED["calibration"], "by_rule": _MARK})
     answers = [marking.decide(*parts, biases["detected"]) for parts in detected(threshold)]
-    return model_with(mention_threshold=threshold, link_bias=biases, calibration=_calibration(dev, answers))
+    return {"mention_threshold": threshold, "link_bias": biases, "calibration": _calibration(dev, answers)}
 
 
 def without_layers(document: Document) -> Document:

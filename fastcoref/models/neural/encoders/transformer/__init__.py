@@ -1,0 +1,107 @@
+"""A pretrained transformer with our changes to it. Its own weights are not in the model file: see pretrained.py."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, Protocol
+
+import numpy as np
+
+from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.core.errors import ModelError, require
+from fastcoref.models.neural.encoders import Block
+from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
+from fastcoref.models.neural.encoders.transformer.windows import Cutter, Packed, Window, pack
+from fastcoref.models.neural.weights import Weights, floats
+from fastcoref.text.lexicon import Lexicon, Tokens
+
+
+class Runtime(Protocol):
+    windows_at_once: int
+
+    def __call__(self, packed: Packed) -> FloatArray: ...
+
+
+class Transformer:
+    def __init__(self, settings: Mapping[str, Any], weights: Weights, lexicon: Lexicon, markers: int) -> None:
+        origin = settings["pretrained"]
+        self._origin = Origin(
+            str(origin["name"]), origin["revision"] and str(origin["revision"]), dict(origin["digests"])
+        )
+        self._changes = {
+            name.removeprefix("encoder."): weights[name] for name in weights if name.startswith("encoder.")
+        }
+        self.width, inner = floats(self._changes, "output_weight", None, None).shape
+        floats(self._changes, "output_bias", self.width)
+        floats(self._changes, "markers", 1 + markers, inner)
+        self._lock = threading.RLock()
+        self._pretrained: Pretrained | None = None
+        self._runtimes: dict[str, Runtime] = {}
+
+    def load(self, device: str) -> None:
+        """The runtime is left until the first text: the process that drives a batch never needs one."""
+        if device != "cpu":
+            require("torch", "running on a GPU")
+            from fastcoref.models.neural.encoders.transformer.in_torch import check_device
+
+            check_device(device)
+        with self._lock:
+            if self._pretrained is None:
+                pretrained = Pretrained(self._origin)
+                self._pretrained, self._cutter = (
+                    pretrained,
+                    Cutter(pretrained.tokeniser, pretrained.architecture.longest),
+                )
+
+    def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
+        runtime = self._runtime(device)
+        return _run(runtime, self._cutter.windows(tokens, markers))
+
+    def together(self, texts: Sequence[tuple[Tokens, IntArray]], device: str) -> list[FloatArray]:
+        """The states of many short texts, which one by one would leave a GPU idle."""
+        runtime = self._runtime(device)
+        windows = (window for text in texts for window in self._cutter.windows(*text))
+        states = np.concatenate([states for _, states in _run(runtime, windows)])
+        return np.split(states, np.cumsum([len(tokens) for tokens, _ in texts[:-1]], dtype=int))
+
+    def _runtime(self, device: str) -> Runtime:
+        with self._lock:
+            if device not in self._runtimes:
+                self.load(device)
+                assert self._pretrained is not None
+                weights, architecture = self._merged(self._pretrained.weights()), self._pretrained.architecture
+                if device == "cpu":
+                    from fastcoref.models.neural.encoders.transformer.in_onnx import OnnxRuntime
+
+                    self._runtimes[device] = OnnxRuntime(weights, architecture)
+                else:
+                    from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime
+
+                    self._runtimes[device] = TorchRuntime(weights, architecture, device)
+            return self._runtimes[device]
+
+    def _merged(self, weights: dict[str, FloatArray]) -> dict[str, FloatArray]:
+        """Each product gains a matrix of low rank (Hu et al. 2022). Biases and norms are replaced."""
+        changes = self._changes
+        try:
+            merged = {
+                name: floats(changes, name, *own.shape) if name in changes else own for name, own in weights.items()
+            }
+            merged |= {name: floats(changes, name, *changes[name].shape) for name in ("output_weight", "output_bias")}
+            merged["markers"] = floats(changes, "markers", None, weights["pieces"].shape[1])
+            for part in PRODUCTS:
+                matrices = merged[f"{part}_weight"]
+                merged[f"{part}_ranges"] = floats(changes, f"{part}_ranges", len(matrices), matrices.shape[2])
+                up, down = (changes[f"{part}_{side}"] * changes[f"{part}_{side}_steps"] for side in ("up", "down"))
+                for matrix, left, right in zip(matrices, up, down, strict=True):
+                    matrix += left.T @ right
+        except (KeyError, ValueError) as error:
+            raise ModelError(
+                f"the model does not fit the encoder {self._origin.name} ({error}); train it again"
+            ) from error
+        return merged
+
+
+def _run(runtime: Runtime, windows: Iterator[Window]) -> Iterator[Block]:
+    while group := list(islice(windows, runtime.windows_at_once)):
+        yield group[0].start, runtime(pack(group))

@@ -1,0 +1,96 @@
+"""The transformer as a graph for ONNX Runtime, with its products in 8 bits."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.core.clustering import FloatArray
+from fastcoref.core.errors import MissingDependencyError
+from fastcoref.models.neural.encoders.transformer.pretrained import Architecture
+from fastcoref.models.neural.encoders.transformer.windows import Packed
+
+try:
+    import onnx
+    import onnxruntime
+except ImportError as error:
+    raise MissingDependencyError.of_extra("accurate", "the accurate system", error) from error
+
+_FUSED = "com.microsoft"  # the domain of the runtime's own operators
+_LEVELS = 63  # AVX2 adds products in pairs of 16 bits, which weights of the full range would overflow
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], outputs: int = 1, **attributes: Any) -> Any:
+        """Returns the name of the output, or a list of several. An input is such a name, or a constant."""
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                self.constants.append(onnx.numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+            names.append(value if isinstance(value, str) else self.constants[-1].name)
+        results = [f"value{len(self.nodes)}_{n}" for n in range(outputs)]
+        self.nodes.append(onnx.helper.make_node(operator, names, results, **attributes))
+        return results if outputs > 1 else results[0]
+
+    def product(self, x: str, matrix: FloatArray, bias: FloatArray, ranges: FloatArray) -> str:
+        """The runtime gives all inputs one scale, and a few are a hundred times the rest. So each column hands
+        the root of its usual range to its weights (SmoothQuant, Xiao et al. 2023), and each row is scaled alone."""
+        smoothing = np.sqrt(np.maximum(ranges, np.float32(0.1)))
+        matrix = matrix * smoothing
+        steps = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(_LEVELS)
+        levels = np.rint(matrix / steps[:, None]).astype(np.int8).T
+        x = self.add("Mul", x, 1 / smoothing)
+        last = np.array([-1])
+        largest = self.add("Add", self.add("ReduceMax", self.add("Abs", x), last), np.array(1e-6, np.float32))
+        product = self.add("DynamicQuantizeMatMul", self.add("Div", x, largest), levels, steps, domain=_FUSED)
+        return self.add("Add", self.add("Mul", product, largest), bias)
+
+    def serialised(self, output: str) -> bytes:
+        ends = [[onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)] for name in ("x", output)]
+        graph = onnx.helper.make_graph(self.nodes, "encoder", ends[0], ends[1], self.constants)
+        versions = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(_FUSED, 1)]
+        return onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+
+
+def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> bytes:
+    graph, epsilon = _Graph(), architecture.epsilon
+
+    def product(x: str, part: str, n: int) -> str:
+        return graph.product(x, *(weights[f"{part}_{kind}"][n] for kind in ("weight", "bias", "ranges")))
+
+    def add_and_norm(x: str, inner: str, part: str, n: int) -> str:
+        norm = (weights[f"{part}_norm_{kind}"][n] for kind in ("weight", "bias"))
+        return graph.add("SkipLayerNormalization", product(inner, part, n), x, *norm, epsilon=epsilon, domain=_FUSED)
+
+    x = graph.add("LayerNormalization", "x", weights["norm_weight"], weights["norm_bias"], epsilon=epsilon)
+    for n in range(len(weights["attend_weight"])):
+        parts = graph.add("Split", product(x, "attend", n), outputs=3, num_outputs=3, axis=2)
+        x = add_and_norm(
+            x, graph.add("MultiHeadAttention", *parts, num_heads=architecture.heads, domain=_FUSED), "mix", n
+        )
+        x = add_and_norm(x, graph.add("Gelu", product(x, "expand", n), domain=_FUSED), "contract", n)
+    return graph.serialised(x)
+
+
+class OnnxRuntime:
+    windows_at_once = 1  # more would gain nothing, and one needs no mask
+
+    def __init__(self, weights: Mapping[str, FloatArray], architecture: Architecture) -> None:
+        options = onnxruntime.SessionOptions()
+        threads = os.environ.get("OMP_NUM_THREADS", "")  # which the runtime itself ignores, and batch workers set
+        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(_layers(weights, architecture), options, ["CPUExecutionProvider"])
+        self._pieces, self._positions, self._markers = (weights[name] for name in ("pieces", "positions", "markers"))
+        self._output = weights["output_weight"], weights["output_bias"]
+
+    def __call__(self, packed: Packed) -> FloatArray:
+        x = self._pieces[packed.pieces] + self._positions[packed.positions] + self._markers[packed.markers]
+        words = self._session.run(None, {"x": x})[0][0][packed.edges].mean(axis=0)
+        return np.tanh(words @ self._output[0].T + self._output[1])

@@ -1,0 +1,155 @@
+"""A pretrained encoder of the BERT family: where its files are, that they are the right ones, and what they hold."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fastcoref.core.clustering import FloatArray
+from fastcoref.core.errors import MissingDependencyError, ModelError
+
+try:
+    import huggingface_hub
+    import safetensors
+    import tokenizers
+except ImportError as error:
+    raise MissingDependencyError.of_extra("accurate", "the accurate system", error) from error
+
+FOLDER_VARIABLE = "FASTCOREF_ENCODER"
+_CONFIG, _TOKENISER, _WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_KINDS = ("bert", "roberta", "xlm-roberta", "camembert")
+_OFFLINE = f"put its {', '.join(FILES)} in a folder, and name that in {FOLDER_VARIABLE}"
+# Our name for each part of a layer, and theirs. Several are joined along the outputs.
+_PARTS = {
+    "attend": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "mix": ("attention.output.dense",),
+    "mix_norm": ("attention.output.LayerNorm",),
+    "expand": ("intermediate.dense",),
+    "contract": ("output.dense",),
+    "contract_norm": ("output.LayerNorm",),
+}
+PRODUCTS = ("attend", "mix", "expand", "contract")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a model file records of the encoder that it was trained from."""
+
+    name: str  # on the Hugging Face Hub, or a folder
+    revision: str | None = None
+    digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256, by file
+
+
+@dataclass(frozen=True)
+class Architecture:
+    heads: int
+    epsilon: float
+    first_position: int
+    longest: int  # pieces in a window, with the two that open and close it
+
+
+class Pretrained:
+    """The files at hand. They are fetched if need be, and checked against the digests where the origin has any."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._folder = folder = _folder_of(origin)
+        digests = {name: _digest(folder / name, origin) for name in FILES}
+        if wrong := [name for name in FILES if origin.digests and digests[name] != origin.digests.get(name)]:
+            raise ModelError(
+                f"{folder / wrong[0]}: not the file of {origin.name} that the model was trained from; "
+                f"delete it to have it downloaded again, or {_OFFLINE}"
+            )
+        if Path(origin.name).is_dir():
+            self.origin = Origin(str(Path(origin.name).resolve()), None, digests)
+        else:  # the hub's cache names a folder for its revision
+            self.origin = Origin(origin.name, origin.revision or folder.name, digests)
+        try:
+            config = json.loads((folder / _CONFIG).read_bytes())
+            self.architecture, self._layers = _architecture(config), int(config["num_hidden_layers"])
+            self.tokeniser = tokenizers.Tokenizer.from_file(str(folder / _TOKENISER))
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise self._unusable(error) from error
+
+    def weights(self) -> dict[str, FloatArray]:
+        """The tables ``pieces`` and ``positions``, their ``norm``, and each part of a layer, stacked over layers."""
+        try:
+            with safetensors.safe_open(self._folder / _WEIGHTS, "np") as file:
+                return self._read(file)
+        except (KeyError, TypeError, safetensors.SafetensorError) as error:
+            raise self._unusable(error) from error
+
+    def _read(self, file: Any) -> dict[str, FloatArray]:
+        keys = {
+            key.removeprefix("roberta.").removeprefix("bert.").replace("gamma", "weight").replace("beta", "bias"): key
+            for key in file.keys()  # noqa: SIM118 (not a mapping)
+        }
+
+        def read(name: str) -> FloatArray:
+            return file.get_tensor(keys[name]).astype(np.float32, copy=False)
+
+        positions = read("embeddings.position_embeddings.weight")[self.architecture.first_position :]
+        weights = {
+            "pieces": read("embeddings.word_embeddings.weight"),
+            "positions": positions + read("embeddings.token_type_embeddings.weight")[0],
+        }
+        for kind in ("weight", "bias"):
+            weights[f"norm_{kind}"] = read(f"embeddings.LayerNorm.{kind}")
+            for part, names in _PARTS.items():
+                joined = np.stack(
+                    [read(f"encoder.layer.{n}.{name}.{kind}") for n in range(self._layers) for name in names]
+                )
+                weights[f"{part}_{kind}"] = joined.reshape(self._layers, -1, *joined.shape[2:])
+        return weights
+
+    def _unusable(self, cause: Exception) -> ModelError:
+        return ModelError(
+            f"{self.origin.name}: cannot use this encoder ({cause}); "
+            f"give one of the kinds {', '.join(_KINDS)}, with weights in float32 or float16"
+        )
+
+
+def _architecture(config: Mapping[str, Any]) -> Architecture:
+    found = (config["model_type"], config["hidden_act"], config.get("position_embedding_type", "absolute"))
+    if found[0] not in _KINDS or found[1:] != ("gelu", "absolute"):
+        raise ValueError("it is {}, with {} and {} positions".format(*found))
+    first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+    longest = min(config["max_position_embeddings"] - first, 512)
+    return Architecture(config["num_attention_heads"], config["layer_norm_eps"], first, longest)
+
+
+def _folder_of(origin: Origin) -> Path:
+    if origin.digests and (folder := os.environ.get(FOLDER_VARIABLE)):
+        return Path(folder)
+    if Path(origin.name).is_dir():
+        return Path(origin.name)
+    try:
+        cached = [huggingface_hub.try_to_load_from_cache(origin.name, name, revision=origin.revision) for name in FILES]
+        if not all(isinstance(path, str) for path in cached):
+            print(f"fastcoref: downloading the encoder {origin.name} from the Hugging Face Hub, once", file=sys.stderr)
+            cached = [huggingface_hub.hf_hub_download(origin.name, name, revision=origin.revision) for name in FILES]
+    except Exception as error:  # the hub's errors, and those of whichever HTTP client it uses
+        cause = str(error).strip().partition("\n")[0]
+        remedy = _OFFLINE if origin.digests else f"give a folder that holds its {', '.join(FILES)}"
+        raise ModelError(
+            f"{origin.name}: cannot get this encoder ({cause}); check the name and the network, or {remedy}"
+        ) from error
+    return Path(str(cached[0])).parent
+
+
+def _digest(path: Path, origin: Origin) -> str:
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as stream:
+            while chunk := stream.read(1 << 20):
+                digest.update(chunk)
+    except OSError as error:
+        raise ModelError(
+            f"{path}: cannot be read ({error.strerror}); the folder needs the {', '.join(FILES)} of {origin.name}"
+        ) from error
+    return digest.hexdigest()

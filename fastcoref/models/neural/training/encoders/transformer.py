@@ -1,0 +1,74 @@
+"""The twin of encoders/transformer. The pretrained matrices stay as they are, and low-rank adapters learn."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from fastcoref.models.neural.encoders.transformer.in_torch import for_products, states_of
+from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
+from fastcoref.models.neural.encoders.transformer.windows import BEHIND, Cutter, pack
+from fastcoref.models.neural.training.encoders import Batch
+from fastcoref.models.neural.training.tensors import as_array, drop
+from fastcoref.text.lexicon import Lexicon
+
+_INNER_DROPOUT = 0.1  # as in pretraining
+_MEASURED = 0.05  # the share of steps at which the ranges are measured
+
+
+class TrainableTransformer(nn.Module):
+    """Options: ``pretrained`` (the fields of an Origin), and if wanted ``rank`` and ``width``."""
+
+    def __init__(self, options: Mapping[str, Any], lexicon: Lexicon, markers: int) -> None:
+        super().__init__()
+        pretrained = Pretrained(Origin(**options["pretrained"]))
+        self._origin, self._architecture = pretrained.origin, pretrained.architecture
+        self._cutter = Cutter(pretrained.tokeniser, pretrained.architecture.longest)
+        for name, weight in pretrained.weights().items():
+            if "norm" in name or name.endswith("bias"):
+                self.register_parameter(name, nn.Parameter(torch.tensor(weight)))
+            else:
+                self.register_buffer(name, torch.from_numpy(np.require(weight, requirements="W")), persistent=False)
+        inner, rank = self.get_buffer("pieces").shape[1], options.get("rank", 64)
+        for part in PRODUCTS:
+            layers, outputs, inputs = self.get_buffer(f"{part}_weight").shape
+            self.register_parameter(f"{part}_up", nn.Parameter(torch.zeros(layers, rank, outputs)))
+            self.register_parameter(f"{part}_down", nn.Parameter(torch.randn(layers, rank, inputs) * inputs**-0.5))
+            self.register_buffer(f"{part}_ranges", torch.zeros(layers, inputs))
+        self.width: int = options.get("width", inner + -inner % 16)
+        self.markers = nn.Parameter(torch.zeros(1 + markers, inner))
+        self.output_weight = nn.Parameter(torch.eye(self.width, inner))
+        self.output_bias = nn.Parameter(torch.zeros(self.width))
+
+    def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
+        behind = BEHIND if random is None else BEHIND * random.uniform(0.4, 1.4)
+        packed = pack([window for text in batch for window in self._cutter.windows(*text, behind)])
+        weights: dict[str, Tensor] = {**dict(self.named_buffers()), **dict(self.named_parameters())}
+        for part in PRODUCTS:
+            own, up, down = (for_products(weights[f"{part}_{kind}"]) for kind in ("weight", "up", "down"))
+            weights[f"{part}_weight"] = torch.baddbmm(own, up.mT, down)
+        measure = random is None or random.random() < _MEASURED or not self.get_buffer("mix_ranges").any()
+        inner_dropout = min(dropout, _INNER_DROPOUT)
+        return drop(
+            states_of(packed, weights, self._architecture, inner_dropout, self._measure if measure else None), dropout
+        )
+
+    def _measure(self, part: str, layer: int, x: Tensor) -> None:
+        """The largest that each input of a product has lately been, which the 8-bit runtime needs to know."""
+        ranges = self.get_buffer(f"{part}_ranges")[layer]
+        ranges.copy_(torch.maximum(0.7 * ranges, x.detach().abs().amax((0, 1))))
+
+    def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        arrays: dict[str, NDArray[Any]] = {}
+        for name, value in self.state_dict().items():
+            weight = as_array(value)
+            if name.endswith(("_up", "_down")):
+                steps = np.maximum(np.abs(weight).max(axis=2, keepdims=True), 1e-12) / np.float32(127)
+                arrays |= {name: np.rint(weight / steps).astype(np.int8), f"{name}_steps": steps}
+            else:
+                arrays[name] = weight.astype(np.float16)
+        return {"pretrained": asdict(self._origin)}, {f"encoder.{name}": array for name, array in arrays.items()}
