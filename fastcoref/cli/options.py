@@ -8,7 +8,7 @@ import click
 
 from fastcoref.analysis.rewrite.editor import KINDS
 from fastcoref.io import INPUT_FORMATS
-from fastcoref.models.base import Options
+from fastcoref.models.base import SCHEMES, Options
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import MENTION_SOURCES
@@ -37,6 +37,8 @@ _OPTIONS = (
         default=Options.mentions,
         help="Detect mentions (the default), or take those marked in the input.",
     ),
+    click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
+    click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
     click.option("--decoder", metavar="NAME", help="Use another decoder than the one that the model was trained for."),
     click.option(
         "--solver",
