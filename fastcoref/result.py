@@ -2,24 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
-from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits, kinds_to_replace
-from fastcoref.analysis.rewrite.phrases import Span
-from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
+from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.output import html
 from fastcoref.output.key import key_clusters
 from fastcoref.output.marks import Entity, Sheet
-from fastcoref.text.english import PRONOUNS
 
 _SHOWN_IN_REPR = 10
-_LONGEST_FORM = 60  # characters
 
 
 class Result:
@@ -83,27 +79,29 @@ class Result:
         return "".join(html.page([self._sheet(key)]))
 
     def resolved_text(
-        self, *, replace: Iterable[str] = ("pronouns",), keep_pronouns: bool = False, min_probability: float = 0.0
+        self,
+        *,
+        replace: Iterable[str] = ("pronouns",),
+        keep_pronouns: bool = False,
+        min_probability: float | None = None,
     ) -> str:
         """The text with names for what ``replace`` lists: "pronouns" (she, it), "descriptions" and "speakers" (I, you).
 
-        With ``keep_pronouns``, the name follows the pronoun in brackets. A pronoun stays if its link, or a link on the
-        way from it to a noun phrase, has a probability below ``min_probability``.
+        With ``keep_pronouns``, the name follows the pronoun in brackets. A pronoun stays if the probability that the
+        name is right for it is below ``min_probability``; None is the model's own tuned level.
         """
         edits = self.edits(replace=replace, keep_pronouns=keep_pronouns, min_probability=min_probability)
         return apply_edits(self.text, edits)
 
     def edits(
-        self, *, replace: Iterable[str] = ("pronouns",), keep_pronouns: bool = False, min_probability: float = 0.0
+        self,
+        *,
+        replace: Iterable[str] = ("pronouns",),
+        keep_pronouns: bool = False,
+        min_probability: float | None = None,
     ) -> list[Edit]:
         """The changes that ``resolved_text`` makes, in order, with their offsets in the old text and in the new."""
-        if not isinstance(min_probability, Real) or not 0 <= min_probability <= 1:
-            raise UsageError(f"min_probability must be a number from 0 to 1, not {min_probability!r}")
-        spans = self._table.spans
-        entities = [[spans[index] for index in members] for members in self._clustering.clusters()]
-        doubtful = self._doubtful(min_probability) if min_probability else ()
-        editor = Editor(self._table.passage, entities, doubtful, kinds_to_replace(replace), self._table.turns)
-        return editor.edits(keep_pronouns)
+        return self._table.editor(kinds_to_replace(replace), self._level(min_probability)).edits(keep_pronouns)
 
     def chunks(self, max_characters: int = MAX_CHARACTERS, **options: Any) -> list[Chunk]:
         """The document in pieces that can be read alone, cut between paragraphs or else sentences.
@@ -136,24 +134,14 @@ class Result:
             raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")
         return found
 
-    def _doubtful(self, min_probability: float) -> set[Span]:
-        """The mentions whose own link is weak, or that no chain of strong links ties to what would replace them."""
-        antecedents, probabilities = self._clustering.antecedents, self._clustering.probabilities
-        if antecedents is None or probabilities is None:
+    def _level(self, min_probability: float | None) -> float:
+        clustering = self._clustering
+        check_level(min_probability)
+        if min_probability is None:
+            return clustering.naming.level if clustering.naming else 0.0
+        if min_probability and (clustering.antecedents is None or clustering.probabilities is None):
             raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
-        weak = (probabilities < min_probability).tolist()
-        chain: list[int] = []  # for each mention, the first one that strong links lead back to
-        for index, antecedent in enumerate(antecedents.tolist()):
-            chain.append(index if antecedent == NONE or weak[index] else chain[antecedent])
-        spans = self._table.spans
-        forms = [self.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in spans]
-        is_pronoun = [form.lower() in PRONOUNS for form in forms]
-        phrases = [(first, form) for first, form, pronoun in zip(chain, forms, is_pronoun, strict=True) if not pronoun]
-        anchored = {first for first, _ in phrases}
-        named = {first for first, form in phrases if not form.rpartition(" ")[2].islower()}
-        return {
-            spans[i] for i, first in enumerate(chain) if weak[i] or first not in (anchored if is_pronoun[i] else named)
-        }
+        return min_probability
 
     def _sheet(self, key: Document | None = None) -> Sheet:
         entities = [

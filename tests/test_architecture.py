@@ -29,7 +29,8 @@ def imported_parts(path):
 
 def test_no_part_imports_a_later_one():
     for path in PACKAGE.rglob("*.py"):
-        own = path.relative_to(PACKAGE).with_suffix("").parts[0]
+        parts = path.relative_to(PACKAGE).with_suffix("").parts
+        own = "training" if "training" in parts else parts[0]  # a model's training measures what users get
         assert [
             part for part in imported_parts(path) if part in ORDER and ORDER.index(part) > ORDER.index(own)
         ] == [], path

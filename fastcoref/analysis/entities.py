@@ -5,7 +5,7 @@ A long text has very many, so each holds only its offsets and looks the rest up 
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, overload
@@ -13,6 +13,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref.analysis.rewrite.editor import Editor
 from fastcoref.analysis.rewrite.names import excerpt, label
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
@@ -35,8 +36,12 @@ class MentionTable:
         if document.text is None:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
-        self.passage = Passage(self.text, document.layout.shown if document.layout else None)
+        self.passage = Passage(self.text, document.layout.shown if document.layout else None, self._tags())
         self.turns = Turns(document, clustering) if document.speakers else None
+
+    def _tags(self) -> dict[int, str]:
+        tags = self.clustering.tags or {}
+        return dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
 
     def mentions(self, indices: NDArray[np.integer]) -> list["Mention"]:
         spans = self.clustering.mentions
@@ -51,6 +56,10 @@ class MentionTable:
             order, sizes = order[sizes[labels[order]] > 1], sizes[sizes > 1]
         mentions, ends = self.mentions(order), np.cumsum(sizes).tolist()
         return [Cluster(mentions[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def editor(self, replace: Collection[str], level: float) -> Editor:
+        entities = [[self.spans[index] for index in members] for members in self.clustering.clusters()]
+        return Editor(self.passage, entities, replace, self.turns, self.clustering, level)
 
     @cached_property
     def spans(self) -> list[Span]:

@@ -54,7 +54,7 @@ def run_batch(
     output_format: str | None = None,
     text_field: str = "text",
     keep_pronouns: bool = False,
-    min_probability: float = 0.0,
+    min_probability: float | None = None,
     replace: Iterable[str] = Style.replace,
     max_characters: int = Style.max_characters,
     details: bool = False,

@@ -76,9 +76,8 @@ _OPTIONS = (
     click.option(
         "--min-probability",
         type=click.FloatRange(0, 1),
-        default=0.0,
         metavar="P",
-        help="In resolved text: leave pronouns whose link is less likely than P.",
+        help="In resolved text: leave pronouns whose name is less likely than P. Default: the model's tuned level.",
     ),
     click.option(
         "--max-characters",

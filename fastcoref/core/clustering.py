@@ -1,9 +1,12 @@
 """Mentions, scored arcs between them, and their partition into entities."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from fastcoref.core.naming import Naming
 
 IntArray = NDArray[np.int32]
 FloatArray = NDArray[np.float32]
@@ -83,6 +86,8 @@ class Clustering:
     types: list[str] | None = None  # per mention. In gold these belong to the entity: targets, never features
     notes: tuple[str, ...] = field(default=())  # how decoding fell short: a time limit, windows, no convergence
     irregular: tuple[IrregularMention, ...] = ()  # only as read from a file; ``take`` leaves them out
+    tags: Mapping[int, str] | None = None  # by token: the Penn tags that the model gave the main words of its mentions
+    naming: Naming | None = None  # the model's, so that a result needs no model to make resolved text
 
     def clusters(self) -> list[list[int]]:
         """The mention indices of each entity."""
@@ -105,6 +110,8 @@ class Clustering:
             None if self.probabilities is None else self.probabilities[indices],
             None if self.types is None else [self.types[i] for i in indices.tolist()],
             self.notes,
+            tags=self.tags,
+            naming=self.naming,
         )
 
     def with_irregular_of(self, gold: "Clustering | None") -> "Clustering":

@@ -26,7 +26,7 @@ _GROUP = "coref_clusters_{}"
         "singletons": False,
         "link_bias": 0.0,
         "keep_pronouns": False,
-        "min_probability": 0.0,
+        "min_probability": None,
         "replace": ["pronouns"],
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
@@ -38,7 +38,7 @@ def make_component(
     singletons: bool,
     link_bias: float,
     keep_pronouns: bool,
-    min_probability: float,
+    min_probability: float | None,
     replace: list[str] | str,
 ) -> "Component":
     from fastcoref.analysis.rewrite.editor import kinds_to_replace
@@ -54,7 +54,7 @@ class Component:
     _replace: tuple[str, ...] = ("pronouns",)  # for those pickled without it
 
     def __init__(
-        self, resolver: "Resolver", keep_pronouns: bool, min_probability: float, replace: tuple[str, ...]
+        self, resolver: "Resolver", keep_pronouns: bool, min_probability: float | None, replace: tuple[str, ...]
     ) -> None:
         self._replace = replace
         self._resolver = resolver

@@ -96,6 +96,8 @@ def _with_labels(clustering: Clustering, origins: Indices, layout: Layout) -> tu
         None if clustering.probabilities is None else extended(clustering.probabilities, np.nan),
         [types[index] for index in order.tolist()] if types else None,
         clustering.notes,
+        tags=clustering.tags,
+        naming=clustering.naming,
     ), extended(origins, NONE)
 
 

@@ -1,11 +1,10 @@
 """The options that shape what is written, for every way of driving a resolver."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 from fastcoref.analysis.chunks import MAX_CHARACTERS, check_size
-from fastcoref.analysis.rewrite.editor import kinds_to_replace
+from fastcoref.analysis.rewrite.editor import check_level, kinds_to_replace
 from fastcoref.core.errors import UsageError
 
 
@@ -13,15 +12,14 @@ from fastcoref.core.errors import UsageError
 class OutputStyle:
     replace: tuple[str, ...] = ("pronouns",)
     keep_pronouns: bool = False
-    min_probability: float = 0.0
+    min_probability: float | None = None
     max_characters: int = MAX_CHARACTERS
     details: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "replace", kinds_to_replace(self.replace))  # one spelling, for a batch's records
         check_size(self.max_characters)
-        if not isinstance(self.min_probability, Real) or not 0 <= self.min_probability <= 1:
-            raise UsageError(f"min_probability must be a number from 0 to 1, not {self.min_probability!r}")
+        check_level(self.min_probability)
 
     @property
     def rewriting(self) -> dict[str, Any]:

@@ -40,6 +40,11 @@ PERSON_PRONOUNS = _words("he him his she her hers")
 THING_PRONOUNS = _words("it its")
 PLURAL_PRONOUNS = _words("they them their theirs")
 REPLACEABLE = PERSON_PRONOUNS | THING_PRONOUNS | PLURAL_PRONOUNS
+SUBJECT_FORMS = {
+    form: forms.split()[0]
+    for forms in ("he him his", "she her hers", "it its", "they them their theirs")
+    for form in forms.split()
+}
 POSSESSIVES = _words("his hers its their theirs")  # "her" may be either
 SUBJECTS = _words("i you he she it we they")
 FIRST_PERSON = _words("i me my mine myself")
@@ -201,6 +206,24 @@ ADJECTIVES = STATES | _words("""
     wild young
 """)  # fmt: skip
 COMMON_SUFFIXES = ("tion", "sion", "ment", "ness", "ity", "ism", "ical", "ional", "ous", "ive", "ful", "less")
+EITHER_NUMBER = _words("data deer fish means media news series sheep species")
+COLLECTIVES = _words("""
+    administration agency army association audience band bank board business cabinet church class club commission
+    committee community company corporation council couple court crew crowd department family firm government group
+    institute jury majority management military ministry navy organisation organization panel parliament party police
+    population public school senate society squad staff team union university
+""")
+FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
+INFANTS = _words("baby child infant")
+VESSELS = _words("boat ferry ship vessel yacht")
+GENDER_OF_NOUN = dict.fromkeys(_words("""
+    boy boyfriend bridegroom brother businessman dad duke emperor father gentleman grandfather grandson husband king
+    lad lord man mister monk mr nephew prince sir son spokesman uncle waiter widower
+"""), "he") | dict.fromkeys(_words("""
+    actress aunt bride businesswoman chairwoman countess dame daughter duchess empress girl girlfriend granddaughter
+    grandmother lady madam madame miss mom mother mrs ms mum niece nun princess queen sister spokeswoman waitress
+    widow wife woman
+"""), "she")  # fmt: skip
 TIMES = _words("night day week month year morning evening time summer winter spring autumn")
 
 # Layout
@@ -298,6 +321,24 @@ def is_first_name(word: str) -> bool:
     return word in _dictionary()["first_names"]
 
 
+def gender_of_first_name(word: str) -> str:
+    """The pronoun, "he" or "she", of nearly all who bear it; or else ""."""
+    return next((pronoun for pronoun in ("he", "she") if word in _dictionary()[pronoun]), "")
+
+
+def is_person(noun: str) -> bool:
+    """By its commonest sense, as are the next two."""
+    return noun in _dictionary()["persons"]
+
+
+def is_creature(noun: str) -> bool:
+    return noun in _dictionary()["creatures"]
+
+
+def is_thing(noun: str) -> bool:
+    return is_noun(noun) and not is_person(noun) and not is_creature(noun)
+
+
 def is_place(word: str) -> bool:
     return word in _dictionary()["places"]
 
@@ -315,10 +356,14 @@ def is_handle(first: str, second: str) -> bool:
 
 @cache
 def _dictionary() -> dict[str, frozenset[str]]:
-    """Read on first use, which plain prose seldom comes to."""
+    """Read on first use, which the clusters of plain prose seldom come to."""
     lists = json.loads(OPEN_CLASSES.read_bytes())
     return {
         "nouns": _words(" ".join(lists["nouns"].values())),
         "first_names": _words(" ".join(lists["first_names"].values())) - FUNCTION_WORDS | {"will"},
+        "he": _words(lists["first_names"]["male"]),
+        "she": _words(lists["first_names"]["female"]),
+        "persons": _words(" ".join(lists["nouns"][kind] for kind in ("person", "male", "female"))),
+        "creatures": _words(lists["nouns"]["organism"]),
         "places": _words(lists["names"]["location"]),
     }

@@ -13,11 +13,11 @@ _MOST_WORDS = 4
 _NEAR = 25  # characters between two mentions, of which one may say what the other is
 
 
-def find_descriptions(passage: Passage, mentions: Sequence[Span], name: Phrase) -> Iterator[tuple[Span, list[Word]]]:
-    """The mentions of one entity that only point to it, each with its words less the 's of an owner."""
+def find_descriptions(passage: Passage, mentions: Sequence[Span], name: Phrase) -> Iterator[tuple[int, list[Word]]]:
+    """The mentions of one entity that only point to it: each one's number, and its words less the 's of an owner."""
     explained = {span for pair in pairwise(mentions) if _explain_each_other(passage, *pair) for span in pair}
     is_plural = name.is_plural or "and" in name.keys
-    for span in mentions:
+    for mention, span in enumerate(mentions):
         words = passage.words(span.start, span.end, _MOST_WORDS + 2)
         if words and words[-1].key in english.OWNER_MARKS:
             words.pop()
@@ -27,7 +27,7 @@ def find_descriptions(passage: Passage, mentions: Sequence[Span], name: Phrase) 
             continue  # "the president" and "the President"
         # The verb must still agree. "Procter and Gamble" may be one or two.
         if is_plural if english.is_plural(words[-1].key) else not name.is_plural:
-            yield span, words
+            yield mention, words
 
 
 def _only_points(words: list[Word], span: Span) -> bool:

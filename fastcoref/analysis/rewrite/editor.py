@@ -2,15 +2,19 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
+from typing import NamedTuple
 
 from fastcoref.analysis.rewrite import grammar, speakers
 from fastcoref.analysis.rewrite.descriptions import find_descriptions
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
-from fastcoref.analysis.rewrite.names import best_phrases, join
+from fastcoref.analysis.rewrite.names import Referent, join
+from fastcoref.analysis.rewrite.offers import Offer, Offers
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Phrase, Span
 from fastcoref.analysis.rewrite.speakers import Change
 from fastcoref.analysis.turns import Turns
+from fastcoref.core.clustering import Clustering
 from fastcoref.core.errors import UsageError
 from fastcoref.text import english
 
@@ -59,52 +63,75 @@ def kinds_to_replace(replace: object) -> tuple[str, ...]:
     return tuple(kind for kind in KINDS if kind in listed)
 
 
+def check_level(min_probability: object) -> None:
+    if min_probability is not None and not (isinstance(min_probability, Real) and 0 <= float(min_probability) <= 1):
+        raise UsageError(f"min_probability must be a number from 0 to 1, or None, not {min_probability!r}")
+
+
 class _Unsayable(Exception):
     """As when "her husband" is named after "his wife", who is named after him; or "our plan" is another speaker's."""
 
 
+class _Place(NamedTuple):
+    entity: int
+    mention: int  # among those of the entity
+
+
 class Editor:
-    """The mentions of one text that ``replace`` asks for, and the names of its entities. Those in ``skipped`` stay."""
+    """The mentions of one text that ``replace`` asks for, and the names of its entities.
+
+    With a model's ``clustering``, whose clusters are the ``entities``, a name must agree and reach the ``level``.
+    Without one, the entities are taken on trust.
+    """
 
     def __init__(
         self,
         passage: Passage,
         entities: Sequence[Sequence[Span]],
-        skipped: Collection[Span] = (),
         replace: Collection[str] = ("pronouns",),
         turns: Turns | None = None,
+        clustering: Clustering | None = None,
+        level: float = 0.0,
     ) -> None:
         self._passage, self._replace, self._turns = passage, replace, turns
+        self._clustering, self._level = clustering, level
+        self._members = clustering.clusters() if clustering else []
         self._laid_out = turns if turns and turns.are_laid_out else None
         self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
-        self._phrases: dict[int, list[Phrase]] = {}
-        self._names: dict[tuple[int, Voice], Name | None] = {}
+        self._referents: dict[int, Referent] = {}
+        self._offers: dict[int, Offers] = {}
+        self._names: dict[tuple[tuple[int, ...], Voice], Name | None] = {}
         self._reflexives: dict[int, str] = {}
-        # By start, each with its entity:
-        self._pronouns: dict[int, tuple[Pronoun, int]] = {}
-        self._descriptions: dict[int, tuple[list[Word], int]] = {}
+        # By start:
+        self._pronouns: dict[int, tuple[Pronoun, _Place]] = {}
+        self._descriptions: dict[int, tuple[list[Word], _Place]] = {}
         self._phrase_starts: set[int] = set()
         self._phrase_ends: set[int] = set()
         wanted = (
             english.REPLACEABLE | speakers.PRONOUNS if "speakers" in replace or self._laid_out else english.REPLACEABLE
         )
-        for entity, (given, mentions) in enumerate(zip(entities, self._entities, strict=True)):
-            for whole, (start, end, _) in zip(given, mentions, strict=True):
-                pronoun = grammar.find_pronoun(passage, start, end, wanted)
-                if pronoun is None:
+        for entity, mentions in enumerate(self._entities):
+            for mention, (start, end, _) in enumerate(mentions):
+                if pronoun := grammar.find_pronoun(passage, start, end, wanted):
+                    self._pronouns.setdefault(pronoun.word.start, (pronoun, _Place(entity, mention)))
+                else:
                     self._phrase_starts.add(start)
                     self._phrase_ends.add(end)
-                elif whole not in skipped:
-                    self._pronouns.setdefault(pronoun.word.start, (pronoun, entity))
             if "descriptions" in replace and len(mentions) > 1:
-                self._add_descriptions(entity, skipped)
+                self._add_descriptions(entity)
 
-    def _add_descriptions(self, entity: int, skipped: Collection[Span]) -> None:
-        phrases = self._phrases_of(entity)
+    def _add_descriptions(self, entity: int) -> None:
+        phrases = self._referent(entity).ranked
         if phrases and phrases[0].is_name:
-            for span, words in find_descriptions(self._passage, self._entities[entity], phrases[0]):
-                if span not in skipped:
-                    self._descriptions.setdefault(span.start, (words, entity))
+            for mention, words in find_descriptions(self._passage, self._entities[entity], phrases[0]):
+                self._descriptions.setdefault(words[0].start, (words, _Place(entity, mention)))
+
+    def offers(self) -> Iterator[tuple[int, bool, list[Offer]]]:
+        """For each third-person pronoun and description: its number, whether it is a pronoun, and its names."""
+        pronouns = [place for pronoun, place in self._pronouns.values() if pronoun.word.key in english.REPLACEABLE]
+        for is_pronoun, places in ((True, pronouns), (False, [place for _, place in self._descriptions.values()])):
+            for entity, mention in places:
+                yield self._members[entity][mention], is_pronoun, self._offers_of(entity).ranked(mention)
 
     def edits(self, keep_pronouns: bool) -> list[Edit]:
         text, shift, position = self._passage.source, 0, 0
@@ -116,19 +143,19 @@ class Editor:
         return edits
 
     def _changes(self, keep: bool) -> Iterator[Change]:
-        for pronoun, entity in self._pronouns.values():
+        for pronoun, place in self._pronouns.values():
             if pronoun.word.key in speakers.PRONOUNS:
                 if "speakers" in self._replace:
-                    yield from self._for_speaker(pronoun, entity, keep)
+                    yield from self._for_speaker(pronoun, place, keep)
             elif "pronouns" in self._replace:
-                yield from self._for_pronoun(pronoun, entity, keep)
-        for words, entity in self._descriptions.values():
-            yield from self._for_description(words, entity, keep)
+                yield from self._for_pronoun(pronoun, place, keep)
+        for words, place in self._descriptions.values():
+            yield from self._for_description(words, place, keep)
 
-    def _for_pronoun(self, pronoun: Pronoun, entity: int, keep: bool) -> Iterator[Change]:
+    def _for_pronoun(self, pronoun: Pronoun, place: _Place, keep: bool) -> Iterator[Change]:
         word = pronoun.word
-        name = self._name(entity, word.start)
-        if name is None or self._is_introduction(pronoun, entity, name):
+        name = self._name(place, word.start)
+        if name is None or self._is_introduction(pronoun, place.entity, name):
             return
         if keep:
             yield self._annotation(word.start, pronoun.end, name)
@@ -138,16 +165,16 @@ class Editor:
                 end, new = pronoun.end, f"{new} {verb}"
             yield self._replacement(word, end, new)
 
-    def _for_speaker(self, pronoun: Pronoun, entity: int, keep: bool) -> Iterator[Change]:
-        if name := self._speaker_name(entity):
+    def _for_speaker(self, pronoun: Pronoun, place: _Place, keep: bool) -> Iterator[Change]:
+        if name := self._trusted_speaker(place):
             word = pronoun.word
-            reflexive = self._reflexive(entity) if word.key in english.REFLEXIVES else ""
+            reflexive = self._reflexive(place.entity) if word.key in english.REFLEXIVES else ""
             changes = speakers.changes(self._passage, pronoun, name, reflexive, word.end in self._phrase_ends)
             yield from [self._annotation(word.start, pronoun.end, name)] if keep and changes else changes
 
-    def _for_description(self, words: list[Word], entity: int, keep: bool) -> Iterator[Change]:
+    def _for_description(self, words: list[Word], place: _Place, keep: bool) -> Iterator[Change]:
         start, end = words[0].start, words[-1].end
-        if not (name := self._name(entity, start)):
+        if not (name := self._name(place, start)):
             return
         if keep:
             mark = self._passage.words(end, end + 2, 1)
@@ -176,34 +203,52 @@ class Editor:
         """True in "She is Anna", which must not become "Anna is Anna"."""
         if pronoun.word.key not in english.SUBJECTS:
             return False
-        phrases = self._phrases_of(entity)
+        phrases = self._referent(entity).ranked
         name = phrases[0].keys if phrases else tuple(spelt.text.lower().split())
         verb, *rest = self._passage.after(pronoun.word.end, len(name) + 2)
         return verb in english.COPULAS and tuple(rest[:-1]) == name and rest[-1] != "'s"
 
-    def _phrases_of(self, entity: int) -> list[Phrase]:
-        if entity not in self._phrases:
-            self._phrases[entity] = best_phrases(self._passage, self._entities[entity])[:_PHRASES_TRIED]
-        return self._phrases[entity]
+    def _referent(self, entity: int) -> Referent:
+        if entity not in self._referents:
+            self._referents[entity] = Referent(self._passage, self._entities[entity])
+        return self._referents[entity]
+
+    def _offers_of(self, entity: int) -> Offers:
+        assert self._clustering is not None
+        if entity not in self._offers:
+            self._offers[entity] = Offers(self._referent(entity), self._clustering, self._members[entity])
+        return self._offers[entity]
+
+    def _phrases_for(self, place: _Place) -> list[Phrase]:
+        """Those that may take a mention's place, best first."""
+        if self._clustering is None:
+            return self._referent(place.entity).ranked[:_PHRASES_TRIED]
+        return self._offers_of(place.entity).best(place.mention, self._level)
 
     def _voice_at(self, position: int) -> Voice:
         return self._laid_out.voice_at(position) if self._laid_out else None
 
-    def _name(self, entity: int, position: int) -> Name | None:
-        """What the entity is called by whoever speaks at that place."""
-        voice = self._voice_at(position)
-        if (entity, voice) not in self._names:
+    def _name(self, place: _Place, position: int) -> Name | None:
+        """What the mention's entity is called by whoever speaks at that position."""
+        phrases, voice = self._phrases_for(place), self._voice_at(position)
+        key = tuple(map(id, phrases)), voice
+        if key not in self._names:
             try:
-                self._names[entity, voice] = self._build_name(entity, voice, ())
+                self._names[key] = self._build_name(place.entity, phrases, voice, ())
             except _Unsayable:
-                self._names[entity, voice] = None
-        return self._names[entity, voice]
+                self._names[key] = None
+        return self._names[key]
+
+    def _trusted_speaker(self, place: _Place) -> Name | None:
+        if self._level and self._offers_of(place.entity).weakest_link(place.mention) < self._level:
+            return None
+        return self._speaker_name(place.entity)
 
     def _speaker_name(self, entity: int) -> Name | None:
         """Its label, or else its proper name, as for one who is quoted."""
         if self._turns and entity in self._turns.names:
             return Name(self._turns.names[entity], False)
-        phrase = next(iter(self._phrases_of(entity)), None)
+        phrase = next(iter(self._referent(entity).ranked), None)
         if phrase is None or not phrase.is_name or phrase.is_plural or phrase.keys[0] in english.GREETINGS:
             return None
         return Name(join(self._passage, phrase.words, self._spellings(phrase)), False)
@@ -217,15 +262,14 @@ class Editor:
             self._reflexives[entity] = fits[0] if len(fits) == 1 else "themself"
         return self._reflexives[entity]
 
-    def _build_name(self, entity: int, voice: Voice, outer: tuple[int, ...]) -> Name | None:
-        """The entity's name with the pronouns in it replaced. ``outer`` are the entities whose names wait for it."""
+    def _build_name(self, entity: int, phrases: list[Phrase], voice: Voice, outer: tuple[int, ...]) -> Name | None:
+        """The first of the phrases whose own pronouns can be replaced. ``outer`` are the entities that wait for it."""
         if entity in outer:
             raise _Unsayable
-        if self._laid_out and entity in self._laid_out.names:
-            return self._speaker_name(entity)
-        phrases = self._phrases_of(entity)
         if not phrases or len(outer) == _DEEPEST_NAME:
             return None
+        if self._laid_out and entity in self._laid_out.names and phrases[0] is self._referent(entity).ranked[0]:
+            return self._speaker_name(entity)
         for phrase in phrases:
             try:
                 return self._spell(self._without_own_pronoun(phrase, entity), voice, (*outer, entity))
@@ -233,12 +277,15 @@ class Editor:
                 continue
         raise _Unsayable
 
+    def _inner_name(self, place: _Place, voice: Voice, outer: tuple[int, ...]) -> Name | None:
+        return self._build_name(place.entity, self._phrases_for(place), voice, outer)
+
     def _without_own_pronoun(self, phrase: Phrase, entity: int) -> Phrase:
         """Make "the master" of "the master of his fate": a name cannot hold itself."""
         for index, word in enumerate(phrase.words):
             if (
                 word.start in self._pronouns
-                and self._pronouns[word.start][1] == entity
+                and self._pronouns[word.start][1].entity == entity
                 and word.key in english.REPLACEABLE
                 and "of" in phrase.keys[1:index]
             ):
@@ -261,11 +308,11 @@ class Editor:
             if word.key in english.SPEAKER_PRONOUNS and not (word.text.isupper() and phrase.is_name):
                 spellings[index] = self._spell_for(word, voice) or spellings[index]
             elif word.start in self._pronouns:
-                if inner := self._build_name(self._pronouns[word.start][1], voice, outer):
+                if inner := self._inner_name(self._pronouns[word.start][1], voice, outer):
                     spellings[index] = self._inflected(word, inner)
             elif word.start in self._descriptions:  # "the company's chief"
-                described, entity = self._descriptions[word.start]
-                if len(described) < len(words) - index and (inner := self._build_name(entity, voice, outer)):
+                described, own = self._descriptions[word.start]
+                if len(described) < len(words) - index and (inner := self._inner_name(own, voice, outer)):
                     place = slice(index, index + len(described))
                     words[place], spellings[place] = [word._replace(end=described[-1].end)], [inner.text]
         return Name(join(self._passage, words, spellings), phrase.is_plural)
@@ -277,7 +324,7 @@ class Editor:
         is_foreign = own is not None and voice is not None and own[person] != voice[person]
         if not (is_foreign or "speakers" in self._replace):
             return None
-        if word.start in self._pronouns and (name := self._speaker_name(self._pronouns[word.start][1])):
+        if word.start in self._pronouns and (name := self._trusted_speaker(self._pronouns[word.start][1])):
             return grammar.possessive(name, self._passage.apostrophe) if word.key in speakers.POSSESSIVES else name.text
         if is_foreign:
             raise _Unsayable

@@ -138,7 +138,7 @@ def possessive(name: Name, apostrophe: str) -> str:
     if name.text.lower().endswith(("'s", "’s")):  # McDonald's
         return name.text
     last = name.text.split()[-1]
-    ends_list_of_names = last[0].isupper() and (" and " in name.text or " of " in name.text)
+    ends_list_of_names = last[0].isupper() and (" and " in name.text or " of " in name.text) and last[-3:] != "ans"
     is_plural_in_s = (
         name.is_plural and last.lower().endswith("s") and not last.endswith("ss") and not ends_list_of_names
     )

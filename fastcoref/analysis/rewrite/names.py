@@ -20,15 +20,32 @@ _KINDS = {
 _ACRONYMS = ("US", "WHO")
 
 
+class Referent:
+    """An entity's mentions, and the phrases in them that can stand for it."""
+
+    def __init__(self, passage: Passage, mentions: Sequence[Span]) -> None:
+        self.mentions = mentions
+        forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
+        keys = ["" if form in _ACRONYMS else form.lower().replace("’", "'").partition("'")[0].strip() for form in forms]
+        votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
+        kind = votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
+        found: dict[str, Phrase | None] = {}
+        for span, form in zip(mentions, forms, strict=True):
+            if not found.get(form):  # a novel repeats a name thousands of times
+                is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
+                found[form] = None if is_pronoun else short_phrase(passage, span, kind)
+        # For each mention: "he", "she", "it" or "they" if it is a form of one; and its phrase, if it has one.
+        self.pronouns = [english.SUBJECT_FORMS.get(key, "") for key in keys]
+        self.phrases = [found[form] for form in forms]
+        self.ranked = _ranked(found, forms)
+
+
 def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
-    """An entity's phrases, best first: a proper name, then descriptions in the order of the text."""
-    forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
-    kind = _kind(forms)
-    found: dict[str, Phrase | None] = {}
-    for span, form in zip(mentions, forms, strict=True):
-        if not found.get(form):  # a novel repeats a name thousands of times
-            is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
-            found[form] = None if is_pronoun else short_phrase(passage, span, kind)
+    return Referent(passage, mentions).ranked
+
+
+def _ranked(found: dict[str, Phrase | None], forms: list[str]) -> list[Phrase]:
+    """Best first: a proper name, then descriptions in the order of the text."""
     phrases = [phrase for phrase in found.values() if phrase]
     phrases = [phrase for phrase in phrases if phrase.is_plural] or phrases
     counts: Counter[tuple[str, ...]] = Counter()
@@ -43,12 +60,6 @@ def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
     usual = max(descriptions, key=lambda phrase: counts[phrase.keys], default=None)
     most_named = max((counts[phrase.keys] for phrase in names or ranked[:1]), default=0)
     return [usual, *ranked] if usual and counts[usual.keys] > _OUTNUMBERED * most_named else ranked
-
-
-def _kind(forms: list[str]) -> Kind:
-    keys = (form.lower().replace("’", "'").partition("'")[0].strip() for form in forms if form not in _ACRONYMS)
-    votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
-    return votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
 
 
 def _depends_on_speaker(phrase: Phrase) -> bool:

@@ -1,9 +1,11 @@
 """Looking at the words around a place in a text. Each look is bounded, so that a whole novel takes linear time."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from html import unescape
 from itertools import islice
+from types import MappingProxyType
 from typing import NamedTuple
 
 from fastcoref.core.document import FILLER
@@ -31,7 +33,11 @@ class Word(NamedTuple):
 class Passage:
     """A text, and its habits of spelling. ``shown`` is the text less its markup, at the same offsets."""
 
-    def __init__(self, text: str, shown: str | None = None) -> None:
+    tags: Mapping[int, str] = MappingProxyType({})  # for those pickled without it
+
+    def __init__(self, text: str, shown: str | None = None, tags: Mapping[int, str] | None = None) -> None:
+        """``tags`` has the Penn tags of some words, by where each word ends."""
+        self.tags = tags or {}
         self.source = text
         self.text = shown or text
 

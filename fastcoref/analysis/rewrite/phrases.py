@@ -1,6 +1,7 @@
 """From a mention to the short noun phrase in it, if it has one."""
 
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from fastcoref.analysis.rewrite.clauses import is_verbal
@@ -9,6 +10,8 @@ from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
 
 _MOST_WORDS = 16  # a longer phrase is no name
+_LOOSE_ENDS = english.BREAKS | english.STOPS | {"of", "uh", "um"}
+_NOUN_TAGS = ("NN", "CD")
 
 
 class Kind(Enum):
@@ -33,6 +36,8 @@ class Phrase(NamedTuple):
     is_name: bool  # a proper name, not a description
     is_plural: bool
     keeps_capital: bool  # False where only the start of a sentence gave it one
+    noun: str  # the key of its main word; of a proper name, the last
+    tag: str  # that of the mention's head, "CC" for a list, and "" where no model has said
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -44,14 +49,32 @@ def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
     whole = _trim(passage, passage.words(span.start, span.end), kind)
     if not whole or _names_nothing(passage, whole):
         return None
-    if kind in (Kind.THING, Kind.UNKNOWN) and is_verbal(passage, whole, span.head_end):  # only "it" stands for those
+    tag = passage.tags.get(span.head_end or 0, "")
+    if not tag.startswith(_NOUN_TAGS) and _is_no_noun_phrase(passage, whole, span, kind, tag):
         return None
     words = _without_stray_quote(_trim(passage, _shortened(whole, span, kind), kind))
     if len(words) > _MOST_WORDS or not any(_has_content(passage, word, kind) for word in words):
         return None
     keeps_capital = _keeps_capital(passage, words, kind)
     is_name = _is_name(words, keeps_capital)
-    return Phrase(words, is_name, kind is Kind.PLURAL and _is_plural(words, is_name), keeps_capital)
+    if tag and any(passage.tags.get(word.end) == "CC" for word in words):
+        tag = "CC"
+    is_plural = tag in ("NNS", "CC") or _is_plural(words, is_name)
+    return Phrase(words, is_name, kind is Kind.PLURAL and is_plural, keeps_capital, _noun(words, span, is_name), tag)
+
+
+def _is_no_noun_phrase(passage: Passage, words: list[Word], span: Span, kind: Kind, tag: str) -> bool:
+    if tag:
+        return tag.startswith(("VB", "MD")) and not (len(words) > 1 and is_title(words))
+    return kind in (Kind.THING, Kind.UNKNOWN) and is_verbal(passage, words, span.head_end)  # only "it" stands for those
+
+
+def _noun(words: list[Word], span: Span, is_name: bool) -> str:
+    head = next((word for word in words if word.end == span.head_end), None)
+    if head and not is_name:
+        return head.key
+    first_part = takewhile(lambda word: word.key != "of", words[1:])
+    return next(word.key for word in [*[*first_part][::-1], *words] if word.key[0].isalnum() or word is words[-1])
 
 
 def _shortened(words: list[Word], span: Span, kind: Kind) -> list[Word]:
@@ -92,7 +115,7 @@ def _is_loose_end(passage: Passage, previous: Word, word: Word, kind: Kind) -> b
     if word.key == "'s" and kind is Kind.THING and previous.is_capitalised:
         following, beyond = passage.after(word.end, 2)  # "McDonald's closed" owns nothing: the 's is in the name
         return english.is_content(following) and (not english.is_past(following) or english.is_content(beyond))
-    return word.key in english.BREAKS or word.key in english.STOPS or word.key in english.OWNER_MARKS
+    return word.text in _LOOSE_ENDS or word.key in english.OWNER_MARKS
 
 
 def _without_stray_quote(words: list[Word]) -> list[Word]:
@@ -108,6 +131,8 @@ def _without_stray_quote(words: list[Word]) -> list[Word]:
 
 def _names_nothing(passage: Passage, words: list[Word]) -> bool:
     first = words[0]
+    if first.key == "whose" or (first.key == "those" and words[1:] and words[1].key in english.RELATIVES):
+        return True
     if first.key in english.QUANTIFIERS or first.key in english.INDEFINITE_PRONOUNS:
         return len(words) == 1 or not words[-1].is_capitalised or not words[1].is_capitalised
     # "She is a baker" must not become "The baker is a baker".
@@ -123,6 +148,8 @@ def _keeps_capital(passage: Passage, words: list[Word], kind: Kind) -> bool:
     first, second = words[0], words[1] if len(words) > 1 else None
     if first.key == "i" or not first.is_capitalised or not passage.may_open_sentence(first.start):
         return True
+    if (tag := passage.tags.get(first.end, "")).startswith("NN") and first.text[1:].islower():
+        return tag.startswith("NNP") or first.text in passage.spellings or not english.is_noun(first.key)
     if first.key in english.DETERMINERS or first.key in english.PRONOUNS or first.key in english.NUMBERS:
         return second is None or (first.text.isupper() and len(first.text) > 1 and not second.text.isupper())
     if not first.text[1:].islower() or first.text in passage.spellings:

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
 from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
+from fastcoref.core.naming import Naming
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
@@ -32,6 +34,7 @@ class NeuralModel:
         )
         if not 0 <= self._by_rule <= 1:
             raise ValueError("a probability lies outside 0 to 1")
+        self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
         self._about = dict(settings["about"])
         self._scheme, self._other_schemes = settings.get("scheme"), dict(settings.get("schemes", {}))
         self._in_scheme: dict[str, NeuralModel] = {}
@@ -50,6 +53,7 @@ class NeuralModel:
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
             **({"schemes": ", ".join([self._scheme, *self._other_schemes])} if self._scheme else {}),
+            **({"min_probability": self._naming.level} if self._naming else {}),
             **self._about,
         }
 
@@ -130,8 +134,18 @@ class NeuralModel:
         probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
         names = self.tagger.labels.types
         types = [names[number] for number in detections.types.tolist()] if names else None
-        clustering = Clustering(mentions, labels, antecedents, probabilities, types)
+        clustering = Clustering(
+            mentions, labels, antecedents, probabilities, types, tags=self._tags(detections), naming=self._naming
+        )
         return clustering.take(self.kept(detections, firsts))
+
+    def _tags(self, detections: Detections) -> dict[int, str] | None:
+        names = self.tagger.labels.xpos
+        if "PRP$" not in names:  # not the Penn Treebank's
+            return None
+        return dict(
+            zip(detections.spans[:, ANCHOR].tolist(), map(names.__getitem__, detections.tags.tolist()), strict=True)
+        )
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
         if (model := self.in_scheme(options.scheme)) is not self:

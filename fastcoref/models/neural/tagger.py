@@ -30,10 +30,11 @@ class Detections:
     spans: IntArray  # the columns of profiles.Span
     log_odds: FloatArray  # log-odds of being a mention
     types: NDArray[np.intp]
+    tags: NDArray[np.intp]  # of the anchors, among the labels of xpos
 
     @classmethod
     def join(cls, parts: list["Detections"]) -> "Detections":
-        nothing = cls(np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), np.zeros(0, np.intp))
+        nothing = cls(np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), *np.zeros((2, 0), np.intp))
         columns = zip(*(vars(part).values() for part in [nothing, *parts]), strict=True)
         return cls(*map(np.concatenate, columns))
 
@@ -124,7 +125,7 @@ class Tagger:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
             context = states.take(np.minimum(inputs.context_tokens(spans), last) - start, axis=0)
             yield (
-                Detections(spans, log_odds, self.labels.best("types", scores)),
+                Detections(spans, log_odds, self.labels.best("types", scores), self.labels.best("xpos", scores)),
                 context.reshape(len(spans), 3 * states.shape[1]),
             )
 

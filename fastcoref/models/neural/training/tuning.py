@@ -14,6 +14,7 @@ from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.ranker import Problem
 from fastcoref.models.neural.tagger import Detections
+from fastcoref.models.neural.training.naming import fit_naming
 from fastcoref.scoring.alignment import Aligner
 from fastcoref.scoring.metrics import score_clusterings
 
@@ -61,7 +62,10 @@ def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: 
     biases = {"detected": trials[threshold][1], "given": _best_bias(model, dev, given, metric)[1]}
     marking = model_with(calibration={**UNTUNED["calibration"], "by_rule": _MARK})
     answers = [marking.decide(*parts, biases["detected"]) for parts in detected(threshold)]
-    return {"mention_threshold": threshold, "link_bias": biases, "calibration": _calibration(dev, answers)}
+    settings = {"mention_threshold": threshold, "link_bias": biases, "calibration": _calibration(dev, answers)}
+    calibrated = model_with(**settings)
+    answers = [calibrated.decide(*parts, biases["detected"]) for parts in detected(threshold)]
+    return settings | {"naming": fit_naming(dev, answers)}
 
 
 def without_layers(document: Document) -> Document:

@@ -1,0 +1,144 @@
+"""The names on offer for a mention that a model has linked, each with the probability that it is right there.
+
+A link can be sure and its name wrong, if an earlier link went astray. So what counts is the whole chain from the
+pronoun to a mention that bears the name, beside signs of how well the two fit.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from fastcoref.analysis.rewrite.agreement import agrees
+from fastcoref.analysis.rewrite.chains import Chain, Chains
+from fastcoref.analysis.rewrite.names import Referent
+from fastcoref.analysis.rewrite.phrases import Phrase
+from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.text import english
+
+_LOYALTY = 0.1  # by so much a nearer name must be likelier, to be used in place of the entity's usual one
+_SUREST = 0.999
+
+
+class Offer(NamedTuple):
+    phrase: Phrase
+    bearer: int  # the mention with that name to which the chain leads, in the clustering's numbering
+    signs: dict[str, float]
+    probability: float
+
+
+class Offers:
+    """Those for the mentions of one entity. ``members`` are their numbers in the clustering."""
+
+    def __init__(self, referent: Referent, clustering: Clustering, members: Sequence[int]) -> None:
+        self._referent, self._members, self._naming = referent, members, clustering.naming
+        self._chains = Chains(len(members), _links(clustering, members))
+        self._types = [clustering.types[member].lower() if clustering.types else "" for member in members]
+        self._pronouns = Counter(filter(None, referent.pronouns))
+        self._types_of: dict[str, set[str]] = {}
+        for phrase, kind in zip(referent.phrases, self._types, strict=True):
+            if phrase and kind:
+                self._types_of.setdefault(phrase.noun, set()).add(kind)
+
+    def best(self, mention: int, level: float) -> list[Phrase]:
+        """The names that reach the level, best first. A level only takes edits away, and never changes a name."""
+        offers = self.ranked(mention)
+        is_sure = offers and offers[0].probability >= level
+        return [offer.phrase for offer in offers if is_sure and offer.probability >= level]
+
+    def ranked(self, mention: int) -> list[Offer]:
+        offers = list(self._offers(mention))
+        if self._naming and len(offers) > 1 and offers[-1].probability > offers[0].probability + _LOYALTY:
+            offers.reverse()
+        return offers
+
+    def weakest_link(self, mention: int) -> float:
+        """On the way from "I" or "you" to a proper name; or to the first mention, where only a file names speakers."""
+        chains = self._to_usual if self._usual and self._usual.is_name else self._to_first
+        return chains[mention].weakest if mention in chains else 0.0
+
+    @cached_property
+    def _to_first(self) -> dict[int, Chain]:
+        return self._chains.to([0])
+
+    @cached_property
+    def _usual(self) -> Phrase | None:
+        return next(iter(self._referent.ranked), None)
+
+    @cached_property
+    def _to_usual(self) -> dict[int, Chain]:
+        usual, phrases = self._usual, self._referent.phrases
+        return self._chains.to([row for row, own in enumerate(phrases) if own and usual and _bears(own, usual)])
+
+    @cached_property
+    def _to_any(self) -> dict[int, Chain]:
+        return self._chains.to([row for row, own in enumerate(self._referent.phrases) if own])
+
+    def _offers(self, mention: int) -> Iterator[Offer]:
+        """The entity's usual name and, for a pronoun, that of the phrase to which it is tied most surely."""
+        pronoun, usual = self._referent.pronouns[mention], self._usual
+        options = [(usual, self._to_usual.get(mention))]
+        if pronoun and usual and (chain := self._to_any.get(mention)):
+            nearest = self._referent.phrases[chain.goal]
+            options += [(nearest, chain)] if nearest and not _bears(nearest, usual) else []
+        for name, chain in options:
+            if (
+                name
+                and chain
+                and (not pronoun or agrees(pronoun, name, self._types_of.get(name.noun, ()), self._pronouns))
+            ):
+                signs = self._signs(mention, name, chain)
+                probability = self._naming.probability(signs) if self._naming else chain.weakest
+                yield Offer(name, self._members[chain.goal], signs, probability)
+
+    def _signs(self, mention: int, name: Phrase, chain: Chain) -> dict[str, float]:
+        """A stored model has a weight for each of these by name. One may be added, but must keep its meaning."""
+        pronoun, mentions = self._referent.pronouns[mention], self._referent.mentions
+        kind, gap = self._types[chain.goal], mentions[mention].start - mentions[chain.goal].end
+        return {
+            "constant": 1,
+            "whole chain": _log_odds(math.exp(-chain.doubt)),
+            "weakest link": _log_odds(chain.weakest),
+            "own link": _log_odds(chain.first),
+            "links": math.log(max(chain.length, 1)),
+            "distance": math.log1p(abs(gap) / 100),
+            "name comes later": mentions[mention].start < mentions[chain.goal].start,
+            "it": pronoun == "it",
+            "they": pronoun == "they",
+            "description": not pronoun,
+            "proper name": name.is_name,
+            "usual name": name is self._usual,
+            "they for one": pronoun == "they" and not name.is_plural,
+            "abstract": kind in ("abstract", "event", "time"),
+            "other type": kind != self._types[mention],
+            "other pronouns": 1 - self._pronouns[pronoun] / self._pronouns.total() if pronoun else 0,
+            "owner": name.words[0].key in english.POSSESSIVES,
+            "mentions": math.log(len(mentions)),
+        }
+
+
+def _links(clustering: Clustering, members: Sequence[int]) -> Iterator[tuple[int, int, float]]:
+    """Those within one entity. Where a decoder names no links or gives no probabilities, all is sure."""
+    if clustering.antecedents is None or clustering.probabilities is None:
+        yield from ((row, row - 1, 1.0) for row in range(1, len(members)))
+        return
+    rows = {member: row for row, member in enumerate(members)}
+    pairs = zip(clustering.antecedents[members].tolist(), clustering.probabilities[members].tolist(), strict=True)
+    for row, (antecedent, probability) in enumerate(pairs):
+        if antecedent != NONE and antecedent in rows and not math.isnan(probability):
+            yield row, rows[antecedent], probability
+        elif row:
+            yield row, row - 1, 0.0
+
+
+def _bears(phrase: Phrase, name: Phrase) -> bool:
+    """True of "Adler" for "Ruth Adler", and of "the old kite" for "a kite"."""
+    if phrase.is_name and name.is_name:
+        return set(phrase.keys) <= set(name.keys) or set(name.keys) <= set(phrase.keys) or phrase.noun == name.noun
+    return phrase.noun == name.noun
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    return math.log(probability / (1 - probability))
