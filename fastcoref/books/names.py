@@ -1,0 +1,107 @@
+"""Where names stand in a text, in which forms, and which mentions they are."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fastcoref.books.marks import MARKS
+from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.core.clustering import NONE, IntArray, Mentions, int_array
+from fastcoref.text import english, story_words
+
+_LONGEST = 7  # tokens
+_BEFORE_A_CAPITAL = (*MARKS, ".", "!", "?", ":", "(", "[", "--", "—", "")
+_FUNCTION_WORDS = english.FUNCTION_WORDS | english.NUMBERS
+_ALSO_NAMES = ("will", "may")
+
+
+class Form(NamedTuple):
+    """A name as it is written, in lower case."""
+
+    titles: tuple[story_words.Title, ...]
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """Each place where a name stands, in order."""
+
+    starts: IntArray
+    ends: IntArray
+    forms: IntArray  # rows of the table
+    mentions: IntArray  # NONE where the model found no mention
+    table: list[Form]
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def of_tokens(self, tokens: np.ndarray) -> IntArray:
+        """The name in which each token stands, or NONE."""
+        rows = np.searchsorted(self.starts, tokens, "right") - 1
+        return int_array(np.where(tokens < np.append(self.ends, 0)[rows], rows, NONE))
+
+
+def find_names(prose: Prose, mentions: Mentions) -> Names:
+    is_title = prose.among(story_words.TITLES)
+    is_part = _name_parts(prose, is_title)
+    continues = is_part & shifted(is_part, -1) & (prose.paragraphs == shifted(prose.paragraphs, -1))
+    continues &= (prose.sentences == shifted(prose.sentences, -1)) | shifted(is_title, -1)
+    continues &= ~(is_title & ~shifted(is_title, -1) & shifted(is_part, 1))  # "told Emma Mr. Elton had come"
+    starts, ends = np.flatnonzero(is_part & ~continues), np.flatnonzero(is_part & ~shifted(continues, 1)) + 1
+    kept = (ends - starts <= _LONGEST) & (starts >= prose.body.start) & (ends <= prose.body.stop)
+    starts, ends = starts[kept], ends[kept]
+
+    table: dict[Form, int] = {}
+    by_spelling: dict[bytes, int] = {}
+    forms = []
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        words = prose.index[start:end]
+        if (spelling := words.tobytes()) not in by_spelling:
+            form = _read_form([prose.keys[word] for word in words.tolist()])
+            by_spelling[spelling] = NONE if form is None else table.setdefault(form, len(table))
+        forms.append(by_spelling[spelling])
+    kept = int_array(forms) != NONE
+    names = Names(int_array(starts[kept]), int_array(ends[kept]), int_array(forms)[kept], int_array([]), list(table))
+    return Names(names.starts, names.ends, names.forms, _mentions_of(names, mentions), names.table)
+
+
+def _name_parts(prose: Prose, is_title: Mask) -> Mask:
+    """A capital shows a name, but not where any word would have one: there the rest of the text decides."""
+    has_capital = prose.spelt(lambda word: word[:1].isupper())
+    is_forced = shifted(prose.among(_BEFORE_A_CAPITAL), -1) | (prose.sentences != shifted(prose.sentences, -1))
+    is_forced |= prose.spelt(lambda word: word.isupper() and not word.endswith("."))
+    is_forced[:1] = True
+    numbers: dict[str, int] = {}
+    keys = int_array([numbers.setdefault(key, len(numbers)) for key in prose.keys])[prose.index]
+    lower, free = (np.bincount(keys[where], minlength=len(numbers)) for where in (~has_capital, has_capital & ~is_forced))
+    is_common = prose.among(_FUNCTION_WORDS.difference(_ALSO_NAMES) | story_words.NO_NAMES | story_words.SUFFIXES)
+    is_doubtful = prose.among(_ALSO_NAMES) | prose.spelt(lambda word: word.endswith(("ly", "ing")) and len(word) > 6)
+    is_usual = np.where(is_doubtful, (free > lower / 4)[keys], (2 * free >= lower)[keys])
+    is_part = has_capital & ~is_common & (~is_forced | is_usual)
+    is_part |= has_capital & prose.spelt(lambda word: len(word) == 2 and word[1] == "." and word != "I.")
+    is_part |= has_capital & shifted(is_title & has_capital, -1) & prose.among(["little", "young", "good", "may"])
+    is_part |= is_title & (has_capital | prose.among(story_words.TITLES_IN_LOWER_CASE)) & shifted(is_part, 1)
+    is_joined = shifted(prose.offsets[:, 0], 1) - shifted(prose.offsets[:, 1], -1) == 1
+    is_link = prose.among(story_words.PARTICLES) | (prose.among("-") & is_joined)
+    return is_part | (is_link & shifted(is_part, -1) & shifted(is_part, 1))
+
+
+def _read_form(keys: list[str]) -> Form | None:
+    """None for a title on its own. After another title, the last word is a name: "Mrs. King"."""
+    titles = []
+    while keys and keys[0] in story_words.TITLES and (len(keys) > 1 or not titles):
+        titles.append(story_words.TITLES[keys.pop(0)])
+    words = " ".join(key for key in keys if key not in story_words.PARTICLES).replace(" - ", "-").split()
+    return Form(tuple(titles), tuple(words)) if words and (titles or max(map(len, words)) > 1) else None
+
+
+def _mentions_of(names: Names, mentions: Mentions) -> IntArray:
+    """The shortest mention that has its head in the name and reaches the name's end; or else any with its head there."""
+    rows = names.of_tokens(mentions.heads)
+    inside = np.flatnonzero(rows != NONE)
+    rows = rows[inside]
+    order = np.lexsort((mentions.starts[inside] - mentions.ends[inside], mentions.ends[inside] >= names.ends[rows]))
+    found = np.full(len(names), NONE, dtype=np.int32)
+    found[rows[order]] = inside[order]  # the last to be written stays
+    return found
