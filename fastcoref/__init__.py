@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from fastcoref.batch import run_batch
     from fastcoref.core.document import Document
     from fastcoref.io import read
+    from fastcoref.models.base import SCHEMES
     from fastcoref.resolver import Resolver, load, resolve
     from fastcoref.result import Result
     from fastcoref.scoring.pairing import score
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from fastcoref.training import train
 
 __all__ = [
+    "SCHEMES",
     "Chunk",
     "Cluster",
     "Document",
@@ -71,6 +73,7 @@ _HOMES = {
     "Mention": "analysis.entities",
     "Resolver": "resolver",
     "Result": "result",
+    "SCHEMES": "models.base",
     "affinity_propagation": "solvers.affinity",
     "load": "resolver",
     "partition": "solvers.ilp",

@@ -57,7 +57,7 @@ class Resolver:
     """
 
     def __init__(self, model: Model, options: Options = Options(), *, shipped_as: str | None = None) -> None:  # noqa: B008 (frozen)
-        _check_values(options)
+        check_values(options)
         model.check(options)
         self._model = model
         self._options = options
@@ -136,7 +136,7 @@ def _restore(model: str | ModelRecord, options: Options) -> Resolver:
     return Resolver(from_record(model), options)
 
 
-def _check_values(options: Options) -> None:
+def check_values(options: Options) -> None:
     for name, (accepts, wanted) in _OPTION_RULES.items():
         if not accepts(value := getattr(options, name)):
             raise UsageError(f"{name} must be {wanted}, not {value!r}")

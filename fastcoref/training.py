@@ -8,9 +8,10 @@ from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
 from fastcoref.core.files import PathLike
 from fastcoref.io import read, with_marked_mentions
+from fastcoref.models.base import Options
 from fastcoref.models.classic.model import tagger_of
-from fastcoref.models.classic.systems import DEFAULT, SYSTEMS, design_of
-from fastcoref.resolver import Resolver
+from fastcoref.models.classic.systems import NEURAL, SYSTEMS, design_of
+from fastcoref.resolver import Resolver, check_values
 
 Corpus = PathLike | Document | Iterable[PathLike | Document]
 
@@ -31,19 +32,27 @@ def train(
     seed: int | None = None,
     vectors: PathLike | None = None,
     language: PathLike | None = None,
+    start: PathLike | None = None,
+    partial: bool | None = None,
+    encoder: PathLike | None = None,
+    device: str | None = None,
     progress: bool = False,
 ) -> Resolver:
     """Train a system on annotated documents, given as paths or as documents from ``fastcoref.read``.
 
     Args:
-        system: "default", or a published system from docs/methods.md.
+        system: "default", "accurate", or a published system from docs/methods.md.
         dev: held-out documents to tune on. Without them, some of the training documents serve.
         features: "soon", "rahman-ng" or "full", in place of the system's own.
         anaphoricity: "joint" (the default) or "pipeline", for the two rankers.
         preference: for "affinity", the rule that gives each mention its self-similarity.
         tune: the metric for which thresholds and γ are chosen: "conll" by default, "none" for the method as printed.
         detector: a model of the system "default", whose tagger and mention detector the new model will carry.
-        epochs, seed, vectors, language: for "default" only, which of those above takes only ``dev`` and ``tune``.
+        epochs, seed, vectors, language: for the two neural systems, which of those above take ``dev`` and ``tune``.
+        start: a model of the same neural system, by name or path, whose weights training carries on from.
+        partial: with ``start``, whether the corpus leaves much of its coreference unmarked. None: judge from the corpus.
+        encoder: for "accurate", a pretrained encoder: its name on the Hugging Face Hub, or its folder.
+        device: for "accurate", "cuda" to train on a GPU.
         progress: show progress on stderr.
     """
     if system not in SYSTEMS:
@@ -52,28 +61,33 @@ def train(
         raise UsageError(f"tune must be one of {', '.join(TUNING_METRICS)}, not {tune!r}")
     metric = tune or "conll"
     for_published = {"features": features, "anaphoricity": anaphoricity, "preference": preference, "detector": detector}
-    for_default = {"epochs": epochs, "seed": seed, "vectors": vectors, "language": language}
-    if system == DEFAULT:
-        _refuse(for_published, "the published systems: default is a network with its own features and detector")
+    fresh = {"vectors": vectors, "language": language, "encoder": encoder}
+    for_neural = {"epochs": epochs, "seed": seed, "start": start, "partial": partial, **fresh, "device": device}
+    if system in NEURAL:
+        _refuse(for_published, f"the published systems: {system} is a network with its own features and detector")
+        if system == "default":
+            _refuse({"encoder": encoder, "device": device}, "the system accurate: default has its own small encoder")
+        if start is None:
+            _refuse({"partial": partial}, "training with a start: from nothing, all coreference must be marked")
+        else:
+            _refuse(fresh, "training from nothing: the start brings its own")
         if metric == "none":
-            raise UsageError("default has no printed form to fall back on, so it is always tuned; name a metric")
+            raise UsageError(f"{system} has no printed form to fall back on, so it is always tuned; name a metric")
         for name, value, least in (("epochs", epochs, 1), ("seed", seed, 0)):
             if value is not None and not (isinstance(value, int) and least <= value < 2**63):
                 raise UsageError(f"{name} must be a whole number from {least} up, not {value!r}")
-        from fastcoref.models.neural.training import train_default
+        check_values(Options(device=device or "cpu"))
+        from fastcoref.models.neural.training import Run, train_afresh, train_further
 
-        model = train_default(
-            *_corpora(train, dev),
-            progress=progress,
-            seed=seed or 0,
-            epochs=epochs,
-            vectors=vectors,
-            language=language,
-            tune=metric,
-        )
-        return Resolver(model)
+        run = Run(epochs, seed or 0, metric, device or "cpu", progress)
+        if start is not None:
+            return Resolver(train_further(system, start, *_corpora(train, dev), run, partial))
+        return Resolver(train_afresh(system, *_corpora(train, dev), run, vectors, language, encoder))
 
-    _refuse(for_default, f"the system default: {system} is a linear model, solved to its optimum on built-in features")
+    _refuse(
+        for_neural,
+        f"the system default, or accurate: {system} is a linear model, solved to its optimum on built-in features",
+    )
     design = design_of(system, features, anaphoricity, preference)
     tagger = None if detector is None else tagger_of(detector)
     corpora = _corpora(train, dev)

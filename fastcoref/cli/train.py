@@ -33,10 +33,18 @@ from fastcoref.training import TUNING_METRICS, train
     help="Choose link thresholds and gamma for this metric. Default: conll; none gives the method as printed.",
 )
 @click.option("--detector", metavar="MODEL", help="Store the mention detector of this model from `train default`.")
-@click.option("--epochs", type=click.IntRange(1), help="For default: passes over the training data.")
-@click.option("--seed", type=click.IntRange(0), help="For default: the random seed. Default: 0.")
-@click.option("--vectors", metavar="FILE", help="For default: word vectors to start from.")
-@click.option("--language", metavar="FILE", help="For default: word lists, in place of the English ones.")
+@click.option("--epochs", type=click.IntRange(1), help="For default and accurate: passes over the training data.")
+@click.option("--seed", type=click.IntRange(0), help="For default and accurate: the random seed. Default: 0.")
+@click.option("--vectors", metavar="FILE", help="For default and accurate: word vectors to start from.")
+@click.option("--language", metavar="FILE", help="For default and accurate: word lists, in place of the English ones.")
+@click.option("--start", metavar="MODEL", help="For default and accurate: carry on from this model, a name or a path.")
+@click.option(
+    "--partial/--complete",
+    default=None,
+    help="With --start: whether the corpus leaves much coreference unmarked. Default: judged from the corpus.",
+)
+@click.option("--encoder", metavar="NAME", help="For accurate: a name on the Hugging Face Hub, or a folder.")
+@click.option("--device", metavar="DEVICE", help="For accurate: cuda trains on a GPU. Default: cpu.")
 def command(
     system: str, train_paths: tuple[str, ...], dev_paths: tuple[str, ...], output: str, **settings: Any
 ) -> None:

@@ -28,6 +28,8 @@ _GROUP = "coref_clusters_{}"
         "keep_pronouns": False,
         "min_probability": None,
         "replace": ["pronouns"],
+        "scheme": None,
+        "device": "cpu",
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
 )
@@ -40,11 +42,13 @@ def make_component(
     keep_pronouns: bool,
     min_probability: float | None,
     replace: list[str] | str,
+    scheme: str | None,
+    device: str,
 ) -> "Component":
     from fastcoref.analysis.rewrite.editor import kinds_to_replace
 
     _add_extensions()
-    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias)
+    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device)
     return Component(resolver, keep_pronouns, min_probability, kinds_to_replace(replace))
 
 

@@ -58,6 +58,8 @@ class LinearModel:
             raise UsageError(f"agreement constrains a whole partition, as ilp and affinity make; {decoder} does not")
         if decoder != "ilp" and (options.solver, options.time_limit) != (Options.solver, Options.time_limit):
             raise UsageError(f"a solver and its time limit are for the decoder ilp; {decoder} solves no ILP")
+        if (options.scheme, options.device) != (Options.scheme, Options.device):
+            raise UsageError(f"{self.system} answers as its training corpus does, on the CPU; leave scheme and device out")
 
     def tokenise(self, document: Document) -> Document:
         return (self.detector or tagger_of(FIRST_MODEL)).tokenise(document)
@@ -187,7 +189,7 @@ class LinearModel:
 
 def tagger_of(name_or_path: PathLike) -> "Tagger":
     model = load_model(name_or_path)
-    if not hasattr(model, "tagger"):
+    if not hasattr(model, "tagger") or model.system == "accurate":
         raise UsageError(f"{name_or_path} is a {model.system} model; a detector comes from `fastcoref train default`")
     return model.tagger
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fastcoref.core.errors import UsageError
 from fastcoref.models.classic.design import Design
 
-DEFAULT = "default"  # ours, which models/neural/training trains
+NEURAL = ("default", "accurate")  # ours, which models/neural/training trains
 
 PUBLISHED = {
     # Venkateshan (2011)
@@ -21,7 +21,7 @@ PUBLISHED = {
     "mention-ranking": Design("rahman-ng", "ranking-svm", "best-first"),
     "cluster-ranking": Design("rahman-ng", "ranking-svm", "best-first", candidates="clusters"),
 }
-SYSTEMS = (*PUBLISHED, DEFAULT)
+SYSTEMS = (*PUBLISHED, *NEURAL)
 
 
 def design_of(system: str, features: str | None, anaphoricity: str | None, preference: str | None) -> Design:

@@ -15,7 +15,7 @@ from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH, Featu
 from fastcoref.models.neural.rules import FIRST_RULES, Rules
 from fastcoref.models.neural.weights import Weights, floats, linear
 
-_FIRST_SETTINGS = {"features": FIRST_FEATURES, "rules": FIRST_RULES, "search": FIRST_SEARCH}
+FIRST_SETTINGS = {"features": FIRST_FEATURES, "rules": FIRST_RULES, "search": FIRST_SEARCH}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class PairScorer:
 class Ranker:
     def __init__(self, settings: Mapping[str, Any], weights: Weights, state_width: int, vector_width: int) -> None:
         nicknames = WordTable(np.asarray(weights.get("ranker.nicknames", ()), dtype=np.uint64))
-        self.pairs = PairScorer(settings.get("ranker", _FIRST_SETTINGS), weights, nicknames)
+        self.pairs = PairScorer(settings.get("ranker", FIRST_SETTINGS), weights, nicknames)
         self.read_context = linear(weights, "ranker.context", 3 * state_width)
         self._traits = linear(weights, "ranker.traits", TRAITS + vector_width, self.read_context.outputs)
         self._projections = linear(

@@ -13,6 +13,10 @@ from fastcoref.core.clustering import FloatArray
 Weights = Mapping[str, NDArray[np.generic]]
 
 
+def under(weights: Weights, prefix: str) -> dict[str, NDArray[Any]]:
+    return {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}
+
+
 def floats(weights: Weights, name: str, *shape: int | None) -> FloatArray:
     """An array of the given shape, in which None stands for any size above 0."""
     array = weights[name]

@@ -1,30 +1,60 @@
-"""Training the default system. Only this package needs PyTorch."""
+"""Training the neural systems. Only this package needs PyTorch."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 
 from fastcoref.core.document import Document
-from fastcoref.core.errors import require
+from fastcoref.core.errors import UsageError, require
 from fastcoref.core.files import PathLike
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.registry import load_model
+
+ENGLISH_TRANSFORMER = "FacebookAI/roberta-base"
 
 
-def train_default(
-    train: Iterable[Document],
-    dev: Iterable[Document] | None,
-    *,
-    progress: bool = True,
-    seed: int = 0,
-    epochs: int | None = None,
+@dataclass(frozen=True)
+class Run:
+    """What the user chose, whichever way training begins."""
+
+    epochs: int | None = None  # None: by the size of the corpus
+    seed: int = 0
+    metric: str = "conll"
+    device: str = "cpu"
+    progress: bool = False
+
+
+def train_afresh(
+    system: str,
+    train: list[Document],
+    dev: list[Document],
+    run: Run,
     vectors: PathLike | None = None,
     language: PathLike | None = None,
-    tune: str = "conll",
+    encoder: PathLike | None = None,
 ) -> NeuralModel:
     """``vectors`` and ``language`` are files of word vectors and word lists; English text has both already."""
-    require("torch", "training the default system")
-    from fastcoref.models.neural.training.pipeline import choose_lexicon, hold_out, train_model
+    require("torch", f"training the {system} system")
+    from fastcoref.models.neural.training import pipeline
 
-    train_documents, dev_documents = hold_out(list(train), list(dev or ()))
-    lexicon, start = choose_lexicon(train_documents, vectors, language)
-    return train_model(
-        train_documents, dev_documents, lexicon, start, epochs=epochs, seed=seed, progress=progress, tune=tune
-    )
+    train, dev = pipeline.hold_out(train, dev)
+    lexicon, lstm = pipeline.choose_lexicon(train, vectors, language)
+    if system == "default":
+        return pipeline.train_model(train, dev, lexicon, lstm, run)
+    if encoder is None and not pipeline.is_english(train):
+        raise UsageError(
+            f"the text is not English, and {ENGLISH_TRANSFORMER} knows no other language; "
+            "name an encoder that does, such as FacebookAI/xlm-roberta-base"
+        )
+    design = pipeline.transformer_design(str(encoder or ENGLISH_TRANSFORMER))
+    return pipeline.train_model(train, dev, lexicon, None, run, design)
+
+
+def train_further(
+    system: str, start: PathLike, train: list[Document], dev: list[Document], run: Run, partial: bool | None
+) -> NeuralModel:
+    require("torch", f"training the {system} system")
+    from fastcoref.models.neural.training.adapting import adapted
+
+    model = load_model(start)
+    if not isinstance(model, NeuralModel) or model.system != system:
+        raise UsageError(f"{start} is a model of the system {model.system}; start from one of {system}")
+    return adapted(model, str(start), train, dev, run, partial)

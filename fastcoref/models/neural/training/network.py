@@ -18,13 +18,14 @@ from fastcoref._ext.neural.spans import DISTANCE_BINS, DISTANCES, FIRST, LAST, P
 from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.models.base import ModelRecord
+from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.encoders import ENCODERS, FIRST_ENCODER
 from fastcoref.models.neural.features import FIRST_SEARCH, FeatureSet, all_features
 from fastcoref.models.neural.inputs import Labels
-from fastcoref.models.neural.ranker import PairScorer
+from fastcoref.models.neural.ranker import FIRST_SETTINGS, PairScorer
 from fastcoref.models.neural.rules import rules_for
 from fastcoref.models.neural.training.encoders import TrainableEncoder
-from fastcoref.models.neural.training.tensors import as_array, beside, drop
+from fastcoref.models.neural.training.tensors import as_array, as_tensors, beside, drop
 from fastcoref.models.neural.training.tuning import UNTUNED
 from fastcoref.text.lexicon import Lexicon
 
@@ -166,17 +167,42 @@ class _FeatureSum(torch.autograd.Function):
 
 
 class Network(nn.Module):
-    def __init__(self, design: Design, lexicon: Lexicon, labels: Labels, nicknames: ArrayLike = ()) -> None:
+    def __init__(
+        self,
+        design: Design,
+        lexicon: Lexicon,
+        labels: Labels,
+        nicknames: ArrayLike = (),
+        encoder: TrainableEncoder | None = None,
+    ) -> None:
         super().__init__()
         self.design, self.lexicon, self.labels = design, lexicon, labels
         trainable = resolve_name(ENCODERS[design.encoder["name"]].learns)
-        self.encoder: TrainableEncoder = trainable(design.encoder, lexicon, labels.marker_count())
+        self.encoder: TrainableEncoder = encoder or trainable(design.encoder, lexicon, labels.marker_count())
         self.tagger = Tagger(design, self.encoder.width, labels)
         self.ranker = Ranker(design, self.encoder.width, lexicon.vectors.shape[1])
         self._nicknames = np.array(nicknames, dtype=np.uint64)
         self._nickname_table = WordTable(self._nicknames)
         rules = rules_for(lexicon.language)
         self._ranker_settings = {"features": list(design.features), "rules": rules, "search": dict(design.search)}
+
+    @classmethod
+    def of(cls, model: NeuralModel) -> "Network":
+        """The reverse of ``to_record``, in the model's main scheme alone."""
+        record, lexicon, labels = model.to_record(), model.tagger.lexicon, model.tagger.labels
+        settings, arrays = record.settings.get("encoder", FIRST_ENCODER), record.arrays
+        ranker = record.settings.get("ranker", FIRST_SETTINGS)
+        trainable = resolve_name(ENCODERS[settings["name"]].learns)
+        key, word, mention, link = (
+            len(arrays[f"{layer}.bias"]) for layer in ("tagger.keys", "tagger.hidden", "ranker.traits", "ranker.hidden")
+        )
+        design = Design(settings, key, word, mention, model.ranker.pairs.width, link, ranker["features"], ranker["search"])
+        encoder = trainable.restored(settings, arrays, lexicon, labels.marker_count())
+        network = cls(design, lexicon, labels, arrays.get("ranker.nicknames", ()), encoder)
+        network._ranker_settings = dict(ranker)
+        heads = (name for name, _ in network.named_parameters() if name in arrays and not name.startswith("encoder."))
+        network.load_state_dict(as_tensors({name: arrays[name] for name in heads}), strict=False)
+        return network
 
     def pair_scorer(self) -> PairScorer:
         """The compiled ranker, with the weights as they stand."""

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,10 +14,13 @@ from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.core.files import PathLike
 from fastcoref.models.file import read_record
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.encoders import ENCODERS
 from fastcoref.models.neural.inputs import Labels
+from fastcoref.models.neural.training import Run
 from fastcoref.models.neural.training.examples import Dataset, collect_labels, make_examples
 from fastcoref.models.neural.training.fitting import Schedule, fit, repeatable
 from fastcoref.models.neural.training.network import Design, Network
+from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.training.tuning import tuned
 from fastcoref.models.neural.training.vectors import build_lexicon, empty_lexicon, random_lexicon, read_vectors
 from fastcoref.models.neural.weights import Weights
@@ -26,8 +30,9 @@ from fastcoref.text.lexicon import Lexicon
 
 # An encoder for the shipped vectors that has seen model-labelled syntax, and no coreference at all.
 ENGLISH_ENCODER = DATA / "english.encoder"
-_STEPS = 2700  # unless the user sets the epochs; scores on GUM dev level off well before
-_EPOCHS = (6, 40)  # fewest and most
+# Unless the user sets the epochs: the steps to aim at, within the fewest and the most epochs.
+_SMALL = (2700, (6, 40), Schedule(0))
+_PRETRAINED = (1200, (4, 20), Schedule(0, 0, 1e-3, 4e-4, weight_decay=0.05, dropout=0.1, ranker_dropout=0.2))
 _ENGLISH_SHARE = 0.15  # of tokens on the English lists of pronouns and function words; English text has a third
 
 
@@ -44,18 +49,22 @@ def hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document]
     return [document for number, document in enumerate(train) if number % 10 != 9], train[9::10]
 
 
-def choose_lexicon(
-    documents: Sequence[Document], vectors: PathLike | None, language: PathLike | None
-) -> tuple[Lexicon, Weights | None]:
-    """What the user gave and, for English text, the shipped rest. The shipped vectors come with a trained encoder."""
+def is_english(documents: Sequence[Document]) -> bool:
     english = empty_lexicon(Language.read())
     samples = [english.read(document) for document in documents[:: 1 + len(documents) // 50]]
     listed = np.concatenate([tokens.listed(FUNCTION_WORD) | tokens.listed(PRONOUN) for tokens in samples])
-    is_english = (listed > 0).mean() > _ENGLISH_SHARE
-    lists = Language.read(language) if language else english.language if is_english else Language({})
+    return bool((listed > 0).mean() > _ENGLISH_SHARE)
+
+
+def choose_lexicon(
+    documents: Sequence[Document], vectors: PathLike | None, language: PathLike | None
+) -> tuple[Lexicon, Weights | None]:
+    """What the user gave and, for English text, the shipped rest. The shipped vectors come with a trained LSTM."""
+    english = is_english(documents)
+    lists = Language.read(language) if language else Language.read() if english else Language({})
     if vectors:
         return build_lexicon(lists, *read_vectors(vectors)), None
-    if not is_english:
+    if not english:
         return random_lexicon(lists, (word for document in documents for word in document.words)), None
     return Lexicon.from_arrays(lists, shipped_vectors().arrays), read_record(ENGLISH_ENCODER).arrays
 
@@ -71,23 +80,32 @@ def new_network(design: Design, lexicon: Lexicon, labels: Labels, start: Weights
     return network
 
 
+def transformer_design(name: str, rank: int = 64) -> Design:
+    """Beside a transformer, wider heads and more candidates cost no time that one would notice."""
+    encoder = {"name": "transformer.v1", "pretrained": {"name": name}, "rank": rank}
+    search = {"nearest_for_pronoun": 30, "nearest": 30, "recent_entities": 24, "searched_for_likeness": 160, "most": 96}
+    return Design(encoder, key=128, word=256, mention=512, pair=128, link=64, search=search)
+
+
 def train_model(
     train: Sequence[Document],
     dev: Sequence[Document],
     lexicon: Lexicon,
     start: Weights | None,
-    *,
+    run: Run,
     design: Design | None = None,
-    epochs: int | None = None,
-    seed: int = 0,
-    progress: bool = True,
-    tune: str = "conll",
 ) -> NeuralModel:
-    labels = collect_labels(train)
+    labels, design = collect_labels(train), design or Design()
     examples = make_examples(train, lexicon, labels)
-    schedule = Schedule(epochs or int(np.clip(_STEPS // len(examples), *_EPOCHS)), seed=seed)
-    with repeatable(seed):
-        network = new_network(design or Design(), lexicon, labels, start)
-        fit(network, [Dataset(examples)], schedule, "training" if progress else None)
-    about = {"training documents": len(train), "training tokens": sum(len(d.words) for d in train), **asdict(schedule)}
-    return tuned(network.to_record(about), dev, tune)
+    is_small = ENCODERS[design.encoder["name"]].system != "accurate"
+    steps, limits, schedule = _SMALL if is_small else _PRETRAINED
+    schedule = replace(schedule, epochs=run.epochs or int(np.clip(steps // len(examples), *limits)), seed=run.seed)
+    check_device(run.device)
+    with repeatable(run.seed, 1 if is_small else None):
+        network = new_network(design, lexicon, labels, start).to(run.device)
+        fit(network, [Dataset(examples)], schedule, "training" if run.progress else None)
+    return tuned(network.to_record(about_training(train, schedule)), dev, run.metric, run.device)
+
+
+def about_training(train: Sequence[Document], schedule: Schedule) -> dict[str, Any]:
+    return {"training documents": len(train), "training tokens": sum(len(d.words) for d in train), **asdict(schedule)}

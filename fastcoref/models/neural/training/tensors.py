@@ -2,7 +2,11 @@
 
 from typing import Any
 
+from collections.abc import Mapping
+from typing import Any
+
 import torch
+from numpy.typing import NDArray
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -10,6 +14,10 @@ from torch import Tensor
 def beside(other: Tensor, array: NDArray[Any]) -> Tensor:
     """The array as a tensor on the other's device."""
     return torch.from_numpy(array).to(other.device)
+
+
+def as_tensors(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Tensor]:
+    return {name: torch.tensor(array, dtype=torch.float32) for name, array in arrays.items()}
 
 
 def as_array(tensor: Tensor) -> NDArray[Any]:

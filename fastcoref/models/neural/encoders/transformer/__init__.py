@@ -8,11 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from fastcoref.core.clustering import FloatArray, IntArray
-from fastcoref.core.errors import ModelError, require
+from fastcoref.core.errors import ModelError
+from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
 from fastcoref.models.neural.encoders.transformer.windows import Cutter, Packed, Window, pack
-from fastcoref.models.neural.weights import Weights, floats
+from fastcoref.models.neural.weights import Weights, floats, under
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 
@@ -28,9 +29,7 @@ class Transformer:
         self._origin = Origin(
             str(origin["name"]), origin["revision"] and str(origin["revision"]), dict(origin["digests"])
         )
-        self._changes = {
-            name.removeprefix("encoder."): weights[name] for name in weights if name.startswith("encoder.")
-        }
+        self._changes = under(weights, "encoder.")
         self.width, inner = floats(self._changes, "output_weight", None, None).shape
         floats(self._changes, "output_bias", self.width)
         floats(self._changes, "markers", 1 + markers, inner)
@@ -40,18 +39,11 @@ class Transformer:
 
     def load(self, device: str) -> None:
         """The runtime is left until the first text: the process that drives a batch never needs one."""
-        if device != "cpu":
-            require("torch", "running on a GPU")
-            from fastcoref.models.neural.encoders.transformer.in_torch import check_device
-
-            check_device(device)
+        check_device(device)
         with self._lock:
             if self._pretrained is None:
-                pretrained = Pretrained(self._origin)
-                self._pretrained, self._cutter = (
-                    pretrained,
-                    Cutter(pretrained.tokeniser, pretrained.architecture.longest),
-                )
+                self._pretrained = Pretrained(self._origin)
+                self._cutter = Cutter(self._pretrained.tokeniser, self._pretrained.architecture.longest)
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         runtime = self._runtime(device)

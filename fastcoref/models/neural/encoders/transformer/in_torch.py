@@ -7,14 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from fastcoref.core.clustering import FloatArray
-from fastcoref.core.errors import UsageError
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Architecture
 from fastcoref.models.neural.encoders.transformer.windows import Packed
-
-
-def check_device(device: str) -> None:
-    if device != "cpu" and (torch.device(device).index or 0) >= torch.cuda.device_count():
-        raise UsageError(f"PyTorch finds no device {device!r}; install a build with CUDA, or leave the device out")
 
 
 def states_of(

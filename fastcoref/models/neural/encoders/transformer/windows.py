@@ -95,4 +95,4 @@ def pack(windows: Sequence[Window]) -> Packed:
         part = slice(place, place + size)
         pieces[part], markers[part], positions[part], numbers[part] = window.pieces, window.markers, range(size), number
     edges = np.concatenate([window.edges + place for window, place in zip(windows, places, strict=True)], axis=1)
-    return Packed(*table.reshape(4, -1, length), edges)  # type: ignore[call-arg]
+    return Packed._make([*table.reshape(4, -1, length), edges])

@@ -13,7 +13,8 @@ from fastcoref._ext.text.words import VECTOR_ROW
 from fastcoref.models.neural.encoders.lstm import RUN, spelling_rows
 from fastcoref.models.neural.inputs import run_starts
 from fastcoref.models.neural.training.encoders import Batch
-from fastcoref.models.neural.training.tensors import as_array, beside, drop
+from fastcoref.models.neural.training.tensors import as_array, as_tensors, beside, drop
+from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import VECTOR_STEP, Lexicon
 
 _SIZES = {"spelling_rows": 8191, "spelling": 32, "token": 80, "state": 96}
@@ -33,6 +34,18 @@ class TrainableLstm(nn.Module):
         # Two one-way layers instead of a two-way one: padding then always trails, and the fast kernel applies.
         widths = (token, token, 2 * state, 2 * state)
         self.sweeps = nn.ModuleList(nn.LSTM(width, state, batch_first=True) for width in widths)
+
+    @classmethod
+    def restored(cls, settings: Mapping[str, Any], weights: Weights, lexicon: Lexicon, markers: int) -> "TrainableLstm":
+        own = under(weights, "encoder.") | {"markers": weights["tagger.markers"]}
+        state = len(own["sweeps.0.bias"]) // 4
+        sizes = (*own["spelling"].shape, own["markers"].shape[1], state)
+        encoder = cls(dict(zip(_SIZES, sizes, strict=True)), lexicon, markers)
+        for name in (f"sweeps.{sweep}" for sweep in range(len(encoder.sweeps))):
+            own[f"{name}.weight_ih_l0"], own[f"{name}.weight_hh_l0"] = np.hsplit(own.pop(f"{name}.weight"), [-state])
+            own[f"{name}.bias_ih_l0"] = own[f"{name}.bias_hh_l0"] = own.pop(f"{name}.bias") * np.float32(0.5)
+        encoder.load_state_dict(as_tensors(own))
+        return encoder
 
     def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
         words = np.concatenate([tokens.words[tokens.index] for tokens, _ in batch])

@@ -13,7 +13,8 @@ from fastcoref.models.neural.encoders.transformer.in_torch import for_products, 
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
 from fastcoref.models.neural.encoders.transformer.windows import BEHIND, Cutter, pack
 from fastcoref.models.neural.training.encoders import Batch
-from fastcoref.models.neural.training.tensors import as_array, drop
+from fastcoref.models.neural.training.tensors import as_array, as_tensors, drop
+from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import Lexicon
 
 _INNER_DROPOUT = 0.1  # as in pretraining
@@ -43,6 +44,17 @@ class TrainableTransformer(nn.Module):
         self.markers = nn.Parameter(torch.zeros(1 + markers, inner))
         self.output_weight = nn.Parameter(torch.eye(self.width, inner))
         self.output_bias = nn.Parameter(torch.zeros(self.width))
+
+    @classmethod
+    def restored(
+        cls, settings: Mapping[str, Any], weights: Weights, lexicon: Lexicon, markers: int
+    ) -> "TrainableTransformer":
+        own = under(weights, "encoder.")
+        for name in [name for name in own if f"{name}_steps" in own]:
+            own[name] = own[name] * own.pop(f"{name}_steps")
+        encoder = cls({**settings, "rank": own["mix_up"].shape[1], "width": len(own["output_bias"])}, lexicon, markers)
+        encoder.load_state_dict(as_tensors(own))
+        return encoder
 
     def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
         behind = BEHIND if random is None else BEHIND * random.uniform(0.4, 1.4)
