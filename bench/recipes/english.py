@@ -119,9 +119,9 @@ def _label(path: Path, passages: Sequence[str], output: Path, device: str) -> No
         documents = (teacher.tokenise(Document("passage", text=text)) for text in passages[first : first + _TOGETHER])
         texts = [(tokens, inputs.markers(tokens, None)) for tokens in map(teacher.tagger.lexicon.read, documents)]
         for (tokens, _), states in zip(texts, teacher.tagger.encoder.together(texts, device), strict=True):
-            main.append(taught(teacher, tokens, states))
+            main.append(taught(teacher, tokens, [(0, states)]))
             if len(main) % _IN_ONTONOTES == 0:
-                other.append(taught(teacher.in_scheme("ontonotes"), tokens, states))
+                other.append(taught(teacher.in_scheme("ontonotes"), tokens, [(0, states)]))
     with atomic_write(output) as stream:
         pickle.dump((main, other), stream)
 

@@ -237,7 +237,28 @@ def test_a_handle_is_a_name():
 
 PIECES = [*"\n\n\n  \f\r`*_<>|#-:.'\"", "```", "<p>", "</p>", "&amp;", "&rsquo;", "[a](b)", "ab-\ncd", "12", "\n\n"]
 PIECES += ["\nLena: ", "\nTom: ", "From: Al Lee\nTo: Bo\n\n", "Hi Al,\n", "Best,\nBo", "10:02 ", "Q. ", "a_b", "a/b.py"]
-PIECES += [f"{word} " for word in "I you my do are and she it It IT her the firm Maria left I'm yourself".split()]
+PIECES += [
+    f"{word} "
+    for word in [
+        "I",
+        "you",
+        "my",
+        "do",
+        "are",
+        "and",
+        "she",
+        "it",
+        "It",
+        "IT",
+        "her",
+        "the",
+        "firm",
+        "Maria",
+        "left",
+        "I'm",
+        "yourself",
+    ]
+]
 
 
 @settings(max_examples=300)

@@ -59,7 +59,9 @@ class LinearModel:
         if decoder != "ilp" and (options.solver, options.time_limit) != (Options.solver, Options.time_limit):
             raise UsageError(f"a solver and its time limit are for the decoder ilp; {decoder} solves no ILP")
         if (options.scheme, options.device) != (Options.scheme, Options.device):
-            raise UsageError(f"{self.system} answers as its training corpus does, on the CPU; leave scheme and device out")
+            raise UsageError(
+                f"{self.system} answers as its training corpus does, on the CPU; leave scheme and device out"
+            )
 
     def tokenise(self, document: Document) -> Document:
         return (self.detector or tagger_of(FIRST_MODEL)).tokenise(document)

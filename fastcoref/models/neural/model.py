@@ -36,7 +36,9 @@ class NeuralModel:
             raise ValueError("a probability lies outside 0 to 1")
         self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
         self._about = dict(settings["about"])
-        self._scheme, self._other_schemes = settings.get("scheme"), dict(settings.get("schemes", {}))
+        self.scheme: str | None = settings.get("scheme")
+        self._other_schemes = dict(settings.get("schemes", {}))
+        self.schemes = [self.scheme, *self._other_schemes] if self.scheme else []
         self._in_scheme: dict[str, NeuralModel] = {}
 
     @classmethod
@@ -52,7 +54,7 @@ class NeuralModel:
             "language": lexicon.language.lists.get("name", "unnamed"),
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
-            **({"schemes": ", ".join([self._scheme, *self._other_schemes])} if self._scheme else {}),
+            **({"schemes": ", ".join(self.schemes)} if self.schemes else {}),
             **({"min_probability": self._naming.level} if self._naming else {}),
             **self._about,
         }
@@ -75,7 +77,7 @@ class NeuralModel:
         self.tagger.encoder.load(options.device)
 
     def in_scheme(self, scheme: str | None) -> "NeuralModel":
-        if scheme is None or scheme == self._scheme:
+        if scheme is None or scheme == self.scheme:
             return self
         if scheme not in self._other_schemes:
             raise UsageError(
@@ -168,7 +170,7 @@ class NeuralModel:
 
     def kept(self, detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
         """The ranker is offered doubtful mentions too. One stays only if it was linked."""
-        stands_alone = np.isinf(detections.log_odds) if self._scheme == "ontonotes" else detections.log_odds > 0
+        stands_alone = np.isinf(detections.log_odds) if self.scheme == "ontonotes" else detections.log_odds > 0
         return np.flatnonzero(stands_alone | (np.bincount(firsts)[firsts] > 1))
 
 

@@ -38,6 +38,13 @@ class Example:
     pointers: IntArray  # (tokens, POINTERS): REACH + the distance to the target, or NONE
     doubts: Doubts | None = None
 
+    def filled_from(self, other: "Example") -> "Example":
+        """With the tags and parents of another reading of the same tokens, wherever this one has none."""
+        tags = {layer: int_array(np.where(own == NONE, other.tags[layer], own)) for layer, own in self.tags.items()}
+        pointers = self.pointers.copy()
+        np.copyto(pointers[:, PARENT], other.pointers[:, PARENT], where=pointers[:, PARENT] == NONE)
+        return replace(self, tags=tags, pointers=pointers)
+
 
 @dataclass(frozen=True)
 class Dataset:

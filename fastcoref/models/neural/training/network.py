@@ -196,7 +196,9 @@ class Network(nn.Module):
         key, word, mention, link = (
             len(arrays[f"{layer}.bias"]) for layer in ("tagger.keys", "tagger.hidden", "ranker.traits", "ranker.hidden")
         )
-        design = Design(settings, key, word, mention, model.ranker.pairs.width, link, ranker["features"], ranker["search"])
+        design = Design(
+            settings, key, word, mention, model.ranker.pairs.width, link, ranker["features"], ranker["search"]
+        )
         encoder = trainable.restored(settings, arrays, lexicon, labels.marker_count())
         network = cls(design, lexicon, labels, arrays.get("ranker.nicknames", ()), encoder)
         network._ranker_settings = dict(ranker)

@@ -14,13 +14,13 @@ from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.core.files import PathLike
 from fastcoref.models.file import read_record
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.encoders import ENCODERS
 from fastcoref.models.neural.inputs import Labels
 from fastcoref.models.neural.training import Run
 from fastcoref.models.neural.training.examples import Dataset, collect_labels, make_examples
 from fastcoref.models.neural.training.fitting import Schedule, fit, repeatable
 from fastcoref.models.neural.training.network import Design, Network
-from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.training.tuning import tuned
 from fastcoref.models.neural.training.vectors import build_lexicon, empty_lexicon, random_lexicon, read_vectors
 from fastcoref.models.neural.weights import Weights
@@ -36,11 +36,16 @@ _PRETRAINED = (1200, (4, 20), Schedule(0, 0, 1e-3, 4e-4, weight_decay=0.05, drop
 _ENGLISH_SHARE = 0.15  # of tokens on the English lists of pronouns and function words; English text has a third
 
 
-def hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document], list[Document]]:
-    """The annotated documents to train and to tune on. Without any for tuning, every tenth is set aside."""
+def annotated(train: list[Document], dev: list[Document]) -> tuple[list[Document], list[Document]]:
     train, dev = ([d for d in documents if d.gold is not None and len(d.words)] for documents in (train, dev))
     if not any(len(document.gold.labels) for document in train if document.gold):
         raise InputError("the training documents mark no mentions; give files with coreference annotation")
+    return train, dev
+
+
+def hold_out(train: list[Document], dev: list[Document]) -> tuple[list[Document], list[Document]]:
+    """The annotated documents to train and to tune on. Without any for tuning, every tenth is set aside."""
+    train, dev = annotated(train, dev)
     if dev:
         return train, dev
     if len(train) < 10:

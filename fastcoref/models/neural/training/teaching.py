@@ -1,5 +1,7 @@
 """A trained model's reading of plain text, as examples for another model to learn from."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.special import expit
 
@@ -9,13 +11,14 @@ from fastcoref._ext.neural.spans import FIRST, LAST, REACH
 from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, int_array
 from fastcoref.models.base import Options
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.training.examples import OPTIONS, Doubts, Example, innermost_of
 from fastcoref.text.lexicon import Tokens
 
 
-def taught(teacher: NeuralModel, tokens: Tokens, states: FloatArray) -> Example:
-    """``states`` are from the teacher's encoder. The student must have the teacher's labels and lexicon."""
-    blocks, pairs = [(0, states)], teacher.ranker.pairs
+def taught(teacher: NeuralModel, tokens: Tokens, blocks: Iterable[Block]) -> Example:
+    """``blocks`` are from the teacher's encoder. The student must have the teacher's labels and lexicon."""
+    blocks, pairs = list(blocks), teacher.ranker.pairs
     mentions, detections, problem = teacher.prepare_encoded(tokens, blocks)
     trace = pairs.trace(0, len(mentions))
     entities = pairs.link(problem, teacher.bias(None, Options()), trace)[0]

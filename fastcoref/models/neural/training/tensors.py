@@ -1,12 +1,9 @@
 """Small things that every PyTorch module here needs."""
 
-from typing import Any
-
 from collections.abc import Mapping
 from typing import Any
 
 import torch
-from numpy.typing import NDArray
 from numpy.typing import NDArray
 from torch import Tensor
 
