@@ -50,7 +50,7 @@ def train(
         detector: a model of the system "default", whose tagger and mention detector the new model will carry.
         epochs, seed, vectors, language: for the two neural systems, which of those above take ``dev`` and ``tune``.
         start: a model of the same neural system, by name or path, whose weights training carries on from.
-        partial: with ``start``, whether the corpus leaves much of its coreference unmarked. None: judge from the corpus.
+        partial: with ``start``, whether the corpus leaves much of its coreference unmarked. None: judge from it.
         encoder: for "accurate", a pretrained encoder: its name on the Hugging Face Hub, or its folder.
         device: for "accurate", "cuda" to train on a GPU.
         progress: show progress on stderr.

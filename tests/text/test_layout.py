@@ -1,4 +1,4 @@
-"""Texts carry their right answer: {1 ...} and {1 ...} corefer, {1 ...} and {2 ...} do not, and {0 ...} is no mention."""
+"""Texts carry their answer: {1 ...} and {1 ...} corefer, {1 ...} and {2 ...} do not, and {0 ...} is no mention."""
 
 import gzip
 import json

@@ -5,9 +5,9 @@ Each ``*.txt`` here holds one kind of pattern, one a line:
 - ``[1 a phrase]`` is a mention of entity 1. Entity 0 is a word that refers to nothing: its mentions do not corefer.
 - ``<a|b>`` is a choice. ``^`` forces a capital, which the start of a sentence gets anyway.
 - ``{thing}``, ``{things}``, ``{firm2}`` and ``{firm2.kind}`` come from ``fillers/``; each number has its own row.
-- ``@`` is the name of the person whose bracket it stands in; ``@first``, ``@last``, ``@full``, ``@formal`` and ``@nick``
-  are forms of it, and ``@he``, ``@Mr`` or ``@brother`` agree with it. Persons 1 and 3 share a gender, 2 and 4 have the
-  other, and 5 and up each have their own. Kin of one ``{surname}`` use that slot.
+- ``@`` is the name of the person whose bracket it stands in; ``@first``, ``@last``, ``@full``, ``@formal`` and
+  ``@nick`` are forms of it, and ``@he``, ``@Mr`` or ``@brother`` agree with it. Persons 1 and 3 share a gender, 2 and 4
+  have the other, and 5 and up each have their own. Kin of one ``{surname}`` use that slot.
 """
 
 import csv

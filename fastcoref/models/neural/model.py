@@ -25,7 +25,7 @@ class NeuralModel:
     def __init__(self, record: ModelRecord, like: "NeuralModel | None" = None) -> None:
         """``like`` is a model with the same lexicon and encoder, which are then shared."""
         self._record = record
-        self.tagger: Tagger = Tagger(record.settings, record.arrays, like and like.tagger)
+        self.tagger: Tagger = Tagger(record.settings, record.arrays, like.tagger if like else None)
         self.system, settings = self.tagger.system, record.settings
         self.ranker = Ranker(settings, record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}

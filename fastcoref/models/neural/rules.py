@@ -1,4 +1,4 @@
-"""Hard constraints by name. _ext/neural/rules.pxi lists and enforces them; those that need the whole text start here."""
+"""Hard constraints by name. _ext/neural/rules.pxi enforces them; those that need the whole text start here."""
 
 from collections.abc import Sequence
 

@@ -39,8 +39,10 @@ def adapted(
         train = [document for number, document in enumerate(train, 1) if number % _HELD_OUT]
     options, sample = Options(device=run.device), train[:: 1 + len(train) // _SAMPLE]
     start.check(options)
-    if partial is None and (partial := _marked_share(start, sample, options) < _COMPLETE):
-        _warn("the corpus marks few of its mentions, so only their links are learned; `--complete` learns it as it is")
+    if partial is None:
+        partial = _marked_share(start, sample, options) < _COMPLETE
+        if partial:
+            _warn("the corpus marks few mentions, so only their links are learned; `--complete` learns it as it is")
     model = start
     if len(start.schemes) > 1 and not partial:
         model = max(map(start.in_scheme, start.schemes), key=lambda each: _score(each, sample, options, run.metric))
@@ -63,9 +65,8 @@ def adapted(
     # Before any tuning, which would favour the new model on these very documents.
     before, after = (_score(each, dev, options, run.metric, partial) for each in (model, NeuralModel(record)))
     if after <= before:
-        _warn(
-            f"the new model is no better than {name} on held-out documents ({after:.1f} against {before:.1f}); keep that one"
-        )
+        scores = f"{after:.1f} against {before:.1f}"
+        _warn(f"the new model is no better than {name} on held-out documents ({scores}); keep that one")
     settings["about"][f"held-out {run.metric}"] = f"{after:.1f}, from {before:.1f}"
     return NeuralModel(record) if partial or links < _TO_TUNE else tuned(record, dev, run.metric, run.device)
 

@@ -174,7 +174,7 @@ def _cross_entropy(scores: Tensor, targets: IntArray) -> Tensor:
 def _run_pass(
     scorer: PairScorer, item: _Item, mentions: _Mentions, projections: FloatArray, first: int
 ) -> tuple[NDArray[Any], ...]:
-    """The fields of Pairs; which option each candidate, and lastly a new entity, belongs to; and the options' chances."""
+    """The fields of Pairs; the option of each candidate, and lastly of a new entity; and the options' chances."""
     example, count = item.example, len(mentions.spans)
     classes, free = scorer.features.classes_of(mentions.spans, item.tokens), np.full(count, NONE, dtype=np.int32)
     trace = scorer.trace(0, count)

@@ -221,7 +221,7 @@ class Network(nn.Module):
                 arrays |= {row: as_array(biases).astype(np.float16) for row, biases in rows.items()}
             elif not name.startswith("encoder."):
                 arrays[name] = as_array(value).astype(np.float16)
-        settings = {
+        settings: dict[str, Any] = {
             "language": self.lexicon.language.lists,
             "labels": self.labels.layers(),
             "encoder": {"name": self.design.encoder["name"], **encoder},

@@ -42,7 +42,8 @@ class TrainableLstm(nn.Module):
         sizes = (*own["spelling"].shape, own["markers"].shape[1], state)
         encoder = cls(dict(zip(_SIZES, sizes, strict=True)), lexicon, markers)
         for name in (f"sweeps.{sweep}" for sweep in range(len(encoder.sweeps))):
-            own[f"{name}.weight_ih_l0"], own[f"{name}.weight_hh_l0"] = np.hsplit(own.pop(f"{name}.weight"), [-state])
+            weight = own.pop(f"{name}.weight")
+            own[f"{name}.weight_ih_l0"], own[f"{name}.weight_hh_l0"] = weight[:, :-state], weight[:, -state:]
             own[f"{name}.bias_ih_l0"] = own[f"{name}.bias_hh_l0"] = own.pop(f"{name}.bias") * np.float32(0.5)
         encoder.load_state_dict(as_tensors(own))
         return encoder
