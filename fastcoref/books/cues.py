@@ -8,11 +8,10 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from fastcoref.books.marks import MARKS, Quotes, find_quotes
-from fastcoref.books.names import Names, find_names
+from fastcoref.books.marks import MARKS, Quotes
+from fastcoref.books.names import Names
 from fastcoref.books.prose import Mask, Prose, shifted
-from fastcoref.core.clustering import NONE, IntArray, Mentions, int_array
-from fastcoref.core.document import Document
+from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.text import english, story_words
 
 # Later rows win. Besides: w any other word, d a past verb, N a name, n the head of a person, t that of a thing.
@@ -62,27 +61,12 @@ class Cues:
         return np.where(self.tag_after != NONE, self.tag_after, self.tag_before)
 
 
-class Reading:
-    """All that is known of a text's names and quotations before any mention is linked."""
-
-    def __init__(self, document: Document, mentions: Mentions, is_person: Mask) -> None:
-        self.prose = prose = Prose(document)
-        self.mentions, self.is_person = mentions, is_person
-        self.names: Names = find_names(prose, mentions)
-        self.letters = _letters(prose, self.names, mentions, is_person)
-        quotes = find_quotes(prose)
-        self.is_quoted = quotes.of_token != NONE
-        self.quotes: Quotes = _spoken(quotes, prose, self.letters)
-        self.cues = _find_cues(prose, self.quotes, self.letters)
-        self.vocatives = _vocatives(self)
-
-
-def _letters(prose: Prose, names: Names, mentions: Mentions, is_person: Mask) -> str:
+def letters_of(prose: Prose, names: Names, heads: IntArray, is_person: Mask) -> str:
     letters = np.full(len(prose), ord("w"), dtype=np.uint8)
     letters[prose.spelt(english.is_past)] = ord("d")
     letters[prose.spelt(lambda word: word.endswith("ly") and english.is_adverb(word))] = ord("a")
-    letters[mentions.heads[mentions.heads != NONE]] = ord("t")
-    letters[mentions.heads[(mentions.heads != NONE) & is_person]] = ord("n")
+    letters[heads] = ord("t")
+    letters[heads[is_person]] = ord("n")
     listed = prose.values({word: ord(letter) for letter, words in _LETTERS for word in words})
     letters = np.where(listed > 0, listed, letters)
     edges = np.zeros(len(prose) + 1, dtype=np.int8)
@@ -92,7 +76,7 @@ def _letters(prose: Prose, names: Names, mentions: Mentions, is_person: Mask) ->
     return letters.tobytes().decode("ascii")
 
 
-def _spoken(quotes: Quotes, prose: Prose, letters: str) -> Quotes:
+def spoken(quotes: Quotes, prose: Prose, letters: str) -> Quotes:
     """Without words that are only set off by marks, such as the name of an inn: no stop, and no verb of speech near."""
     lows = np.searchsorted(prose.sentences, prose.sentences[quotes.starts]).tolist()
     highs = np.searchsorted(prose.sentences, prose.sentences[quotes.ends - 1], "right").tolist()
@@ -113,7 +97,7 @@ def _token(match: re.Match[str] | None) -> int:
     return match.start(match.lastindex or 0) if match else NONE
 
 
-def _find_cues(prose: Prose, quotes: Quotes, letters: str) -> Cues:
+def find_cues(prose: Prose, quotes: Quotes, letters: str) -> Cues:
     starts, ends = quotes.starts, quotes.ends
     previous, following = np.append(0, ends[:-1])[: len(ends)], np.append(starts[1:], len(prose))[: len(ends)]
     last_told = np.maximum(starts - 1, 0)
@@ -181,13 +165,13 @@ def _tag_before(letters: str, start: int, end: int) -> int:
     return subject if subject != NONE else _subject(letters, start, verb + 1)
 
 
-def _vocatives(reading: Reading) -> IntArray:
+def find_vocatives(prose: Prose, quotes: Quotes, parts_of_speech: str) -> IntArray:
     """The last tokens of the names and nouns by which a quotation calls its hearer: "Come in, my dear Ida"."""
-    prose, letters = reading.prose, np.frombuffer(reading.letters.encode("ascii"), dtype=np.uint8)
+    letters = np.frombuffer(parts_of_speech.encode("ascii"), dtype=np.uint8)
     is_sign = np.isin(letters, list(_SIGNS.encode()))
     is_called = (letters == ord("N")) | prose.among(story_words.NOUN_GENDERS)
     is_filler = is_called | prose.among(story_words.TERMS_OF_ENDEARMENT)
-    lasts = np.flatnonzero(is_called & shifted(is_sign, 1) & (reading.quotes.of_token != NONE) & ~reading.quotes.is_nested)
+    lasts = np.flatnonzero(is_called & shifted(is_sign, 1) & (quotes.of_token != NONE) & ~quotes.is_nested)
     others = np.flatnonzero(~is_filler)
     befores = np.append(others, 0)[np.searchsorted(others, lasts) - 1]
     is_set_off = (is_sign | prose.among(("oh", "o", "ah", "yes", "no", "well", "now")))[befores]

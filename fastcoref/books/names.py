@@ -1,4 +1,4 @@
-"""Where names stand in a text, in which forms, and which mentions they are."""
+"""Where names stand in a text, and in which forms."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from fastcoref.books.marks import MARKS
 from fastcoref.books.prose import Mask, Prose, shifted
-from fastcoref.core.clustering import NONE, IntArray, Mentions, int_array
+from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.text import english, story_words
 
 _LONGEST = 7  # tokens
@@ -21,6 +21,10 @@ class Form(NamedTuple):
 
     titles: tuple[story_words.Title, ...]
     words: tuple[str, ...]
+    is_proper: bool = True  # not so the narrator's "I", or "my aunt"
+
+
+NARRATOR = Form((), ("i",), is_proper=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,6 @@ class Names:
     starts: IntArray
     ends: IntArray
     forms: IntArray  # rows of the table
-    mentions: IntArray  # NONE where the model found no mention
     table: list[Form]
 
     def __len__(self) -> int:
@@ -41,8 +44,16 @@ class Names:
         rows = np.searchsorted(self.starts, tokens, "right") - 1
         return int_array(np.where(tokens < np.append(self.ends, 0)[rows], rows, NONE))
 
+    def with_form(self, form: Form, tokens: np.ndarray) -> "Names":
+        """With one more form, which stands at these tokens."""
+        order = np.argsort(np.append(self.starts, tokens), kind="stable")
+        added = (tokens, tokens + 1, np.full(len(tokens), len(self.table)))
+        columns = zip((self.starts, self.ends, self.forms), added, strict=True)
+        starts, ends, forms = (int_array(np.append(old, new)[order]) for old, new in columns)
+        return Names(starts, ends, forms, [*self.table, form])
 
-def find_names(prose: Prose, mentions: Mentions) -> Names:
+
+def find_names(prose: Prose) -> Names:
     is_title = prose.among(story_words.TITLES)
     is_part = _name_parts(prose, is_title)
     continues = is_part & shifted(is_part, -1) & (prose.paragraphs == shifted(prose.paragraphs, -1))
@@ -62,8 +73,7 @@ def find_names(prose: Prose, mentions: Mentions) -> Names:
             by_spelling[spelling] = NONE if form is None else table.setdefault(form, len(table))
         forms.append(by_spelling[spelling])
     kept = int_array(forms) != NONE
-    names = Names(int_array(starts[kept]), int_array(ends[kept]), int_array(forms)[kept], int_array([]), list(table))
-    return Names(names.starts, names.ends, names.forms, _mentions_of(names, mentions), names.table)
+    return Names(int_array(starts[kept]), int_array(ends[kept]), int_array(forms)[kept], list(table))
 
 
 def _name_parts(prose: Prose, is_title: Mask) -> Mask:
@@ -94,14 +104,3 @@ def _read_form(keys: list[str]) -> Form | None:
         titles.append(story_words.TITLES[keys.pop(0)])
     words = " ".join(key for key in keys if key not in story_words.PARTICLES).replace(" - ", "-").split()
     return Form(tuple(titles), tuple(words)) if words and (titles or max(map(len, words)) > 1) else None
-
-
-def _mentions_of(names: Names, mentions: Mentions) -> IntArray:
-    """The shortest mention that has its head in the name and reaches the name's end; or else any with its head there."""
-    rows = names.of_tokens(mentions.heads)
-    inside = np.flatnonzero(rows != NONE)
-    rows = rows[inside]
-    order = np.lexsort((mentions.starts[inside] - mentions.ends[inside], mentions.ends[inside] >= names.ends[rows]))
-    found = np.full(len(names), NONE, dtype=np.int32)
-    found[rows[order]] = inside[order]  # the last to be written stays
-    return found

@@ -40,6 +40,7 @@ class Prose:
         self.sentences = document.sentence_of_tokens()
         self.paragraph_starts = self._paragraph_starts() if document.text else int_array([0, len(self)])
         self.paragraphs = np.repeat(np.arange(len(self.paragraph_starts) - 1), np.diff(self.paragraph_starts))
+        self.has_paragraphs = len(self.paragraph_starts) > 2
         self.body = self._body()
 
     def __len__(self) -> int:

@@ -1,6 +1,10 @@
 """The English words that fastcoref/books reads: titles, kin, verbs of speech, and what only looks like a name."""
 
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
+
+NICKNAMES = Path(__file__).parent.parent / "data" / "nicknames.txt"  # a line has a given name, then its nicknames
 
 UNKNOWN, MALE, FEMALE = 0, 1, 2
 
@@ -15,9 +19,9 @@ class Title(NamedTuple):
 
 
 _TITLES = {
-    MALE: """mr/mister/misther/mas'r/massa/monsieur/m/herr/signor/señor/senor master sir lord king prince duke earl
+    MALE: """mr/mister/misther/mistah/mas'r/massa/monsieur/m/herr/signor/señor/senor master sir lord king prince duke earl
         count baron marquis squire father/fr brother uncle grandfather/grandpa don emperor pope""",
-    FEMALE: """mrs/missis/missus/misses/mistress/madame/madam/mme/frau/signora/señora ms lady dame queen princess
+    FEMALE: """mrs/mis/missis/missus/misses/mistress/madame/madam/mme/frau/signora/señora ms lady dame queen princess
         miss/mademoiselle/mlle/ma'amselle/fräulein/signorina duchess countess baroness marchioness empress mother
         sister aunt/auntie/aunty grandmother/grandma/granny widow""",
     UNKNOWN: """dr/doctor professor/prof captain/capt/cap'n colonel/col general/gen major lieutenant/lt sergeant/sgt
@@ -84,3 +88,18 @@ NO_NAMES = TERMS_OF_ENDEARMENT | _words("""
 # People swear by these, and seldom meet them.
 OATHS = _words("god heaven heavens lord providence christ jesus jove gad goodness nature fate devil almighty")
 ELISIONS = _words("em tis twas twere twill twould twasn't tisn't taint cause cos bout til till un im er ere n round")
+CONTINUING_VERBS = _words("add adds added continue continues continued resumed pursued went proceeded repeated again")
+ANSWERING_VERBS = _words("reply replies replied answer answers answered returned rejoined retorted responded assented")
+DIMINUTIVE_ENDINGS = ("", "y", "ie", "ey", "sy", "sie", "kin", "kins")
+GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"}
+KIN = _words("father mother aunt uncle grandfather grandmother wife husband guardian master mistress")  # "my ..."
+
+
+@cache
+def formal_names() -> dict[str, frozenset[str]]:
+    """For each nickname, the names for which it stands."""
+    found: dict[str, set[str]] = {}
+    for name, *nicknames in map(str.split, NICKNAMES.read_text(encoding="utf-8").splitlines()):
+        for nickname in nicknames:
+            found.setdefault(nickname, set()).add(name)
+    return {nickname: frozenset(names) for nickname, names in found.items()}

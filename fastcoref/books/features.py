@@ -1,0 +1,207 @@
+"""Each turn's candidates, and the features of each as speaker or hearer. A feature is a small integer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastcoref.books.people import People
+from fastcoref.books.prose import Mask, shifted
+from fastcoref.books.reading import Reading
+from fastcoref.core.clustering import NONE, IntArray, int_array
+from fastcoref.text import story_words
+
+Values = NDArray[np.uint8]
+
+CANDIDATES = 12  # for a turn. The first stands for anyone else
+UNTAGGED, BY_NAME, BY_PRONOUN, BY_DESCRIPTION, HIDDEN = range(5)  # the kinds of tag; only training hides any
+_KINDS = 5
+_NARRATOR = 3  # beside the genders: a narrator is neither "he" nor "she"
+_ANYONE = -2
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    people: IntArray  # (turns, CANDIDATES) of entities; NONE where there are too few
+    of_candidates: dict[str, Values]  # each of that shape
+    of_steps: dict[str, Values]  # by turn: of the way from the one before
+
+
+class _Events:
+    """Places where something happens to an entity, to be looked up by entity and place."""
+
+    def __init__(self, places: np.ndarray, entities: np.ndarray) -> None:
+        known = entities != NONE
+        self.places, self.entities = places[known], entities[known]
+        self._keys = np.concatenate([[-(2**62)], np.sort(self._key(self.entities, self.places)), [2**62]])
+
+    @staticmethod
+    def _key(entities: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return (entities.astype(np.int64) << 33) + places
+
+    def since(self, people: IntArray, places: np.ndarray) -> np.ndarray:
+        """How far back each candidate's last event lies; huge if there is none."""
+        keys = self._key(people, places[:, None])
+        return keys - self._keys[np.searchsorted(self._keys, keys) - 1]
+
+    def until(self, people: IntArray, places: np.ndarray) -> np.ndarray:
+        keys = self._key(people, places[:, None])
+        return self._keys[np.searchsorted(self._keys, keys)] - keys
+
+    def around(self, places: np.ndarray, steps: ArrayLike) -> np.ndarray:
+        """The entities so many changes of entity on from each place; -1 is the last before it."""
+        changes = np.flatnonzero(np.diff(self.entities, prepend=NONE))
+        rows = np.searchsorted(self.places[changes], places)[:, None] + steps
+        return np.append(self.entities[changes], NONE)[np.where((rows >= 0) & (rows < len(changes)), rows, NONE)]
+
+
+def _bucket(values: np.ndarray, *bounds: float) -> np.ndarray:
+    return np.searchsorted(np.array(bounds), values, "right")
+
+
+def _at(values: np.ndarray, step: int, missing: int = NONE) -> np.ndarray:
+    """For each turn, the value of the turn so many steps on."""
+    return shifted(values - missing, step) + missing
+
+
+class Scene:
+    """The entities in each part of each turn. ``hidden`` marks the turns whose tags training wants predicted."""
+
+    def __init__(self, reading: Reading, people: People, hidden: Mask | None = None) -> None:
+        self._reading, self._people = reading, people
+        prose, turns = reading.prose, reading.turns
+        self._numbers = np.arange(len(turns))
+        mentions = people.mention_at(turns.tags)
+        is_name, is_pronoun = (np.append(flags, False)[mentions] for flags in (people.is_name, people.is_pronoun))
+        self.tags = people.entity_at(turns.tags)
+        self.kinds = np.select([turns.tags == NONE, is_name, is_pronoun], [UNTAGGED, BY_NAME, BY_PRONOUN], BY_DESCRIPTION)
+        genders = prose.values(story_words.NOUN_GENDERS | story_words.PRONOUN_GENDERS)
+        self._tag_genders = np.where((turns.tags != NONE) & ~is_name, genders[turns.tags], 0)
+        self._genders = people.genders.copy()
+        if people.narrator != NONE:
+            self._genders[people.narrator] = _NARRATOR
+
+        is_seen = people.is_person[people.labels] & ~people.is_participant
+        if hidden is not None:
+            self._tag_genders = np.where(hidden & (self._numbers % 2 == 0), self._genders[self.tags], self._tag_genders)
+            self.tags, self.kinds = np.where(hidden, NONE, self.tags), np.where(hidden, HIDDEN, self.kinds)
+        # A tag's own sentence says nothing more: in "said she, lifting her head", the pronouns are right or wrong together.
+        tagged = np.isin(prose.sentences[people.heads], prose.sentences[turns.tags[(self.kinds != BY_NAME) & (turns.tags != NONE)]])
+        is_quoted = reading.is_quoted[people.heads]
+        self._told = self._events(is_seen & ~is_quoted & (~tagged | people.is_name) & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
+        self._told_by_name = self._events(people.is_name & ~is_quoted & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
+        self._spoke = _Events(self._numbers, np.where(self.kinds == BY_NAME, self.tags, NONE))
+        self._seemed_to_speak = _Events(self._numbers, np.where(self.kinds != BY_NAME, self.tags, NONE))
+
+        calling, called = reading.turn_of(reading.vocatives), people.mention_at(reading.vocatives)
+        by_name = np.append(people.is_name, False)[called]
+        self.called = np.full(len(turns), NONE)
+        self.called[calling[by_name]] = people.labels[called[by_name]]
+        self._calls = _Events(self._numbers, self.called)
+        self._called_genders = np.zeros(len(turns), dtype=np.intp)
+        self._called_genders[calling[~by_name]] = genders[reading.vocatives[~by_name]]
+        is_spoken_of = people.is_name & is_quoted
+        is_spoken_of[called[by_name]] = False
+        self._spoken_of = self._events(is_spoken_of)
+
+    def _events(self, mentions: Mask) -> _Events:
+        places = self._people.heads[mentions]
+        order = np.argsort(places, kind="stable")
+        return _Events(places[order], self._people.labels[mentions][order])
+
+    def features(self) -> Features:
+        people = self._candidates()
+        of_candidates = {name: np.broadcast_to(values, people.shape).astype(np.uint8) for name, values in self._of_candidates(people)}
+        return Features(people, of_candidates, {name: values.astype(np.uint8) for name, values in self._of_steps()})
+
+    def _candidates(self) -> IntArray:
+        """The first few distinct entities of a list, the likeliest first."""
+        turns, people = self._reading.turns, self._people
+        offered = np.column_stack([
+            np.full(len(turns), _ANYONE), self.tags, np.full(len(turns), people.narrator),
+            self.called, _at(self.called, -1), _at(self.called, 1), _at(self.tags, -1), _at(self.tags, -2),
+            self._spoke.around(self._numbers, [-1, -2, 0]), self._told.around(turns.starts, [-1, -2, 0]),
+            self._told_by_name.around(turns.starts, [-1, -2, -3, 0]), self._calls.around(self._numbers, [-1, -2, 0]),
+            self._spoke.around(self._numbers, [1, -3, -4]), self._told.around(turns.starts, [-3, -4, -5, 1, -6]),
+            self._told_by_name.around(turns.starts, [-4, -5, 1, -6, -7, -8]), self._spoke.around(self._numbers, [2, -5, -6, -7]),
+        ])  # fmt: skip
+        order = np.argsort(offered, axis=1, kind="stable")
+        is_unwanted = np.empty(offered.shape, dtype=np.bool_)
+        np.put_along_axis(is_unwanted, order, np.diff(np.take_along_axis(offered, order, 1), prepend=_ANYONE - 1) == 0, 1)
+        is_unwanted |= offered == NONE
+        offered[is_unwanted] = NONE
+        return int_array(np.take_along_axis(offered, np.argsort(is_unwanted, axis=1, kind="stable")[:, :CANDIDATES], 1))
+
+    def _of_candidates(self, candidates: IntArray) -> Iterator[tuple[str, np.ndarray]]:
+        reading, people = self._reading, self._people
+        prose, turns = reading.prose, reading.turns
+        entities = np.maximum(candidates, NONE)
+        kinds, genders = self.kinds[:, None], self._genders[entities]
+        is_named = people.names[entities] > 0
+
+        def are(who: np.ndarray) -> np.ndarray:
+            return (entities == who[:, None]) & (entities != NONE)
+
+        def agree(wanted: np.ndarray, have: np.ndarray) -> np.ndarray:
+            return np.where(wanted[:, None] == 0, 0, np.select([have == wanted[:, None], have == 0], [1, 2], 3))
+
+        standing = np.select([entities == NONE, genders == _NARRATOR, is_named, people.is_described[entities]], [0, 1, 2, 3], 4)
+        yield "standing", standing
+        yield "standing, by tag", standing * _KINDS + kinds
+        yield "mentions", _bucket(people.counts[entities], 2, 4, 10, 30, 100)
+        yield "is the tag", are(self.tags) * (kinds * 3 + np.minimum(4 - standing, 2))
+        yield "gender of the tag", agree(self._tag_genders, genders)
+        is_bare = np.isin(kinds, (UNTAGGED, HIDDEN))
+        for name, tokens in (("subject before", turns.subject_before), ("opening subject", turns.opening_subject), ("subject after", turns.subject_after)):
+            in_paragraph = np.where(prose.has_paragraphs, prose.paragraphs[tokens] == prose.paragraphs[turns.starts], 2)
+            by_name = np.append(people.is_name, False)[people.mention_at(tokens)]
+            yield name, are(people.entity_at(tokens)) * (1 + (in_paragraph * 2 + by_name)[:, None] * 2 + is_bare)
+            if name != "opening subject":
+                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * ((tokens != NONE) & (in_paragraph == 1))
+                yield f"gender of the {name}", agree(wanted, genders)
+        yield "is spoken to", are(people.entity_at(turns.addressed))
+
+        gaps = turns.starts - _at(turns.ends, -1, 0)
+        is_near = {-1: gaps < 60, 0: np.ones(len(turns), dtype=np.bool_), 1: _at(gaps, 1, 99) < 60}
+        for step, when in ((0, ""), (-1, " before"), (1, " after")):
+            yield f"is called{when}", are(_at(self.called, step)) * (1 + is_near[step][:, None])
+        yield "gender of the call", agree(self._called_genders, people.genders[entities])
+        yield "is spoken of", self._spoken_of.until(entities, turns.starts) < (turns.ends - turns.starts)[:, None]
+        yield "was spoken of", _bucket(self._spoken_of.since(entities, turns.starts), 30, 100, 400)
+
+        since = _bucket(self._told.since(entities, turns.starts), 10, 25, 60, 150, 400, 1200)
+        yield "last told of", since
+        yield "last told of, by tag", since // 2 * _KINDS + kinds
+        yield "last named", _bucket(self._told_by_name.since(entities, turns.starts), 25, 80, 250, 800, 3000)
+        yield "next told of", _bucket(self._told.until(entities, turns.ends), 10, 30, 100, 300, 1000)
+        yield "last spoke", _bucket(self._spoke.since(entities, self._numbers), 2, 3, 5, 10, 25, 100)
+        yield "next speaks", _bucket(self._spoke.until(entities, self._numbers + 1), 1, 2, 4, 9, 24, 100)
+        yield "last called", _bucket(self._calls.since(entities, self._numbers), 2, 5, 15, 50)
+        spoke = np.bincount(self._spoke.entities, minlength=people.size)
+        yield "speaks", _bucket(spoke[entities], 1, 2, 5, 15, 50)
+        told = np.bincount(self._told_by_name.entities, minlength=people.size)
+        yield "is told of", _bucket(told[entities] / np.maximum(people.names[entities], 1), 0.01, 0.15, 0.4) * is_named
+
+    def _of_steps(self) -> Iterator[tuple[str, np.ndarray]]:
+        reading = self._reading
+        prose, turns, quotes = reading.prose, reading.turns, reading.quotes
+        ends = _at(turns.ends, -1, 0)
+        gaps = turns.starts - ends
+        paragraphs = prose.paragraphs[turns.starts] - prose.paragraphs[np.maximum(ends - 1, 0)]
+        is_open = ~shifted(quotes.is_closed[turns.last_quotes], -1) & (gaps == 0)
+        opens_paragraph = prose.paragraph_starts[prose.paragraphs[turns.starts]] == turns.starts
+        was_short = shifted(turns.ends - turns.starts, -1) < 25
+        setting = np.select(
+            [is_open, np.full(len(turns), not prose.has_paragraphs), paragraphs == 0, paragraphs == 1],
+            [was_short, 2 + _bucket(gaps, 1, 8, 30, 120), 7 + _bucket(gaps, 1, 60), 10 + _bucket(gaps, 1, 12, 50) + 4 * ~opens_paragraph],
+            18 + _bucket(gaps, 20, 50, 120, 300, 800),
+        )
+        yield "setting", setting
+        is_next = (paragraphs == 1) & ~is_open
+        yield "tag", self.kinds * 3 + np.where(paragraphs > 1, 2, is_next)
+        yield "tag before", _at(self.kinds, -1, 0) * 2 + is_next
+        yield "question", prose.among(["?"])[np.maximum(ends - 2, 0)] * (1 + is_next)
+        verbs = prose.values(dict.fromkeys(story_words.CONTINUING_VERBS, 1) | dict.fromkeys(story_words.ANSWERING_VERBS, 2))
+        near = np.clip(turns.tags[:, None] + np.arange(-3, 3), 0, len(prose) - 1)
+        yield "verb", (verbs[near] * ~reading.is_quoted[near]).max(axis=1) * (turns.tags != NONE)

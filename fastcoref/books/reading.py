@@ -1,0 +1,82 @@
+"""All that the words of a text say of its names and quotations, before any mention is linked."""
+
+import numpy as np
+
+from fastcoref.books.cues import find_cues, find_vocatives, letters_of, spoken
+from fastcoref.books.marks import find_quotes
+from fastcoref.books.names import NARRATOR, Form, Names, find_names
+from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.books.turns import find_turns
+from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
+from fastcoref.core.document import Document
+from fastcoref.text import english, story_words
+
+_NARRATORS_SHARE = 0.08  # of I, he and she outside quotations. Below it, "I" is the author's or a letter's
+_USUAL_KIN = 8  # times that the narrator says "my aunt", for it to count as her name
+
+
+class Reading:
+    """Everything here is by token, so it holds for any clustering of the document."""
+
+    def __init__(self, document: Document, clustering: Clustering) -> None:
+        self.prose = prose = Prose(document)
+        names = find_names(prose)
+        self.letters = letters_of(prose, names, heads_of(clustering.mentions), are_people(prose, clustering))
+        marked = find_quotes(prose)
+        self.quotes = spoken(marked, prose, self.letters)
+        self.is_quoted = marked.of_token != NONE
+        self.turns = find_turns(prose, self.quotes, find_cues(prose, self.quotes, self.letters), self.letters)
+        self.vocatives = find_vocatives(prose, self.quotes, self.letters)
+        self.names = names if any(document.speakers or ()) else self._with_narrator(names)
+
+    def _with_narrator(self, names: Names) -> Names:
+        prose = self.prose
+        is_told = ~self.is_quoted
+        is_told[: prose.body.start] = is_told[prose.body.stop :] = False
+        is_numeral = prose.spelt(lambda word: word == "I.") | shifted(prose.among(english.NUMBERED_PARTS), -1)
+        is_numeral |= shifted(prose.among(["the", "a", "gold", "coal"]), -1) & prose.among(["mine"])
+        own = np.flatnonzero(is_told & prose.among(story_words.I_WORDS) & ~is_numeral)
+        own = own[names.of_tokens(own) == NONE]
+        if len(own) <= _NARRATORS_SHARE * (len(own) + (is_told & prose.among(story_words.PRONOUN_GENDERS)).sum()):
+            return names
+        kin = np.flatnonzero(is_told & prose.among(story_words.KIN) & shifted(prose.among(["my"]), -1))
+        kin = kin[names.of_tokens(kin) == NONE]
+        keys = np.array([prose.key(token) for token in kin.tolist()])
+        for key, count in zip(*(column.tolist() for column in np.unique(keys, return_counts=True)), strict=True):
+            if count >= _USUAL_KIN:
+                names = names.with_form(Form((), (key,), is_proper=False), kin[keys == key])
+        return names.with_form(NARRATOR, own)
+
+    def turn_of(self, tokens: np.ndarray) -> IntArray:
+        """The turn in which each token is spoken, or NONE."""
+        return int_array(np.append(self.turns.of_quote, NONE)[self.quotes.of_token[tokens]])
+
+    def mentions_of_names(self, mentions: Mentions) -> IntArray:
+        """For each name, the shortest mention that has its head there and reaches the name's end, or NONE."""
+        names = self.names
+        rows = names.of_tokens(heads_of(mentions))
+        inside = np.flatnonzero(rows != NONE)
+        rows, ends = rows[inside], mentions.ends[inside]
+        goes_on = np.append(self.prose.among(english.COORDINATORS), False)[names.ends[rows]]  # "Ida and Tom"
+        fits = (ends == names.ends[rows]) | ((ends > names.ends[rows]) & ~goes_on)
+        inside, rows = inside[fits], rows[fits]
+        order = np.lexsort((mentions.ends[inside] - mentions.starts[inside], rows))
+        named, first = np.unique(rows[order], return_index=True)
+        found = np.full(len(names), NONE, dtype=np.int32)
+        found[named] = inside[order[first]]
+        return found
+
+
+def heads_of(mentions: Mentions) -> IntArray:
+    return int_array(np.where(mentions.heads == NONE, mentions.ends - 1, mentions.heads))
+
+
+def are_people(prose: Prose, clustering: Clustering) -> Mask:
+    """For each mention, by the type that the model gave it; or by its head, if the model knows no people."""
+    if clustering.types and "person" in clustering.types:
+        return np.fromiter(map("person".__eq__, clustering.types), dtype=np.bool_, count=len(clustering.types))
+    is_pronoun = prose.among(story_words.I_WORDS | story_words.YOU_WORDS | english.PERSON_PRONOUNS)
+    if clustering.types and any(clustering.types):
+        return is_pronoun[heads_of(clustering.mentions)]
+    is_noun = prose.spelt(lambda word: english.is_person(word) or (word.istitle() and english.is_first_name(word.lower())))
+    return (is_pronoun | is_noun)[heads_of(clustering.mentions)]

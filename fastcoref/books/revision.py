@@ -1,0 +1,72 @@
+"""A model's answer as the whole text corrects it: names by who is who, "I" and "you" by who speaks."""
+
+import numpy as np
+
+from fastcoref.books.identity import who_is_who
+from fastcoref.books.people import People
+from fastcoref.books.prose import Mask
+from fastcoref.books.reading import Reading, heads_of
+from fastcoref.books.relinking import relabelled, roots, with_mentions
+from fastcoref.books.speakers import Attribution
+from fastcoref.books.usage import Usage
+from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
+from fastcoref.text import story_words
+
+_BY_NAME = 0.93
+_RECURRING = 3  # times that a name must stand, to be a mention where the model saw none
+_SURE_SPEAKER, _SURE_HEARER = 0.3, 0.4
+
+
+def by_names(reading: Reading, usage: Usage, answer: Clustering, may_add: bool) -> tuple[Clustering, IntArray, Mask]:
+    """Returns the clustering, each mention's index in the answer or NONE, and which have a new link.
+
+    Each name goes to its person. Any other mention follows the link that the model gave it.
+    """
+    names = reading.names
+    persons = who_is_who(reading, answer, usage)
+    is_missed = (persons != NONE) & (usage.mentions == NONE) & (usage.counts[names.forms] >= _RECURRING) & may_add
+    clustering, origins = with_mentions(answer, names.starts[is_missed], names.ends[is_missed])
+    assert clustering.antecedents is not None
+    mentions = usage.mentions if clustering is answer else reading.mentions_of_names(clustering.mentions)
+    is_found = (mentions != NONE) & (persons != NONE)
+    count, named = len(clustering.labels), mentions[is_found]
+    is_name = np.zeros(count, dtype=np.bool_)
+    is_name[named] = True
+    entities = np.arange(count)
+    entities[named] = count + persons[is_found]
+    root = roots(clustering.antecedents, is_name)
+    # What leads up to a name is that person too: "a stranger ... he ... Mr. Harthouse".
+    leading = named[clustering.antecedents[named] != NONE]
+    starts, firsts = np.unique(root[clustering.antecedents[leading]], return_index=True)
+    entities[starts[~is_name[starts]]] = entities[leading[firsts[~is_name[starts]]]]
+    revised, is_new = relabelled(clustering, entities[root], np.where(is_name, _BY_NAME, np.nan), is_name)
+    return revised, origins, is_new
+
+
+def by_speakers(reading: Reading, people: People, said: Attribution, clustering: Clustering) -> tuple[Clustering, Mask]:
+    """In a quotation, "I" is its speaker and "you" its hearer. The "she" of "said she" is its speaker too."""
+    assert clustering.antecedents is not None
+    prose, turns, heads = reading.prose, reading.turns, heads_of(clustering.mentions)
+    labels, sureness = clustering.labels.copy(), np.full(len(heads), np.nan)
+
+    tags = people.mention_at(turns.tags)
+    is_moved = np.append(people.is_pronoun & ~people.is_participant, False)[tags] & (said.speaker_probabilities > 0.6)
+    is_moved &= (said.speakers != NONE) & (said.speakers != people.entity_at(turns.tags))
+    is_moved &= np.append(prose.values(story_words.PRONOUN_GENDERS), 0)[turns.tags] == people.genders[said.speakers]
+    labels[tags[is_moved]], sureness[tags[is_moved]] = said.speakers[is_moved], said.speaker_probabilities[is_moved]
+    paragraphs = prose.paragraphs[heads]
+    is_root = ~np.isnan(sureness) | ~people.is_pronoun | (paragraphs[clustering.antecedents] != paragraphs)
+    labels = labels[roots(clustering.antecedents, is_root)]
+
+    turn = reading.turn_of(heads)
+    is_own = (turn != NONE) & ~reading.quotes.is_nested[heads] & people.is_participant
+    is_own &= clustering.mentions.ends - clustering.mentions.starts == 1
+    is_first_person = prose.among(story_words.I_WORDS)[heads]
+    for is_wanted, entities, probabilities, least in (
+        (is_first_person, said.speakers, said.speaker_probabilities, _SURE_SPEAKER),
+        (~is_first_person, said.hearers, said.hearer_probabilities, _SURE_HEARER),
+    ):
+        rows = np.flatnonzero(is_own & is_wanted)
+        rows = rows[people.is_person[entities[turn[rows]]] & (probabilities[turn[rows]] > least)]
+        labels[rows], sureness[rows] = entities[turn[rows]], probabilities[turn[rows]]
+    return relabelled(clustering, int_array(labels), sureness, ~people.is_pronoun)

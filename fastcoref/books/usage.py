@@ -1,0 +1,148 @@
+"""How a text uses each form of a name: how often, for a person or not, of which gender, and beside whom."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastcoref.books.names import NARRATOR, Form
+from fastcoref.books.prose import Mask, shifted
+from fastcoref.books.reading import Reading, are_people, heads_of
+from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
+from fastcoref.text import english, story_words
+from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
+
+Pairs = Counter[tuple[int, int]]
+
+_NEAR = 200  # tokens
+_NEIGHBOURS = 8  # names on either side
+_SAME_TALK = 80  # tokens between two turns
+
+
+class Usage:
+    """Arrays are by form, and so are the keys of the counts of pairs."""
+
+    def __init__(self, reading: Reading, clustering: Clustering) -> None:
+        self._reading = reading
+        prose, names = reading.prose, reading.names
+        self.mentions = reading.mentions_of_names(clustering.mentions)  # by name
+        self.counts = self._count(slice(None))
+        self.told = self._count(~reading.is_quoted[names.starts])
+        self.tags = self._form_at(reading.turns.tags)  # by turn
+        self.spoke = np.bincount(self.tags[self.tags != NONE], minlength=len(names.table))
+        self.genders, pronouns = self._genders(clustering)
+        self._articles = shifted(prose.values({"the": 1, "a": 2, "an": 2}), -1)[names.starts]
+        self.is_person = self._are_people(np.append(are_people(prose, clustering), False)[self.mentions], pronouns)
+        self.is_used_for_one = self.is_person[names.forms] & ((self._articles != 2) | (self.mentions == NONE))  # by name
+
+    def _count(self, rows: Mask | IntArray | slice) -> IntArray:
+        names = self._reading.names
+        return int_array(np.bincount(names.forms[rows], minlength=len(names.table)))
+
+    def _form_at(self, tokens: np.ndarray) -> IntArray:
+        names = self._reading.names
+        return int_array(np.append(names.forms, NONE)[names.of_tokens(tokens)])
+
+    def _genders(self, clustering: Clustering) -> tuple[IntArray, IntArray]:
+        """By title, or by first name and pronouns; and how many pronouns the model linked straight to each form."""
+        prose, names, size = self._reading.prose, self._reading.names, len(self.counts)
+        of_token = prose.values(story_words.PRONOUN_GENDERS)
+        heads = heads_of(clustering.mentions)
+        linked = np.zeros((3, size))
+        if clustering.antecedents is not None:
+            pronouns = np.flatnonzero((of_token[heads] > 0) & (clustering.antecedents != NONE))
+            forms = self._form_at(heads[clustering.antecedents[pronouns]])
+            np.add.at(linked, (of_token[heads[pronouns[forms != NONE]]], forms[forms != NONE]), 1)
+        # A model that has once mistaken a gender keeps to it, so the next pronoun in the sentence votes too.
+        places = np.append(np.flatnonzero(of_token), len(prose) - 1)
+        following = places[np.minimum(np.searchsorted(places, names.ends), len(places) - 1)]
+        is_next = (prose.sentences[following] == prose.sentences[names.starts]) & (following < names.ends + 12)
+        is_next &= following < np.append(names.starts[1:], len(prose))[: len(names)]
+        is_next &= prose.among(["his", "her", "himself", "herself", "he", "she"])[following]
+        votes = linked.copy()
+        np.add.at(votes, (of_token[following[is_next]], names.forms[is_next]), 1)
+        genders = [_gender(*row) for row in zip(names.table, votes[MALE].tolist(), votes[FEMALE].tolist(), strict=True)]
+        return int_array(genders), int_array(linked.sum(axis=0))
+
+    def _are_people(self, by_model: Mask, pronouns: IntArray) -> Mask:
+        reading = self._reading
+        table = reading.names.table
+        called = self._form_at(reading.vocatives)
+        calls = np.bincount(called[called != NONE], minlength=len(table))
+        share = self._count(by_model) / np.maximum(self._count(self.mentions != NONE), 1)
+        signs = (2 * self.spoke + pronouns + calls / 2) / np.maximum(self.counts, 1)
+        is_person = np.where(self.counts > 4, share + 3 * signs > 0.7, share > 0.5) & (share + signs > 0.2)
+        is_person |= (self.spoke > 0) & (pronouns > 0) & (self.counts <= 4)
+        # "The Frenchman" is a name if he speaks under it, and else anyone of a kind.
+        is_person &= (2 * self._count(self._articles > 0) < self.counts) | (self.spoke > 2)
+        surnames = {form.words[-1] for form in table if form.titles or len(form.words) > 1}
+        for number, form in enumerate(table):
+            last = form.words[-1]
+            if not form.is_proper:
+                is_person[number] = True
+            elif last.endswith("s") and not self.spoke[number] and {last[:-1], last.removesuffix("es")} - {last} & surnames:
+                is_person[number] &= bool(form.titles) and self.counts[number] > 4  # the Bennets
+            elif any(title.gender for title in form.titles):
+                is_person[number] |= form.titles[0].name in english.GENDERED_TITLES or share[number] > 0.2
+            elif story_words.OATHS.issuperset(form.words) or last in story_words.NOUN_GENDERS and len(form.words) == 1:
+                is_person[number] &= self.spoke[number] > 2
+        for number, form in enumerate(table):  # a name that is also a word, beside the full name: Rose, Small
+            if len(form.words) > 1 and is_person[number]:
+                surnames.add(f"{form.words[0]} "), surnames.add(f"{form.words[-1]} ")
+        for number, form in enumerate(table):
+            if f"{form.words[0]} " in surnames and len(form.words) == 1 and share[number] > 0.25:
+                is_person[number] |= form.words[0] not in story_words.OATHS and form.words[0] not in story_words.NOUN_GENDERS
+        return is_person
+
+    def apart(self) -> Pairs:
+        """How strongly the text says that two forms are two people: it joins them by "and", or they talk together."""
+        reading = self._reading
+        names, turns = reading.names, reading.turns
+        is_joined = (names.starts[1:] == names.ends[:-1] + 1) & reading.prose.among(["and", "nor"])[names.ends[:-1]]
+        calling = reading.turn_of(reading.vocatives)
+        paragraphs = reading.prose.paragraphs[turns.starts]
+        answers = (turns.starts[1:] - turns.ends[:-1] < _SAME_TALK) & (np.diff(paragraphs) == 1)
+        answers &= reading.quotes.is_closed[turns.last_quotes[:-1]]
+        found: Pairs = Counter()
+        for weight, pairs in (
+            (4, _pairs(names.forms[:-1][is_joined], names.forms[1:][is_joined])),
+            (2, _pairs(self.tags[calling], self._form_at(reading.vocatives))),
+            (2, _pairs(self.tags, self._form_at(turns.addressed))),
+            (1, _pairs(self.tags[:-1][answers], self.tags[1:][answers])),
+        ):
+            for (one, other), count in pairs.items():
+                found[min(one, other), max(one, other)] += weight * count
+        return found
+
+    def answered(self) -> Pairs:
+        """How often a call by one form stands next to a turn that is tagged with another."""
+        reading = self._reading
+        turns, called = reading.turns, self._form_at(reading.vocatives)
+        calling = reading.turn_of(reading.vocatives)
+        paragraphs = reading.prose.paragraphs[turns.starts]
+        answers = (turns.starts[1:] - turns.ends[:-1] < _SAME_TALK) & (np.diff(paragraphs) > 0)
+        following = np.append(np.where(answers, self.tags[1:], NONE), NONE)
+        preceding = np.append(NONE, np.where(answers, self.tags[:-1], NONE))
+        return _pairs(called, following[calling]) + _pairs(called, preceding[calling])
+
+    def nearness(self, form: int, others: ArrayLike) -> float:
+        """The share of a form's places that have one of the others near."""
+        names = self._reading.names
+        places, near = names.starts[names.forms == form], names.starts[np.isin(names.forms, others)]
+        return float(np.mean(np.searchsorted(near, places + _NEAR) > np.searchsorted(near, places - _NEAR)))
+
+
+def _pairs(ones: np.ndarray, others: np.ndarray) -> Pairs:
+    known = (ones != NONE) & (others != NONE)
+    return Counter(zip(ones[known].tolist(), others[known].tolist(), strict=True))
+
+
+def _gender(form: Form, he: float, she: float) -> int:
+    if by_title := next((title.gender for title in form.titles if title.gender), UNKNOWN):
+        return by_title
+    if not form.is_proper:
+        return UNKNOWN if form == NARRATOR else story_words.NOUN_GENDERS.get(form.words[0], UNKNOWN)
+    usual = english.gender_of_first_name(form.words[0])
+    weight = 4 if len(form.words) > 1 else 1.5  # a lone word may be a surname
+    he, she = he + weight * (usual == "he"), she + weight * (usual == "she")
+    return UNKNOWN if (he - she) ** 2 < max(2.5 * (he + she), 1) else MALE if he > she else FEMALE
