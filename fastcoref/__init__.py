@@ -20,6 +20,7 @@ from fastcoref.core.errors import (
 )
 
 if TYPE_CHECKING:
+    from fastcoref.analysis.characters import Character, Quotation
     from fastcoref.analysis.chunks import Chunk
     from fastcoref.analysis.entities import Cluster, Mention
     from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "SCHEMES",
+    "Character",
     "Chunk",
     "Cluster",
     "Document",
@@ -46,6 +48,7 @@ __all__ = [
     "LimitError",
     "Mention",
     "ModelError",
+    "Quotation",
     "Resolver",
     "Result",
     "UsageError",
@@ -66,11 +69,13 @@ sys.meta_path.append(MovedModules())
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
+    "Character": "analysis.characters",
     "Chunk": "analysis.chunks",
     "Cluster": "analysis.entities",
     "Document": "core.document",
     "Edit": "analysis.rewrite",
     "Mention": "analysis.entities",
+    "Quotation": "analysis.characters",
     "Resolver": "resolver",
     "Result": "result",
     "SCHEMES": "models.base",

@@ -11,6 +11,7 @@ from itertools import starmap
 from numbers import Real
 from typing import Any, Literal, TypeVar, overload
 
+from fastcoref.books.story import revise
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
@@ -83,7 +84,10 @@ class Resolver:
         evidence: Evidence = partial(self._model.evidence, document, mentions, self._options)
         if mentions is None:
             clustering, evidence = apply_layout(document, clustering, evidence)
-        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+        story = None
+        if self._model.reads_books:
+            clustering, evidence, story = revise(document, clustering, evidence, may_add=mentions is None)
+        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence, story=story)
 
     @overload
     def pipe(self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False) -> Iterator[Result]: ...

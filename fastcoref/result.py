@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from fastcoref.analysis.characters import Cast, Character, Quotation
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
+from fastcoref.books.story import Story, read_story
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
@@ -21,6 +23,8 @@ _SHOWN_IN_REPR = 10
 class Result:
     """The clusters of one text or document."""
 
+    _story: Story | None = None  # for those pickled without it
+
     def __init__(
         self,
         document: Document,
@@ -28,11 +32,13 @@ class Result:
         *,
         singletons: bool | None = None,
         evidence: Evidence | None = None,
+        story: Story | None = None,
     ) -> None:
         self.document = document
         self._clustering = clustering  # singletons included
         self._singletons = singletons
         self._evidence = evidence
+        self._story = story
 
     def __repr__(self) -> str:
         count = len(self.clusters)
@@ -48,7 +54,7 @@ class Result:
     def __getstate__(self) -> dict[str, Any]:
         """Evidence stays behind: it would take the whole model along with each result."""
         kept = {name: self.__dict__[name] for name in ("document", "_clustering", "_singletons")}
-        return {**kept, "_evidence": None}
+        return {**kept, "_evidence": None, "_story": self._story}
 
     @cached_property
     def _table(self) -> MentionTable:
@@ -63,6 +69,20 @@ class Result:
     def clusters(self) -> list[Cluster]:
         """The entities, in order of first mention. Those with one mention are left out unless asked for."""
         return self._table.clusters(bool(self._singletons))
+
+    @cached_property
+    def _cast(self) -> Cast:
+        return Cast(self._table, self._story or read_story(self.document, self._clustering), self.clusters)
+
+    @property
+    def quotations(self) -> list[Quotation]:
+        """What stands in quotation marks, in order, each with its speaker."""
+        return self._cast.quotations
+
+    @property
+    def characters(self) -> list[Character]:
+        """The people, most mentioned first."""
+        return self._cast.characters
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -37,6 +37,9 @@ class People:
 
         self.counts = self.count(slice(None))
         self.names = self.count(self.is_name)
+        # One mention of each entity, of those that no speaker's "I" can take away.
+        order = np.lexsort((self.is_participant, self.is_pronoun, self.labels))
+        self.representatives = np.append(order[np.unique(self.labels[order], return_index=True)[1]], NONE)
         self.is_described = self.count(~self.is_pronoun) > 0
         is_narrator = np.array([form == NARRATOR for form in names.table], dtype=np.bool_)[names.forms[rows]]
         own = self.count(named[is_narrator])
@@ -54,6 +57,8 @@ class People:
         is_other_name = (names.of_tokens(self.heads) != NONE) & ~self.is_name
         is_one = (are_people(prose, clustering) & ~is_plural & ~is_other_name) | self.is_name
         self.is_person: Mask = (2 * self.count(is_one) > self.counts) | (4 * self.names > self.counts)
+        self.is_person[self.entity_at(int_array(reading.labels))] = True
+        self.is_person[NONE] = False
 
     def count(self, mentions: np.ndarray | slice) -> IntArray:
         return int_array(np.bincount(self.labels[mentions], minlength=self.size))

@@ -94,8 +94,8 @@ class Prose:
 def shifted(values: NDArray[np.generic], by: int) -> NDArray[np.generic]:
     """For each place, the value ``by`` places on; zero beyond the ends."""
     result = np.zeros_like(values)
-    if by > 0:
-        result[:-by] = values[by:]
+    if by >= 0:
+        result[: len(values[by:])] = values[by:]
     else:
         result[-by:] = values[:by]
     return result

@@ -27,6 +27,7 @@ class Reading:
         self.is_quoted = marked.of_token != NONE
         self.turns = find_turns(prose, self.quotes, find_cues(prose, self.quotes, self.letters), self.letters)
         self.vocatives = find_vocatives(prose, self.quotes, self.letters)
+        self.labels = list(document.layout.labels) if document.layout else []  # the tokens that head a turn or letter
         self.names = names if any(document.speakers or ()) else self._with_narrator(names)
 
     def _with_narrator(self, names: Names) -> Names:

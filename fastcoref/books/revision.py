@@ -14,7 +14,7 @@ from fastcoref.text import story_words
 
 _BY_NAME = 0.93
 _RECURRING = 3  # times that a name must stand, to be a mention where the model saw none
-_SURE_SPEAKER, _SURE_HEARER = 0.3, 0.4
+SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
 
 def by_names(reading: Reading, usage: Usage, answer: Clustering, may_add: bool) -> tuple[Clustering, IntArray, Mask]:
@@ -63,8 +63,8 @@ def by_speakers(reading: Reading, people: People, said: Attribution, clustering:
     is_own &= clustering.mentions.ends - clustering.mentions.starts == 1
     is_first_person = prose.among(story_words.I_WORDS)[heads]
     for is_wanted, entities, probabilities, least in (
-        (is_first_person, said.speakers, said.speaker_probabilities, _SURE_SPEAKER),
-        (~is_first_person, said.hearers, said.hearer_probabilities, _SURE_HEARER),
+        (is_first_person, said.speakers, said.speaker_probabilities, SURE_SPEAKER),
+        (~is_first_person, said.hearers, said.hearer_probabilities, SURE_HEARER),
     ):
         rows = np.flatnonzero(is_own & is_wanted)
         rows = rows[people.is_person[entities[turn[rows]]] & (probabilities[turn[rows]] > least)]

@@ -56,6 +56,7 @@ class Model(Protocol):
     """Immutable once built, so threads can share one."""
 
     system: str
+    reads_books: bool  # whether books/ corrects its answers
 
     def check(self, options: Options) -> None:
         """Raise UsageError, with the reason, if the options have no meaning for this model."""

@@ -50,6 +50,8 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
     if format == "chunks":
         return "".join(map(jsonl.line_of, _chunk_records(result, style)))
     added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]} if style.details else {}
+    if style.details:
+        added |= result._cast.details()
     if format == "resolved":
         edits = result.edits(**style.rewriting)
         text = apply_edits(result.text, edits)

@@ -35,6 +35,7 @@ class NeuralModel:
         if not 0 <= self._by_rule <= 1:
             raise ValueError("a probability lies outside 0 to 1")
         self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
+        self.reads_books = settings.get("books") is True
         self._about = dict(settings["about"])
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))
