@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from fastcoref.analysis.characters import Cast, Character, Quotation
@@ -14,8 +15,9 @@ from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.output import html
+from fastcoref.output.cast_panel import LONG_TEXT
 from fastcoref.output.key import key_clusters
-from fastcoref.output.marks import Entity, Sheet
+from fastcoref.output.marks import Entity, Line, Sheet
 
 _SHOWN_IN_REPR = 10
 
@@ -49,7 +51,7 @@ class Result:
         return "\n".join([f"<Result with {count:,} cluster{'s' * (count != 1)}", *lines]) + ">"
 
     def _repr_html_(self) -> str:
-        return html.fragment(self._sheet())
+        return html.fragment(self._sheet(with_cast=False))
 
     def __getstate__(self) -> dict[str, Any]:
         """Evidence stays behind: it would take the whole model along with each result."""
@@ -163,11 +165,26 @@ class Result:
             raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
         return min_probability
 
-    def _sheet(self, key: Document | None = None) -> Sheet:
+    def _sheet(self, key: Document | None = None, *, with_cast: bool = True) -> Sheet:
+        characters = {id(one.cluster): one for one in self.characters} if with_cast else {}
+        quotations = self.quotations if with_cast else []
+        people = (cluster for one in quotations for cluster in (one.speaker, one.addressee) if cluster)
+        clusters = {id(cluster): cluster for cluster in chain(self.clusters, people)}
+        if quotations or len(self.text) >= LONG_TEXT:
+            clusters |= {identity: one.cluster for identity, one in characters.items()}
         entities = [
             Entity(
-                cluster.name, cluster.type, [(mention.start, mention.end, mention.probability) for mention in cluster]
+                characters[identity].name if identity in characters else cluster.name,
+                cluster.type,
+                [(mention.start, mention.end, mention.probability) for mention in cluster],
+                characters[identity].aliases if identity in characters else None,
             )
-            for cluster in self.clusters
+            for identity, cluster in clusters.items()
         ]
-        return Sheet(self.document.name, self.text, entities, None if key is None else key_clusters(key, self.text))
+        places = {identity: place for place, identity in enumerate(clusters)}
+        lines = [
+            Line(one.start, one.end, places.get(id(one.speaker)), places.get(id(one.addressee)), one.probability)
+            for one in quotations
+        ]
+        right = None if key is None else key_clusters(key, self.text)
+        return Sheet(self.document.name, self.text, entities, right, lines)

@@ -8,10 +8,10 @@ from fastcoref.core.errors import UsageError
 from fastcoref.core.files import atomic_write
 
 
-def check_output(output: str, inputs: Iterable[str]) -> None:
+def check_output(output: str, inputs: Iterable[str], format: str | None = None) -> None:
     if output.endswith((".gz", ".zst")):
         raise UsageError(f"{output} would not be compressed; pipe the output through gzip or zstd instead")
-    if output.endswith((".parquet", ".csv")):
+    if output.endswith(".parquet") or (output.endswith(".csv") and format != "csv"):
         raise UsageError(f"{output} names a format that fastcoref does not write; write JSON Lines and convert that")
     files = (0 if path == "-" else path for path in inputs)  # standard input may be a file too
     if os.path.isfile(output) and any(os.path.isfile(file) and os.path.samefile(file, output) for file in files):

@@ -2,25 +2,23 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Iterable, Iterator
-from html import escape
 from itertools import chain
 from pathlib import Path
 from string import Template
 
+from fastcoref.output.cast_panel import cast_panel
 from fastcoref.output.key import unmatched_links
-from fastcoref.output.marks import Mark, Offsets, Sheet, Step, marks_of, walk
+from fastcoref.output.marks import Line, Mark, Offsets, Sheet, Step, marks_of, walk
+from fastcoref.output.markup import as_text, hue
 
 Faults = dict[str, dict[Offsets, Offsets]]  # "wrong" or "missed" -> a mention -> the one before it
 
-_HUES = (210, 25, 140, 320, 50, 265, 175, 0, 90, 235, 295)
 _BLOCK_CHARACTERS = 3_000  # the browser lays out only the blocks in sight, which keeps a novel quick
 _BLOCK_BUTTONS = 100
 _FRAGMENT_CHARACTERS = 10_000  # a notebook stores its outputs
 _FRAGMENT_ENTITIES = 30
 _LONGEST_QUOTE = 60
-_NOT_IN_HTML = re.compile("[\x00\ud800-\udfff]")
 
 
 def page(sheets: Iterable[Sheet]) -> Iterator[str]:
@@ -32,7 +30,7 @@ def page(sheets: Iterable[Sheet]) -> Iterator[str]:
     remaining = iter(sheets)
     first = [sheet] if (sheet := next(remaining, None)) else []
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    yield Template(head).substitute(title=_as_text(first[0].title if first else ""), style=style, hash=script_hash)
+    yield Template(head).substitute(title=as_text(first[0].title if first else ""), style=style, hash=script_hash)
     yield from map(_section, chain(first, remaining))
     yield Template(foot).substitute(script=script)
 
@@ -41,22 +39,22 @@ def fragment(sheet: Sheet) -> str:
     """The start of a document, with inline styles and no script, as notebooks allow."""
 
     def highlight(entity: int) -> str:
-        return f'<span style="background:hsla({_hue(entity)},80%,55%,.3);border-radius:3px;padding:0 2px"'
+        return f'<span style="background:hsla({hue(entity)},80%,55%,.3);border-radius:3px;padding:0 2px"'
 
     pieces = []
     marks = [mark for mark in marks_of(sheet) if mark.end <= _FRAGMENT_CHARACTERS]
     for piece in walk(sheet.text[:_FRAGMENT_CHARACTERS], marks):
         if isinstance(piece, str):
-            pieces.append(_as_text(piece))
+            pieces.append(as_text(piece))
             continue
         step, mark = piece
         assert mark.entity is not None
         if step in (Step.OPEN, Step.RESUME):
-            pieces.append(f'{highlight(mark.entity)} title="{_as_text(sheet.entities[mark.entity].name)}">')
+            pieces.append(f'{highlight(mark.entity)} title="{as_text(sheet.entities[mark.entity].name)}">')
         else:
             pieces.append(f"<sub>{mark.entity + 1}</sub>" * (step is Step.CLOSE) + "</span>")
     legend = [
-        f"{highlight(number)}>{_as_text(entity.name)}<sub>{number + 1}</sub></span>"
+        f"{highlight(number)}>{as_text(entity.name)}<sub>{number + 1}</sub></span>"
         for number, entity in enumerate(sheet.entities[:_FRAGMENT_ENTITIES])
     ]
     if len(sheet.text) > _FRAGMENT_CHARACTERS or len(sheet.entities) > _FRAGMENT_ENTITIES:
@@ -67,28 +65,18 @@ def fragment(sheet: Sheet) -> str:
     )
 
 
-def _as_text(text: str) -> str:
-    """Escaped for content and attributes. A bare carriage return would be dropped by the parser."""
-    return _NOT_IN_HTML.sub("\ufffd", escape(text)).replace("\r", "&#13;")
-
-
-def _hue(entity: int) -> int:
-    return _HUES[entity % len(_HUES)]
-
-
 def _section(sheet: Sheet) -> str:
-    # Largest first, in the list and in the choice of colours.
-    sheet = sheet._replace(entities=sorted(sheet.entities, key=lambda entity: -len(entity.mentions)))
-    marks = marks_of(sheet)
+    sheet = sheet.largest_first()  # in the list and in the choice of colours
+    marks = [*(Mark(line.start, line.end, None, line=line) for line in sheet.lines), *marks_of(sheet)]
     faults: Faults = {}
     if sheet.key is not None:
         clusters = [[mention[:2] for mention in entity.mentions] for entity in sheet.entities]
         faults = {"wrong": unmatched_links(clusters, sheet.key), "missed": unmatched_links(sheet.key, clusters)}
-        marks += [Mark(*span, None) for span in faults["missed"].keys() - {mark[:2] for mark in marks}]
+        marks += [Mark(*span, None) for span in faults["missed"].keys() - {mark[:2] for mark in marks if not mark.line}]
     return (
-        f"<section><h2>{_as_text(sheet.title)}</h2>"
+        f"<section><h2>{as_text(sheet.title)}</h2>{cast_panel(sheet)}"
         f'<nav aria-label="Entities">{_buttons(sheet, faults) or "<p>No clusters.</p>"}</nav>'
-        f'<article><div dir="auto">{"".join(_marked_text(sheet.text, marks, faults))}</div></article></section>\n'
+        f'<article><div dir="auto">{"".join(_marked_text(sheet, marks, faults))}</div></article></section>\n'
     )
 
 
@@ -100,8 +88,8 @@ def _buttons(sheet: Sheet, faults: Faults) -> str:
         for kind, links in faults.items()
     ]
     buttons += [
-        f'<button data-entity="{number}" style="--hue:{_hue(number)}"><span class="name">{_as_text(entity.name)}</span>'
-        f'<span class="type">{_as_text(entity.type or "")}</span><span class="count">{len(entity.mentions):,}</span>'
+        f'<button data-entity="{number}" style="--hue:{hue(number)}"><span class="name">{as_text(entity.name)}</span>'
+        f'<span class="type">{as_text(entity.type or "")}</span><span class="count">{len(entity.mentions):,}</span>'
         "</button>"
         for number, entity in enumerate(sheet.entities)
     ]
@@ -109,22 +97,27 @@ def _buttons(sheet: Sheet, faults: Faults) -> str:
     return "".join(f"<div>{''.join(block)}</div>" for block in blocks)
 
 
-def _marked_text(text: str, marks: list[Mark], faults: Faults) -> Iterator[str]:
-    depth = block_length = 0
-    for piece in walk(text, marks):
+def _marked_text(sheet: Sheet, marks: list[Mark], faults: Faults) -> Iterator[str]:
+    depth = block_length = position = 0
+    for piece in walk(sheet.text, marks):
         if isinstance(piece, str):
             block_length += len(piece)
             cut = _block_end(piece, block_length) if depth == 0 else 0
             if cut:
-                yield _as_text(piece[:cut]) + '</div><div dir="auto">'
+                yield as_text(piece[:cut]) + f'</div><div dir="auto" data-start="{position + cut}">'
                 block_length = len(piece) - cut
-            yield _as_text(piece[cut:])
+            yield as_text(piece[cut:])
+            position += len(piece)
         elif piece[0] in (Step.OPEN, Step.RESUME):
             depth += 1
-            yield _opening_tag(text, piece[1], faults if piece[0] is Step.OPEN else None)
+            step, mark = piece
+            if mark.line:
+                yield _line_tag(sheet, mark.line, step is Step.RESUME)
+            else:
+                yield _opening_tag(sheet.text, mark, faults if step is Step.OPEN else None)
         else:
             depth -= 1
-            yield "</mark>"
+            yield "</q>" if piece[1].line else "</mark>"
 
 
 def _block_end(piece: str, block_length: int) -> int:
@@ -136,9 +129,20 @@ def _block_end(piece: str, block_length: int) -> int:
     )
 
 
+def _line_tag(sheet: Sheet, line: Line, is_rest: bool) -> str:
+    attributes = ' class="rest"' * is_rest
+    if line.speaker is not None:
+        name = as_text(sheet.entities[line.speaker].name)
+        attributes += f' data-speaker="{line.speaker}" style="--hue:{hue(line.speaker)}"'
+        attributes += f' title="{name} speaks, probability {line.probability:.2f}"'
+    if line.addressee is not None:
+        attributes += f' data-to="{line.addressee}"'
+    return f"<q{attributes}>"
+
+
 def _opening_tag(text: str, mark: Mark, faults: Faults | None) -> str:
     """``faults`` is None for the rest of an interrupted mention."""
-    attributes = "" if mark.entity is None else f' data-entity="{mark.entity}" style="--hue:{_hue(mark.entity)}"'
+    attributes = "" if mark.entity is None else f' data-entity="{mark.entity}" style="--hue:{hue(mark.entity)}"'
     if faults is None:
         return f'<mark{attributes} class="rest">'
     remarks = [] if mark.probability is None else [f"probability {mark.probability:.2f}"]
@@ -149,5 +153,5 @@ def _opening_tag(text: str, mark: Mark, faults: Faults | None) -> str:
     if kinds:
         attributes += f' class="{" ".join(kinds)}"'
     if remarks:
-        attributes += f' title="{_as_text("; ".join(remarks))}"'
+        attributes += f' title="{as_text("; ".join(remarks))}"'
     return f"<mark{attributes}>"

@@ -11,6 +11,17 @@ class Entity(NamedTuple):
     name: str
     type: str | None
     mentions: Sequence[tuple[int, int, float | None]]  # start, end, probability of the link
+    aliases: Sequence[str] | None = None  # only a character has them
+
+
+class Line(NamedTuple):
+    """A quotation. Its people are places in the sheet's entities."""
+
+    start: int
+    end: int
+    speaker: int | None
+    addressee: int | None
+    probability: float
 
 
 class Sheet(NamedTuple):
@@ -20,6 +31,13 @@ class Sheet(NamedTuple):
     text: str
     entities: Sequence[Entity]
     key: Sequence[Sequence[Offsets]] | None = None  # the right clusters
+    lines: Sequence[Line] = ()
+
+    def largest_first(self) -> "Sheet":
+        order = sorted(range(len(self.entities)), key=lambda number: -len(self.entities[number].mentions))
+        places: dict[int | None, int] = {old: new for new, old in enumerate(order)}
+        lines = [one._replace(speaker=places.get(one.speaker), addressee=places.get(one.addressee)) for one in self.lines]
+        return self._replace(entities=[self.entities[number] for number in order], lines=lines)
 
 
 class Mark(NamedTuple):
@@ -27,6 +45,7 @@ class Mark(NamedTuple):
     end: int
     entity: int | None  # None for a mention that only the key has
     probability: float | None = None
+    line: Line | None = None  # for a quotation, which is no mention
 
 
 class Step(Enum):

@@ -3,7 +3,7 @@ const [filter, statusLine, previous, next, clear] = ["filter", "status", "previo
   (id) => document.getElementById(id),
 );
 const invitation = statusLine.textContent;
-let followed = null; // {button, section, pieces, mentions, position}
+let followed = null; // {button, section, name, pieces, mentions, position}
 
 function stopFollowing() {
   if (!followed) return;
@@ -15,33 +15,57 @@ function stopFollowing() {
   previous.disabled = next.disabled = clear.disabled = true;
 }
 
-// Follow what a button in the list stands for, from the mention that was clicked or else from the first.
+// What a button stands for: its name, a selector for what to light up, and the element to step through.
+function subjectOf(button) {
+  const { follow, entity, lines, to } = button.dataset;
+  if (lines === undefined) {
+    const selector = follow ? `mark${follow}` : `mark[data-entity="${entity}"], q[data-speaker="${entity}"]`;
+    return [button.querySelector(".name").textContent, selector, "mark"];
+  }
+  const selector = `q[data-speaker="${lines}"]${to === undefined ? "" : `[data-to="${to}"]`}`;
+  return [button.title || button.getAttribute("aria-label"), selector, "q"];
+}
+
+function buttonOf(element, entity) {
+  return element.closest("section").querySelector(`nav [data-entity="${entity}"]`);
+}
+
+// Follow what a button stands for, from the mention that was clicked or else from the first.
 function follow(button, clicked) {
   stopFollowing();
   const section = button.closest("section");
-  const selector = button.dataset.follow ?? `[data-entity="${button.dataset.entity}"]`;
-  const pieces = [...section.querySelectorAll(`mark${selector}`)];
-  if (!pieces.length) return;
-  const mentions = pieces.filter((piece) => !piece.classList.contains("rest"));
-  const start = clicked && pieces.slice(0, pieces.indexOf(clicked) + 1).findLast((piece) => !piece.matches(".rest"));
-  followed = { button, section, pieces, mentions, position: 0 };
+  const [name, selector, element] = subjectOf(button);
+  const pieces = [...section.querySelectorAll(selector)];
+  const mentions = pieces.filter((piece) => piece.matches(`${element}:not(.rest)`));
+  if (!mentions.length) return;
+  const start =
+    clicked && pieces.slice(0, pieces.indexOf(clicked) + 1).findLast((piece) => piece.matches(`${element}:not(.rest)`));
+  followed = { button, section, name, pieces, mentions, position: 0 };
   for (const piece of pieces) piece.classList.add("followed");
   button.setAttribute("aria-pressed", "true");
   section.classList.add("following");
   previous.disabled = next.disabled = clear.disabled = false;
-  if (!button.hidden) makeTabStop(button);
+  if (!button.hidden && button.closest("nav")) makeTabStop(button);
   show(start ? mentions.indexOf(start) : 0, !clicked);
 }
 
 function show(position, scroll = true) {
-  const { button, mentions } = followed;
+  const { name, mentions } = followed;
   mentions[followed.position].classList.remove("current");
   followed.position = (position + mentions.length) % mentions.length;
   const mention = mentions[followed.position];
   mention.classList.add("current");
-  const place = `${button.querySelector(".name").textContent}: ${followed.position + 1} of ${mentions.length}`;
+  const place = `${name}: ${followed.position + 1} of ${mentions.length}`;
   statusLine.textContent = [place, `“${mention.textContent.slice(0, 60)}”`, mention.title].filter(Boolean).join(" · ");
   if (scroll) mention.scrollIntoView({ block: "center" });
+}
+
+// A click on a character's strip goes to their first mention from that point of the text on.
+function followFrom(button, position) {
+  follow(button);
+  const blocks = [...followed.section.querySelectorAll("article > div")];
+  const block = blocks.findLast((each) => (each.dataset.start ?? 0) <= position);
+  show(followed.mentions.findIndex((mark) => block.compareDocumentPosition(mark) & Node.DOCUMENT_POSITION_FOLLOWING));
 }
 
 function step(by) {
@@ -77,15 +101,21 @@ function filterEntities() {
   }
 }
 
-document.querySelector("main").addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
-  const mark = target.closest("mark");
-  if (button) {
+document.querySelector("main").addEventListener("click", ({ target, clientX }) => {
+  const [row, strip, mark, line] = ["[data-character]", "svg", "mark", "q[data-speaker]"].map((s) => target.closest(s));
+  const button = row && !target.dataset.lines ? buttonOf(row, row.dataset.character) : target.closest("button");
+  if (strip) {
+    const { left, width } = strip.getBoundingClientRect();
+    followFrom(button, (strip.closest("aside").dataset.length * Math.max(clientX - left, 0)) / width);
+  } else if (button) {
     if (button === followed?.button) stopFollowing();
     else follow(button);
   } else if (mark) {
     const selector = mark.dataset.entity ? `[data-entity="${mark.dataset.entity}"]` : '[data-follow=".missed"]';
     follow(mark.closest("section").querySelector(`button${selector}`), mark);
+  } else if (line && getSelection().isCollapsed) {
+    const lines = line.closest("section").querySelector(`.cast [data-lines="${line.dataset.speaker}"]`);
+    if (lines) follow(lines, line);
   }
 });
 
@@ -99,6 +129,7 @@ document.addEventListener("keydown", (event) => {
     moveInList(target, key);
   } else if (key === "n" || key === "p") step(key === "n" ? 1 : -1);
   else if (key === "Escape") stopFollowing();
+  else if (key === "c") (followed?.section ?? document).querySelector("aside")?.scrollIntoView();
   else if (key === "/") filter.focus();
   else return;
   event.preventDefault();

@@ -46,7 +46,7 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
     if format == "html":
         return result.to_html()
     if format == "text":
-        return terminal.render(result._sheet(), colour)
+        return terminal.render(result._sheet(with_cast=False), colour)
     if format == "chunks":
         return "".join(map(jsonl.line_of, _chunk_records(result, style)))
     added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]} if style.details else {}
