@@ -32,7 +32,7 @@ def find_cast(reading: Reading, people: People, speakers: IntArray) -> list[Memb
     counts = people.count(in_body & ~(people.is_participant & reading.is_quoted[people.heads]))
     least = _NOTICEABLE * counts[people.is_person].sum()
     turns = np.bincount(speakers[speakers != NONE], minlength=people.size)
-    is_someone = (people.count(people.is_pronoun & ~people.is_participant) > 0) | (turns > 0)
+    is_someone = (people.count(people.is_pronoun & ~people.is_participant) > 0) | ((turns > 0) & people.is_described)
     is_someone |= (people.genders > 0) & (counts > 1)
     is_listed = is_someone & ((counts >= least) | (people.is_described & (turns >= _SPEAKING_PART)))
     # A novel names in passing many who take no part: a poet, a king, its own author.
@@ -83,6 +83,7 @@ def _name(spellings: Spellings) -> str:
         return ""
     usual = forms[0]
     if len(usual.words) == 1 and (not usual.titles or spellings[usual].total() < 5):
-        fuller = [form for form in forms if len(form.words) > 1]
+        fuller = [form for form in forms if len(form.words) > 1 and len(form.words[0]) > 1]
+        fuller = [form for form in fuller if not form.titles or 3 * spellings[form].total() > spellings[usual].total()]
         usual = min(fuller, key=lambda form: (usual.words[0] not in form.words, bool(form.titles)), default=usual)
     return _usual(spellings[usual])

@@ -19,6 +19,7 @@ _LETTERS = (
     ("a", english.ADVERBS | english.AUXILIARIES),
     ("r", english.PREPOSITIONS),
     ("c", english.CONJUNCTIONS | english.RELATIVES | {"and", "but", "or"}),
+    ("h", ("who",)),
     ("v", story_words.SPEECH_VERBS),
     ("w", english.DETERMINERS),
     ("o", ("me", "him", "them", "us", "you", "it", "himself", "herself", "myself")),
@@ -31,14 +32,18 @@ _LETTERS = (
     (".", (".", "!", "?", "...", "....", "…", "?!", "!!", "!?")),
     ('"', MARKS),
 )
-_PERSON = r"(?:[wyd]|[wt]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([np])(?![Nns-]))"
-_ANYTHING = r"(?:[wyd]|[wt]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([npt])(?![Nnts]))"
+_PERSON = r"(?:[wyd]|[wtd]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([np])(?![Nns-]))"
+_ANYTHING = r"(?:[wyd]|[wtd]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([npt])(?![Nnts]))"
 _ASIDE = r'(?:,[^.;"]{1,20}?,|r[^.;,"v]{1,8}?)?'
 _VERB_FIRST = re.compile(rf"[-,]*a*(?:v[ar]?|[dw][ar]?(?=[Np]|[wy]+[nN])|[vd]c[vd])a?{_ANYTHING}")
 _OWNER = re.compile(r"[-,]*a+N*(N)s")  # was Emma's answer
 _VERB_LAST = re.compile(rf"[-,]*c?{_ANYTHING}{_ASIDE}a*v")
 _ANY_VERB_LAST = re.compile(rf"[-,]*c?{_PERSON}a*[dwvt]")
 _SUBJECT = re.compile(rf'(?:(?<=[-,;."c])|^)a*{_PERSON}(?={_ASIDE}[adv])|(p)')
+_CLAUSE = re.compile(
+    rf'(?:(?:(?<=[-,;."ca])|^)(?<!Nc)a*{_PERSON}|(p)|(?<=r)N*(N)(?=,?h))'
+    r'(?:(?:,[^.;",]{1,30}){1,3}?,(?=a*[dv])|(?=,?h|a*[adv]|r[^.;,"v]{1,6}?[adv]))'
+)
 _FIRST_SUBJECT = re.compile(rf"a*{_PERSON}")
 _ADDRESSED = re.compile(rf"[a,]*(?:[wvd]a?)?r{_PERSON}")
 _SIGNS = '-,;."'
@@ -130,7 +135,9 @@ def find_cues(prose: Prose, quotes: Quotes, letters: str) -> Cues:
             if letters[start - 1] != "." and not is_last_tag:
                 tag_before = _tag_before(letters, sentence, start)
             if tag_before == NONE and not is_last_tag:
-                subject_before = _subject(letters, sentence, start)
+                subject_before = _last_subject(letters, sentence, start)
+                if subject_before == NONE:
+                    subject_before = _subject(letters, sentence, start)
         rows.append((tag_after, tag_before, subject_after, subject_before, opening, addressed))
     return Cues(*map(int_array, int_array(rows).reshape(-1, len(fields(Cues))).T))
 
@@ -150,6 +157,14 @@ def _subject(letters: str, start: int, end: int) -> int:
     return _token(_FIRST_SUBJECT.match(letters, start, end) or _SUBJECT.search(letters, start, end))
 
 
+def _last_subject(letters: str, start: int, end: int) -> int:
+    """The subject of the last clause in a stretch. What stands between commas after a subject is passed over."""
+    found, place = NONE, start
+    while match := _CLAUSE.search(letters, place, end):
+        found, place = _token(match), max(match.end(), place + 1)
+    return found
+
+
 def _tag_before(letters: str, start: int, end: int) -> int:
     """The subject of the last verb of speech: the phrase beside it, or else the subject of its clause."""
     verb = letters.rfind("v", start, end)
@@ -157,11 +172,10 @@ def _tag_before(letters: str, start: int, end: int) -> int:
         return NONE
     if verb == start and (inverted := _VERB_FIRST.match(letters, start, end)):  # Said Ida: "
         return _token(inverted)
-    before = letters[start:verb].rstrip("a")
-    if before.endswith(("p", "N", "n")) and "r" not in before[-4:].rstrip("Nnwy")[-1:]:
+    before = letters[start:verb].rstrip("a").removesuffix("s")  # "Ida's saying"
+    if before.endswith(("p", "N")) or (before.endswith("n") and "r" not in before[-4:].rstrip("Nnwy")[-1:]):
         return start + len(before) - 1
-    clause = max(start, letters.rfind(";", start, verb) + 1)
-    subject = _subject(letters, clause, verb + 1)
+    subject = _last_subject(letters, start, verb + 1)
     return subject if subject != NONE else _subject(letters, start, verb + 1)
 
 

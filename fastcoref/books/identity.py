@@ -17,7 +17,6 @@ from fastcoref.solvers.ilp import partition
 # These keep a directory of Smiths linear: the forms that are compared under one key, and clustered together.
 _NAMESAKES, _LARGEST_FAMILY = 40, 60
 _SECONDS = 2.0  # for one family. Those of novels take a millisecond
-_BOOK = 20_000  # tokens. In a shorter text, the model sees enough to choose among namesakes
 _PRESENCE = 600  # tokens, over which a person who was named fades from the scene
 
 
@@ -57,7 +56,7 @@ class _Forms:
         for family in self._families():
             weights = np.zeros((len(family), len(family)))
             for (row, one), (column, other) in combinations(enumerate(family), 2):
-                weights[row, column] = self._weight(one, other)
+                weights[row, column] = self.weight(one, other)
             if (weights >= 0).all():
                 labels = [0] * len(family)
             else:
@@ -78,7 +77,7 @@ class _Forms:
                     family += new
                 yield family
 
-    def _weight(self, one: int, other: int) -> float:
+    def weight(self, one: int, other: int) -> float:
         """Likeness counts for more between common forms, so that no slip of the pen decides who the heroine is."""
         score = self.likes[one].get(other) or compare(self.parts[one], self.parts[other])
         if score == BARRED:
@@ -90,8 +89,12 @@ class _Forms:
                 rarer, commoner = sorted((one, other), key=self.counts.__getitem__)
                 if not set(self.table[one].words) & set(self.table[other].words):  # a nickname may be someone else's name
                     score *= min(1.0, 3 * self.usage.nearness(rarer, [commoner]) - 0.4)
-        apart = self.apart(one, other)
-        return score * size - apart * (1 if apart > 2 else 0.3) - 0.01
+        elif score and self.parts[one].titles and self.parts[one].surname == self.parts[other].surname != "":
+            if min(self.counts[one], self.counts[other]) >= 5 and self.parts[one].titles | self.parts[other].titles != {"mr", "master"}:
+                score = -2  # a text that says both "Mr. Tilney" and "General Tilney" all along means two men
+        # Some of the signs of two people are slips, and the more so the more often both are named.
+        apart = max(self.apart(one, other) - 0.5 - 0.03 * min(self.counts[one], self.counts[other]), 0)
+        return score * size - apart - 0.01
 
     def _prominence(self, form: int) -> float:
         """A full name may stand once for someone who is "Emma" on every page."""
@@ -108,7 +111,11 @@ class _Forms:
         "Miss Bennet" is the eldest. A younger sister is known by being called "Miss Elizabeth".
         """
         mine, theirs = self.parts[full], self.parts[short]
-        if not (mine.given and mine.surname) or (theirs.given and theirs.surname):
+        if not ((mine.given or mine.husband) and mine.surname) or theirs.husband or (theirs.given and theirs.surname):
+            return 1.0
+        if theirs.titles and theirs.surname and self._is_set_apart(full, short):
+            return -0.5
+        if mine.husband:
             return 1.0
         claims: dict[tuple[str, str], float] = {}
         for form in self.likes[short]:
@@ -125,15 +132,32 @@ class _Forms:
                 claims[key] = max(claims.get(key, 0.0), claim)
         return math.sqrt(claims.get((mine.given, mine.surname), 0.0) / max(claims.values(), default=1.0))
 
+    def _is_set_apart(self, full: int, short: int) -> bool:
+        """Someone who is "Mr. John Knightley" again and again is so because another is "Mr. Knightley"."""
+        mine = self.parts[full]
+        in_full = sum(
+            self.counts[form] for form in (full, *self.likes[full]) if self.parts[form] == mine._replace(titles=self.parts[short].titles)
+        )
+        return in_full >= 10 and self.counts[short] > 2 * self._prominence(full)
+
     def join_by_answers(self) -> None:
         """Names with no word in common are one person's, if a call by one is mostly answered under the other."""
         members = defaultdict(list)
         for form in self.numbers:
             members[self.persons[form]].append(form)
+        answered = [(*pair, count) for pair, count in self.usage.answered().items() if set(pair) <= self.parts.keys()]
+        by_form: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        for called, answering, count in answered:
+            by_form[called][self.persons[answering]] += count
+        for form, counts in by_form.items():  # "Trotwood" is not Miss Trotwood, if she never answers to it
+            (person, count), home = counts.most_common(1)[0], self.persons[form]
+            if count >= 5 and 10 * counts[home] < count and home != form and self._answers_to([form], members[person], count, counts.total()):
+                members[home].remove(form)
+                members[person].append(form)
+                self.persons[form] = person
         answers: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        for (called, answering), count in self.usage.answered().items():
-            if called in self.parts and answering in self.parts:
-                answers[self.persons[called]][self.persons[answering]] += count
+        for called, answering, count in answered:
+            answers[self.persons[called]][self.persons[answering]] += count
         for called in sorted(answers, key=lambda person: -answers[person].total()):
             answering, count = max(answers[called].items(), key=lambda item: (item[0] != called, item[1]))
             answering = self.persons[answering]
@@ -145,7 +169,7 @@ class _Forms:
 
     def _answers_to(self, called: list[int], answering: list[int], count: int, total: int) -> bool:
         pairs = [(one, other) for one in called for other in answering]
-        if count < 3 or count < 0.3 * total or sum(self.apart(*pair) for pair in pairs) > count / 4:
+        if count < 3 or count < 0.3 * total or sum(self.apart(*pair) for pair in pairs) > count / 2:
             return False
         genders = [{self.parts[form].gender for form in forms} - {0} for forms in (called, answering)]
         if len(genders[0] | genders[1]) > 1:
@@ -167,7 +191,7 @@ def _choose_among_namesakes(persons: IntArray, forms: _Forms, reading: Reading, 
         return persons
     is_sure = (persons != NONE) & ~np.isin(names.forms, list(rivals))
     sure, shared = _grouped(np.flatnonzero(is_sure), persons), _grouped(np.flatnonzero(persons != NONE), names.forms)
-    is_book = len(reading.prose) > _BOOK
+    is_book = reading.is_book
     chosen = persons.copy()
     for form, others in rivals.items():
         rows = shared.get(form, np.zeros(0, dtype=np.intp))
@@ -193,8 +217,8 @@ def _rivals(form: int, forms: _Forms, members: dict[int, list[int]]) -> dict[int
         person, fuller = forms.persons[other], forms.parts[other]
         is_fuller = (fuller.given and fuller.surname) or (fuller.titles and not parts.titles)
         if person != forms.persons[form] and is_fuller and set(forms.table[form].words) & set(forms.table[other].words):
-            if all(compare(parts, forms.parts[known]) > BARRED for known in members[person]):
-                if 3 * sum(forms.apart(form, known) for known in members[person]) < 8 + forms.counts[form] / 10:
+            if all(forms.weight(form, known) > -2 for known in members[person][:_NAMESAKES]):
+                if 3 * sum(forms.apart(form, known) for known in members[person]) < 12 + forms.counts[form] / 5:
                     found[person] = max(found.get(person, 0.0), score)
     return found
 

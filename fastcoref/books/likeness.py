@@ -33,10 +33,15 @@ def take_apart(forms: Sequence[Form], genders: Iterable[int], counts: Iterable[i
         if len(words) > 1:
             as_given[words[0]] += 2 * count
             as_given[words[-1]] -= 2 * count
+        elif _titles(form) & (story_words.RANKS | {"mrs", "ms", "dr"}):
+            as_given[words[0]] -= count * (not as_given[words[0]] or not english.is_first_name(words[0]))
     for form in forms:
-        if len(form.words) == 1 and not as_given[form.words[0]] and _titles(form) & {"mr", "mrs", "ms", "dr"}:
+        if len(form.words) == 1 and not as_given[form.words[0]] and "mr" in _titles(form):
             as_given[form.words[0]] -= 1
-    return [_parts(form, gender, as_given) for form, gender in zip(forms, genders, strict=True)]
+    parts = [_parts(form, gender, as_given) for form, gender in zip(forms, genders, strict=True)]
+    # A full name is too rare to show its gender, where the given name alone may.
+    of_given = {one.given: one.gender for one in parts if one.given and not one.surname and not one.titles}
+    return [one._replace(gender=one.gender or of_given.get(one.given, UNKNOWN)) for one in parts]
 
 
 def _titles(form: Form) -> frozenset[str]:
@@ -68,8 +73,8 @@ def _parts(form: Form, gender: int, as_given: Counter[str]) -> Parts:
 
 def keys_of(parts: Parts) -> set[str]:
     """Two forms that ``compare`` may favour share one of these."""
-    keys = {word[:3] for word in (parts.given, parts.surname, parts.husband) if len(word) > 1}
-    return keys | {name[:3] for name in story_words.formal_names().get(parts.given, ())}
+    keys = {word[: 2 if "'" in word[:3] else 3] for word in (parts.given, parts.surname, parts.husband) if len(word) > 1}
+    return keys | {parts.given[:2]} - {""} | {name[:3] for name in story_words.formal_names().get(parts.given, ())}
 
 
 def compare(one: Parts, other: Parts) -> float:
@@ -81,7 +86,7 @@ def compare(one: Parts, other: Parts) -> float:
             return BARRED
     given = compare_given(one.given, other.given) if one.given and other.given else 0.0
     surname = _compare_surnames(one.surname, other.surname) if one.surname and other.surname else 0.0
-    if surname == BARRED and FEMALE in (one.gender, other.gender) and bool(one.titles) + bool(other.titles) < 2:
+    if surname == BARRED and FEMALE in (one.gender, other.gender) and not one.titles & other.titles:
         return min(given, -0.1)  # she may have married
     if BARRED in (given, surname):
         return BARRED
@@ -96,6 +101,8 @@ def compare(one: Parts, other: Parts) -> float:
         for bare, titled in ((one, other), (other, one)):
             if not bare.titles and not bare.given and titled.gender == FEMALE and bare.gender == UNKNOWN:
                 score *= 0.2  # a bare surname is mostly a man's
+            if bare.given and not bare.titles and titled.titles and titled.titles.isdisjoint(("mr", "ms", "miss")):
+                score *= 0.5  # those who go by their given names are mostly the young
     by_titles = _compare_titles(one, other)
     return score * by_titles if by_titles > 0 else by_titles
 
@@ -155,6 +162,10 @@ def _is_diminutive(short: str, name: str) -> bool:
 def _is_misspelt(one: str, other: str) -> bool:
     """By one letter added or changed, not the last, where they are not simply two names."""
     short, long = sorted((one, other), key=len)
+    for clipped, whole in ((one, other), (other, one)):  # Em'ly
+        start, apostrophe, end = clipped.partition("'")
+        if apostrophe and len(start) > 1 and whole.startswith(start) and whole.endswith(end):
+            return 0 <= len(whole) - len(start + end) <= 2
     if len(short) < _SHORTEST_MISSPELT or len(long) - len(short) > 1 or short[:3] != long[:3] or short[-1] != long[-1]:
         return False
     same = next((place for place, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))

@@ -11,7 +11,9 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_
 from fastcoref.core.document import Document
 from fastcoref.text import english, story_words
 
+_BOOK = 20_000  # tokens. In a shorter text, a model sees enough of the whole to be trusted further
 _NARRATORS_SHARE = 0.08  # of I, he and she outside quotations. Below it, "I" is the author's or a letter's
+_SPEAKING_SHARE = 0.04  # of the tags of quotations
 _USUAL_KIN = 8  # times that the narrator says "my aunt", for it to count as her name
 
 
@@ -20,6 +22,7 @@ class Reading:
 
     def __init__(self, document: Document, clustering: Clustering) -> None:
         self.prose = prose = Prose(document)
+        self.is_book = len(prose) > _BOOK
         names = find_names(prose)
         self.letters = letters_of(prose, names, heads_of(clustering.mentions), are_people(prose, clustering))
         marked = find_quotes(prose)
@@ -39,6 +42,9 @@ class Reading:
         own = np.flatnonzero(is_told & prose.among(story_words.I_WORDS) & ~is_numeral)
         own = own[names.of_tokens(own) == NONE]
         if len(own) <= _NARRATORS_SHARE * (len(own) + (is_told & prose.among(story_words.PRONOUN_GENDERS)).sum()):
+            return names
+        # Letters in a novel say "I" too, but only a narrator has a part in its scenes.
+        if np.isin(self.turns.tags, own).sum() < _SPEAKING_SHARE * (self.turns.tags != NONE).sum() - 2:
             return names
         kin = np.flatnonzero(is_told & prose.among(story_words.KIN) & shifted(prose.among(["my"]), -1))
         kin = kin[names.of_tokens(kin) == NONE]

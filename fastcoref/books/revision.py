@@ -5,7 +5,7 @@ import numpy as np
 from fastcoref.books.identity import who_is_who
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
-from fastcoref.books.reading import Reading, heads_of
+from fastcoref.books.reading import Reading, are_people, heads_of
 from fastcoref.books.relinking import relabelled, roots, with_mentions
 from fastcoref.books.speakers import Attribution
 from fastcoref.books.usage import Usage
@@ -13,6 +13,7 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import story_words
 
 _BY_NAME = 0.93
+_FURTHEST = 1000  # tokens. In a book, "her sister" is seldom the one of some chapters ago
 _RECURRING = 3  # times that a name must stand, to be a mention where the model saw none
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
@@ -34,9 +35,12 @@ def by_names(reading: Reading, usage: Usage, answer: Clustering, may_add: bool) 
     is_name[named] = True
     entities = np.arange(count)
     entities[named] = count + persons[is_found]
-    root = roots(clustering.antecedents, is_name)
+    heads = heads_of(clustering.mentions)
+    is_adrift = ~is_name & (heads - heads[clustering.antecedents] > _FURTHEST) & reading.is_book & are_people(reading.prose, clustering)
+    root = roots(clustering.antecedents, is_name | is_adrift)
     # What leads up to a name is that person too: "a stranger ... he ... Mr. Harthouse".
     leading = named[clustering.antecedents[named] != NONE]
+    leading = leading[heads[leading] - heads[root[clustering.antecedents[leading]]] <= _FURTHEST]
     starts, firsts = np.unique(root[clustering.antecedents[leading]], return_index=True)
     entities[starts[~is_name[starts]]] = entities[leading[firsts[~is_name[starts]]]]
     revised, is_new = relabelled(clustering, entities[root], np.where(is_name, _BY_NAME, np.nan), is_name)

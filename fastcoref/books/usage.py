@@ -15,7 +15,7 @@ from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
 Pairs = Counter[tuple[int, int]]
 
 _NEAR = 200  # tokens
-_NEIGHBOURS = 8  # names on either side
+_MESSRS = (story_words.TITLES["messrs"],)
 _SAME_TALK = 80  # tokens between two turns
 
 
@@ -65,33 +65,43 @@ class Usage:
         return int_array(genders), int_array(linked.sum(axis=0))
 
     def _are_people(self, by_model: Mask, pronouns: IntArray) -> Mask:
-        reading = self._reading
-        table = reading.names.table
+        reading, counts = self._reading, self.counts
+        prose, names = reading.prose, reading.names
         called = self._form_at(reading.vocatives)
-        calls = np.bincount(called[called != NONE], minlength=len(table))
+        calls = np.bincount(called[called != NONE], minlength=len(counts))
         share = self._count(by_model) / np.maximum(self._count(self.mentions != NONE), 1)
-        signs = (2 * self.spoke + pronouns + calls / 2) / np.maximum(self.counts, 1)
-        is_person = np.where(self.counts > 4, share + 3 * signs > 0.7, share > 0.5) & (share + signs > 0.2)
-        is_person |= (self.spoke > 0) & (pronouns > 0) & (self.counts <= 4)
+        signs = (2 * self.spoke + pronouns + calls / 2) / np.maximum(counts, 1)
+        is_person = np.where(counts > 4, share + 3 * signs > 0.7, share > 0.5) & (share + signs > 0.2)
+        is_person |= (self.spoke > 0) & (pronouns > 0) & (counts <= 4)
+        speaks = self.spoke > np.minimum(2, counts // 4)
         # "The Frenchman" is a name if he speaks under it, and else anyone of a kind.
-        is_person &= (2 * self._count(self._articles > 0) < self.counts) | (self.spoke > 2)
-        surnames = {form.words[-1] for form in table if form.titles or len(form.words) > 1}
-        for number, form in enumerate(table):
-            last = form.words[-1]
+        is_doubtful = 2 * self._count(self._articles > 0) >= counts
+        in_places = self._count(shifted(prose.among(["at", "in", "near", "from"]), -1)[names.starts] & ~prose.among(["'s"])[np.minimum(names.ends, len(prose) - 1)])
+        is_doubtful |= (4 * in_places > counts) & (in_places > 2)
+        # An exclamation has its capital from opening the quotation, and has it nowhere else.
+        opens = np.isin(names.starts - 1, reading.quotes.starts) | (prose.sentences[names.starts - 1] != prose.sentences[names.starts])
+        only_opens = self._count(opens & reading.is_quoted[names.starts]) == counts
+
+        full = [form for form, flag in zip(names.table, is_person, strict=True) if flag and len(form.titles + form.words) > 1]
+        in_full = {word for form in full for word in form.words}
+        surnames = {form.words[-1] for form in full}
+        for number, form in enumerate(names.table):
+            first, last, is_lone = form.words[0], form.words[-1], len(form.titles + form.words) == 1
+            is_plural = last.endswith("s") and not surnames.isdisjoint({last[:-1], last.removesuffix("es")} - {last})
             if not form.is_proper:
                 is_person[number] = True
-            elif last.endswith("s") and not self.spoke[number] and {last[:-1], last.removesuffix("es")} - {last} & surnames:
-                is_person[number] &= bool(form.titles) and self.counts[number] > 4  # the Bennets
+            elif (is_plural and not speaks[number] and (counts[number] < 5 or not form.titles)) or form.titles == _MESSRS:
+                is_person[number] = False  # the Bennets
             elif any(title.gender for title in form.titles):
                 is_person[number] |= form.titles[0].name in english.GENDERED_TITLES or share[number] > 0.2
-            elif story_words.OATHS.issuperset(form.words) or last in story_words.NOUN_GENDERS and len(form.words) == 1:
+            elif story_words.OATHS.issuperset(form.words) or (is_lone and last in story_words.NOUN_GENDERS):
                 is_person[number] &= self.spoke[number] > 2
-        for number, form in enumerate(table):  # a name that is also a word, beside the full name: Rose, Small
-            if len(form.words) > 1 and is_person[number]:
-                surnames.add(f"{form.words[0]} "), surnames.add(f"{form.words[-1]} ")
-        for number, form in enumerate(table):
-            if f"{form.words[0]} " in surnames and len(form.words) == 1 and share[number] > 0.25:
-                is_person[number] |= form.words[0] not in story_words.OATHS and form.words[0] not in story_words.NOUN_GENDERS
+            elif is_doubtful[number] or (last in story_words.PLACES and not form.titles and not english.is_first_name(first)):
+                is_person[number] &= speaks[number]
+            elif is_lone and first in in_full:  # a name that is also a word: Rose, Small
+                is_person[number] |= share[number] > 0.25
+            elif is_lone and only_opens[number]:
+                is_person[number] &= english.is_first_name(first)
         return is_person
 
     def apart(self) -> Pairs:
@@ -99,16 +109,20 @@ class Usage:
         reading = self._reading
         names, turns = reading.names, reading.turns
         is_joined = (names.starts[1:] == names.ends[:-1] + 1) & reading.prose.among(["and", "nor"])[names.ends[:-1]]
+        is_together = (np.diff(reading.prose.sentences[names.starts]) == 0) & (names.starts[1:] - names.ends[:-1] < 12)
+        is_together &= (names.starts[1:] - names.ends[:-1] > 1) & ~reading.is_quoted[names.starts[1:]]
+        is_together &= ~reading.is_quoted[names.starts[:-1]]
         calling = reading.turn_of(reading.vocatives)
         paragraphs = reading.prose.paragraphs[turns.starts]
         answers = (turns.starts[1:] - turns.ends[:-1] < _SAME_TALK) & (np.diff(paragraphs) == 1)
         answers &= reading.quotes.is_closed[turns.last_quotes[:-1]]
         found: Pairs = Counter()
         for weight, pairs in (
-            (4, _pairs(names.forms[:-1][is_joined], names.forms[1:][is_joined])),
-            (2, _pairs(self.tags[calling], self._form_at(reading.vocatives))),
-            (2, _pairs(self.tags, self._form_at(turns.addressed))),
-            (1, _pairs(self.tags[:-1][answers], self.tags[1:][answers])),
+            (6, _pairs(names.forms[:-1][is_joined], names.forms[1:][is_joined])),
+            (3, _pairs(self.tags[calling], self._form_at(reading.vocatives))),
+            (3, _pairs(self.tags, self._form_at(turns.addressed))),
+            (2, _pairs(self.tags[:-1][answers], self.tags[1:][answers])),
+            (1, _pairs(names.forms[:-1][is_together], names.forms[1:][is_together])),
         ):
             for (one, other), count in pairs.items():
                 found[min(one, other), max(one, other)] += weight * count

@@ -24,7 +24,7 @@ _TITLES = {
     FEMALE: """mrs/mis/missis/missus/misses/mistress/madame/madam/mme/frau/signora/señora ms lady dame queen princess
         miss/mademoiselle/mlle/ma'amselle/fräulein/signorina duchess countess baroness marchioness empress mother
         sister aunt/auntie/aunty grandmother/grandma/granny widow""",
-    UNKNOWN: """dr/doctor professor/prof captain/capt/cap'n colonel/col general/gen major lieutenant/lt sergeant/sgt
+    UNKNOWN: """messrs dr/doctor professor/prof captain/capt/cap'n colonel/col general/gen major lieutenant/lt sergeant/sgt
         corporal admiral president senator/sen governor/gov mayor judge justice reverend/rev/parson bishop inspector
         officer detective constable cousin nurse minister secretary chancellor representative/rep hon/honourable""",
 }
@@ -76,7 +76,10 @@ SPEECH_VERBS = _words("""
     pleaded called calling screamed shrieked roared growled snapped stammered faltered gasped groaned sobbed echoed
     agreed assented admitted confessed concluded argued argues warned warns mused reflected ejaculated quoth spoke
     persisted objected remonstrated queried yelled drawled grumbled chuckled ventured begged entreated tweeted
-    described according""")
+    described according speak speaks speaking observe piped breathed
+    hissed snarled sneered wailed moaned whimpered bawled bellowed thundered blurted prompted proposed ordered commanded
+    implored reiterated asserted affirmed averred conceded confided corrected countered hinted interjected lamented
+    mumbled panted promised wondered""")
 TERMS_OF_ENDEARMENT = _words("dear dearest darling poor good old young little sweet my own")
 # Capitalised where they stand, and no one's name.
 NO_NAMES = TERMS_OF_ENDEARMENT | _words("""
@@ -84,9 +87,12 @@ NO_NAMES = TERMS_OF_ENDEARMENT | _words("""
     hem hey hi hm hmm ho hullo humph hurrah hush la lo lor nay no nonsense nope o oh oho ok okay pah please pooh-pooh
     pray prithee pshaw sh thank thanks tis tush tut twas ugh uh um well whew why wot ya yah ye yea yeah yep yes
     chapter volume book part monday tuesday wednesday thursday friday saturday sunday christmas january february
-    september october november december""")
+    september october november december aw gee gosh golly halloo holla holloa hoorah hooray humbug ow whoa""")
 # People swear by these, and seldom meet them.
-OATHS = _words("god heaven heavens lord providence christ jesus jove gad goodness nature fate devil almighty")
+OATHS = _words("god heaven heavens lord gawd lawd providence christ jesus jove gad goodness nature fate devil almighty")
+PLACES = _words("""
+    abbey avenue bank bay bridge castle church city club college company cottage county court farm gardens grange grove
+    hall hill hospital hotel house inn island lane lodge manor mill park place river road square station street town""")
 ELISIONS = _words("em tis twas twere twill twould twasn't tisn't taint cause cos bout til till un im er ere n round")
 CONTINUING_VERBS = _words("add adds added continue continues continued resumed pursued went proceeded repeated again")
 ANSWERING_VERBS = _words("reply replies replied answer answers answered returned rejoined retorted responded assented")

@@ -204,3 +204,27 @@ def test_page_brings_the_last_mention_of_a_long_text_into_sight(browser):
       return [all("article > div").length > 10, top > 50 && top < 700, texts("article")[0]];
     """
     assert browser(result.to_html(), script) == [True, True, result.text]
+
+
+def test_page_of_a_book_finds_a_characters_mentions_and_lines(browser):
+    talk = '"Is it far, Tom?" asked Ida.\n\n"It is <b>not</b>," said Tom.\n\n'
+    result = fastcoref.resolve(talk + "The rain went on.\n\n" * 600 + talk)
+    script = """
+      const seen = [texts(".cast td:first-child button").sort(), texts("article")[0]];
+      const row = all("[data-character]").find((each) => each.textContent.startsWith("Tom"));
+      row.querySelector("button").click(); seen.push(texts("mark.followed"), texts("q.followed"));
+      row.querySelector("[data-lines]").click(); press("n"); seen.push(texts("#status")[0].slice(0, 20));
+      all(".talk [title='Ida to Tom']")[0].click(); seen.push(texts(".followed"));
+      const strip = row.querySelector("svg"), clientX = strip.getBoundingClientRect().right - 20;
+      strip.dispatchEvent(new MouseEvent("click", {clientX, bubbles: true}));
+      return [...seen, texts("#status")[0].slice(0, 11)];
+    """
+    assert browser(result.to_html(), script) == [
+        ["Ida", "Tom"],
+        result.text,
+        ["Tom"] * 4,
+        ['"It is <b>not</b>,"'] * 2,
+        "Lines of Tom: 2 of 2",
+        ['"Is it far, Tom?"'] * 2,
+        "Tom: 3 of 4",
+    ]

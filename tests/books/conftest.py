@@ -1,0 +1,13 @@
+from dataclasses import replace
+
+import pytest
+
+import fastcoref
+from fastcoref.models.registry import from_record, load_model
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """The default weights, with their answers corrected by the whole text."""
+    record = load_model("default").to_record()
+    return fastcoref.Resolver(from_record(replace(record, settings=record.settings | {"books": True})))
