@@ -20,6 +20,7 @@ from bench.common import data_folder
 from fastcoref._ext.books import turn_taking
 from fastcoref.books import revision
 from fastcoref.books.features import BY_NAME, Features, Scene
+from fastcoref.books.identity import who_is_who
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading, heads_of
@@ -51,7 +52,8 @@ class Example:
 def _people(document: Document, answer: Clustering) -> tuple[Reading, People]:
     reading = Reading(document, answer)
     usage = Usage(reading, answer)
-    return reading, People(reading, usage, revision.by_names(reading, usage, answer, True)[0])
+    persons = who_is_who(reading, answer, usage)
+    return reading, People(reading, usage, revision.by_names(reading, usage, answer, persons, True)[0], persons != NONE)
 
 
 def from_novel(document: Document, answer: Clustering, random: np.random.Generator) -> Example:

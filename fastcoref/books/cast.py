@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastcoref.books.names import NARRATOR, Form
+from fastcoref.books.names import Form, Kind
 from fastcoref.books.people import People
 from fastcoref.books.reading import Reading
 from fastcoref.core.clustering import NONE, IntArray
@@ -57,9 +57,9 @@ Spellings = dict[Form, Counter[str]]
 def _spellings(reading: Reading, people: People) -> defaultdict[int, Spellings]:
     prose, names = reading.prose, reading.names
     rows = np.flatnonzero(people.mentions_of_names != NONE)
-    rows = rows[np.array([form != NARRATOR for form in names.table], dtype=np.bool_)[names.forms[rows]]]
-    is_kin = np.array([not form.is_proper for form in names.table], dtype=np.bool_)[names.forms[rows]]
-    starts, ends = prose.offsets[names.starts[rows] - is_kin, 0], prose.offsets[names.ends[rows] - 1, 1]
+    rows = rows[~names.of_kind(Kind.NARRATOR)[rows]]
+    has_determiner = ~names.of_kind(Kind.NAME)[rows]
+    starts, ends = prose.offsets[names.starts[rows] - has_determiner, 0], prose.offsets[names.ends[rows] - 1, 1]
     written = map(prose.text.__getitem__, map(slice, starts.tolist(), ends.tolist()))
     entities = people.labels[people.mentions_of_names[rows]].tolist()
     found: defaultdict[int, Spellings] = defaultdict(lambda: defaultdict(Counter))
@@ -78,12 +78,13 @@ def _usual(written: Counter[str]) -> str:
 
 def _name(spellings: Spellings) -> str:
     """The commonest name; in full, if it is one bare word and the text has it in full."""
-    forms = sorted(_commonest_first(spellings), key=lambda form: not form.is_proper)
+    forms = sorted(_commonest_first(spellings), key=lambda form: form.kind)
     if not forms:
         return ""
     usual = forms[0]
     if len(usual.words) == 1 and (not usual.titles or spellings[usual].total() < 5):
         fuller = [form for form in forms if len(form.words) > 1 and len(form.words[0]) > 1]
+        fuller = [form for form in fuller if usual.words[0] in form.words and not _usual(spellings[form]).isupper()]
         fuller = [form for form in fuller if not form.titles or 3 * spellings[form].total() > spellings[usual].total()]
-        usual = min(fuller, key=lambda form: (usual.words[0] not in form.words, bool(form.titles)), default=usual)
+        usual = min(fuller, key=lambda form: bool(form.titles), default=usual)
     return _usual(spellings[usual])

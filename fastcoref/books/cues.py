@@ -74,10 +74,7 @@ def letters_of(prose: Prose, names: Names, heads: IntArray, is_person: Mask) -> 
     letters[heads[is_person]] = ord("n")
     listed = prose.values({word: ord(letter) for letter, words in _LETTERS for word in words})
     letters = np.where(listed > 0, listed, letters)
-    edges = np.zeros(len(prose) + 1, dtype=np.int8)
-    edges[names.starts] += 1
-    edges[names.ends] -= 1
-    letters[np.cumsum(edges[:-1]) > 0] = ord("N")
+    letters[names.covered(len(prose))] = ord("N")
     return letters.tobytes().decode("ascii")
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from fastcoref.books.events import Events
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask, shifted
 from fastcoref.books.reading import Reading
@@ -26,34 +27,6 @@ class Features:
     people: IntArray  # (turns, CANDIDATES) of entities; NONE where there are too few
     of_candidates: dict[str, Values]  # each of that shape
     of_steps: dict[str, Values]  # by turn: of the way from the one before
-
-
-class _Events:
-    """Places where something happens to an entity, to be looked up by entity and place."""
-
-    def __init__(self, places: np.ndarray, entities: np.ndarray) -> None:
-        known = entities != NONE
-        self.places, self.entities = places[known], entities[known]
-        self._keys = np.concatenate([[-(2**62)], np.sort(self._key(self.entities, self.places)), [2**62]])
-
-    @staticmethod
-    def _key(entities: np.ndarray, places: np.ndarray) -> np.ndarray:
-        return (entities.astype(np.int64) << 33) + places
-
-    def since(self, people: IntArray, places: np.ndarray) -> np.ndarray:
-        """How far back each candidate's last event lies; huge if there is none."""
-        keys = self._key(people, places[:, None])
-        return keys - self._keys[np.searchsorted(self._keys, keys) - 1]
-
-    def until(self, people: IntArray, places: np.ndarray) -> np.ndarray:
-        keys = self._key(people, places[:, None])
-        return self._keys[np.searchsorted(self._keys, keys)] - keys
-
-    def around(self, places: np.ndarray, steps: ArrayLike) -> np.ndarray:
-        """The entities so many changes of entity on from each place; -1 is the last before it."""
-        changes = np.flatnonzero(np.diff(self.entities, prepend=NONE))
-        rows = np.searchsorted(self.places[changes], places)[:, None] + steps
-        return np.append(self.entities[changes], NONE)[np.where((rows >= 0) & (rows < len(changes)), rows, NONE)]
 
 
 def _bucket(values: np.ndarray, *bounds: float) -> np.ndarray:
@@ -91,24 +64,24 @@ class Scene:
         is_quoted = reading.is_quoted[people.heads]
         self._told = self._events(is_seen & ~is_quoted & (~tagged | people.is_name) & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
         self._told_by_name = self._events(people.is_name & ~is_quoted & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
-        self._spoke = _Events(self._numbers, np.where(self.kinds == BY_NAME, self.tags, NONE))
-        self._seemed_to_speak = _Events(self._numbers, np.where(self.kinds != BY_NAME, self.tags, NONE))
+        self._spoke = Events(self._numbers, np.where(self.kinds == BY_NAME, self.tags, NONE))
+        self._seemed_to_speak = Events(self._numbers, np.where(self.kinds != BY_NAME, self.tags, NONE))
 
         calling, called = reading.turn_of(reading.vocatives), people.mention_at(reading.vocatives)
         by_name = np.append(people.is_name, False)[called]
         self.called = np.full(len(turns), NONE)
         self.called[calling[by_name]] = people.labels[called[by_name]]
-        self._calls = _Events(self._numbers, self.called)
+        self._calls = Events(self._numbers, self.called)
         self._called_genders = np.zeros(len(turns), dtype=np.intp)
         self._called_genders[calling[~by_name]] = genders[reading.vocatives[~by_name]]
         is_spoken_of = people.is_name & is_quoted
         is_spoken_of[called[by_name]] = False
         self._spoken_of = self._events(is_spoken_of)
 
-    def _events(self, mentions: Mask) -> _Events:
+    def _events(self, mentions: Mask) -> Events:
         places = self._people.heads[mentions]
         order = np.argsort(places, kind="stable")
-        return _Events(places[order], self._people.labels[mentions][order])
+        return Events(places[order], self._people.labels[mentions][order])
 
     def features(self) -> Features:
         people = self._candidates()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fastcoref.books.names import Form
+from fastcoref.books.names import Form, Kind
 from fastcoref.text import english, story_words
 from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
 
@@ -33,10 +33,10 @@ def take_apart(forms: Sequence[Form], genders: Iterable[int], counts: Iterable[i
         if len(words) > 1:
             as_given[words[0]] += 2 * count
             as_given[words[-1]] -= 2 * count
-        elif _titles(form) & (story_words.RANKS | {"mrs", "ms", "dr"}):
-            as_given[words[0]] -= count * (not as_given[words[0]] or not english.is_first_name(words[0]))
+        elif _titles(form) & story_words.RANKS and not english.is_first_name(words[0]):
+            as_given[words[0]] -= 2 * count
     for form in forms:
-        if len(form.words) == 1 and not as_given[form.words[0]] and "mr" in _titles(form):
+        if len(form.words) == 1 and not as_given[form.words[0]] and _titles(form) & {"mr", "mrs", "ms", "dr"}:
             as_given[form.words[0]] -= 1
     parts = [_parts(form, gender, as_given) for form, gender in zip(forms, genders, strict=True)]
     # A full name is too rare to show its gender, where the given name alone may.
@@ -50,8 +50,9 @@ def _titles(form: Form) -> frozenset[str]:
 
 def _parts(form: Form, gender: int, as_given: Counter[str]) -> Parts:
     titles, words, generation = _titles(form), form.words, ""
-    if not form.is_proper:
-        return Parts(titles, gender, "", "", "", "", "")
+    if form.kind != Kind.NAME:
+        title = story_words.TITLES.get(words[0]) if form.kind == Kind.EPITHET else None
+        return Parts(frozenset([title.name] if title else []), gender, "", "", "", "", "")
     if len(words) > 1 and words[-1] in story_words.GENERATIONS:
         words, generation = words[:-1], story_words.GENERATIONS[words[-1]]
     if len(words) > 1:

@@ -1,6 +1,8 @@
 """Where names stand in a text, and in which forms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +18,22 @@ _FUNCTION_WORDS = english.FUNCTION_WORDS | english.NUMBERS
 _ALSO_NAMES = ("will", "may")
 
 
+class Kind(IntEnum):
+    NAME = auto()
+    NARRATOR = auto()
+    KIN = auto()  # the narrator's: "my aunt"
+    EPITHET = auto()  # "the doctor"
+
+
 class Form(NamedTuple):
     """A name as it is written, in lower case."""
 
     titles: tuple[story_words.Title, ...]
     words: tuple[str, ...]
-    is_proper: bool = True  # not so the narrator's "I", or "my aunt"
+    kind: Kind = Kind.NAME
 
 
-NARRATOR = Form((), ("i",), is_proper=False)
+NARRATOR = Form((), ("i",), Kind.NARRATOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +53,25 @@ class Names:
         rows = np.searchsorted(self.starts, tokens, "right") - 1
         return int_array(np.where(tokens < np.append(self.ends, 0)[rows], rows, NONE))
 
-    def with_form(self, form: Form, tokens: np.ndarray) -> "Names":
-        """With one more form, which stands at these tokens."""
+    def covered(self, length: int) -> Mask:
+        """For each token, whether it stands in a name."""
+        edges = np.zeros(length + 1, dtype=np.int8)
+        edges[self.starts] += 1
+        edges[self.ends] -= 1
+        return np.cumsum(edges[:-1], dtype=np.int8).view(np.bool_)
+
+    def of_kind(self, *kinds: Kind) -> Mask:
+        """For each name, whether it is of one of these kinds."""
+        return np.array([form.kind in kinds for form in self.table], dtype=np.bool_)[self.forms]
+
+    def with_forms(self, places: Mapping[Form, list[int]]) -> "Names":
+        """With more forms of one word, each at its tokens."""
+        tokens = int_array([token for each in places.values() for token in each])
+        numbers = len(self.table) + np.repeat(np.arange(len(places)), int_array(list(map(len, places.values()))))
         order = np.argsort(np.append(self.starts, tokens), kind="stable")
-        added = (tokens, tokens + 1, np.full(len(tokens), len(self.table)))
-        columns = zip((self.starts, self.ends, self.forms), added, strict=True)
+        columns = zip((self.starts, self.ends, self.forms), (tokens, tokens + 1, numbers), strict=True)
         starts, ends, forms = (int_array(np.append(old, new)[order]) for old, new in columns)
-        return Names(starts, ends, forms, [*self.table, form])
+        return Names(starts, ends, forms, [*self.table, *places])
 
 
 def find_names(prose: Prose) -> Names:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastcoref.books.names import NARRATOR
+from fastcoref.books.names import Kind
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading, are_people, heads_of
 from fastcoref.books.usage import Usage
@@ -16,11 +16,12 @@ _PLURALS = english.PLURAL_PRONOUNS | english.FIRST_PERSON_PLURAL | story_words.G
 class People:
     """Arrays by entity have one more row at the end, which answers for NONE."""
 
-    def __init__(self, reading: Reading, usage: Usage, clustering: Clustering) -> None:
+    def __init__(self, reading: Reading, usage: Usage, clustering: Clustering, is_personal: Mask) -> None:
+        """``is_personal`` says of each name whether it is a person's."""
         prose, names, mentions = reading.prose, reading.names, clustering.mentions
         self.labels, self.heads = clustering.labels, heads_of(mentions)
         self.size = int(self.labels.max(initial=NONE)) + 2
-        self.mentions_of_names = np.where(usage.is_used_for_one, reading.mentions_of_names(mentions), NONE)
+        self.mentions_of_names = np.where(is_personal, reading.mentions_of_names(mentions), NONE)
         rows = np.flatnonzero(self.mentions_of_names != NONE)
         named = self.mentions_of_names[rows]
 
@@ -41,7 +42,7 @@ class People:
         order = np.lexsort((self.is_participant, self.is_pronoun, self.labels))
         self.representatives = np.append(order[np.unique(self.labels[order], return_index=True)[1]], NONE)
         self.is_described = self.count(~self.is_pronoun) > 0
-        is_narrator = np.array([form == NARRATOR for form in names.table], dtype=np.bool_)[names.forms[rows]]
+        is_narrator = names.of_kind(Kind.NARRATOR)[rows]
         own = self.count(named[is_narrator])
         self.narrator = int(own.argmax()) if own.any() else NONE
 
@@ -54,7 +55,7 @@ class People:
         is_plural = prose.among(_PLURALS) | prose.spelt(lambda word: word.islower() and english.is_plural(word))
         is_plural = is_plural[self.heads] & ~prose.among(["his", "hers", "yours"])[self.heads]
         is_plural |= (np.append(mentions.starts[1:], NONE) == mentions.starts) & (np.append(self.heads[1:], NONE) == self.heads)
-        is_other_name = (names.of_tokens(self.heads) != NONE) & ~self.is_name
+        is_other_name = np.append(names.of_kind(Kind.NAME), False)[names.of_tokens(self.heads)] & ~self.is_name
         is_one = (are_people(prose, clustering) & ~is_plural & ~is_other_name) | self.is_name
         self.is_person: Mask = (2 * self.count(is_one) > self.counts) | (4 * self.names > self.counts)
         self.is_person[self.entity_at(int_array(reading.labels))] = True

@@ -13,6 +13,7 @@ from fastcoref.core.document import FILLER, Document, TextWords
 
 Mask = NDArray[np.bool_]
 
+_BOOK = 20_000  # tokens. In a shorter text, a model sees enough of the whole to be trusted further
 _NO_WORDS = WordTable(np.zeros(0, dtype=np.uint64))
 _PLAIN = str.maketrans({"’": "'", FILLER: None, "_": None})
 _LINE_BREAK = re.compile(r"\n(\s*\n)?([ \t])?|\r(?!\n)(\s*\r)?")
@@ -41,6 +42,7 @@ class Prose:
         self.paragraph_starts = self._paragraph_starts() if document.text else int_array([0, len(self)])
         self.paragraphs = np.repeat(np.arange(len(self.paragraph_starts) - 1), np.diff(self.paragraph_starts))
         self.has_paragraphs = len(self.paragraph_starts) > 2
+        self.is_book = len(self) > _BOOK
         self.body = self._body()
 
     def __len__(self) -> int:

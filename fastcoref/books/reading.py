@@ -4,17 +4,13 @@ import numpy as np
 
 from fastcoref.books.cues import find_cues, find_vocatives, letters_of, spoken
 from fastcoref.books.marks import find_quotes
-from fastcoref.books.names import NARRATOR, Form, Names, find_names
-from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.books.names import find_names
+from fastcoref.books.prose import Mask, Prose
+from fastcoref.books.stand_ins import with_stand_ins
 from fastcoref.books.turns import find_turns
 from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.text import english, story_words
-
-_BOOK = 20_000  # tokens. In a shorter text, a model sees enough of the whole to be trusted further
-_NARRATORS_SHARE = 0.08  # of I, he and she outside quotations. Below it, "I" is the author's or a letter's
-_SPEAKING_SHARE = 0.04  # of the tags of quotations
-_USUAL_KIN = 8  # times that the narrator says "my aunt", for it to count as her name
 
 
 class Reading:
@@ -22,7 +18,6 @@ class Reading:
 
     def __init__(self, document: Document, clustering: Clustering) -> None:
         self.prose = prose = Prose(document)
-        self.is_book = len(prose) > _BOOK
         names = find_names(prose)
         self.letters = letters_of(prose, names, heads_of(clustering.mentions), are_people(prose, clustering))
         marked = find_quotes(prose)
@@ -31,28 +26,11 @@ class Reading:
         self.turns = find_turns(prose, self.quotes, find_cues(prose, self.quotes, self.letters), self.letters)
         self.vocatives = find_vocatives(prose, self.quotes, self.letters)
         self.labels = list(document.layout.labels) if document.layout else []  # the tokens that head a turn or letter
-        self.names = names if any(document.speakers or ()) else self._with_narrator(names)
-
-    def _with_narrator(self, names: Names) -> Names:
-        prose = self.prose
         is_told = ~self.is_quoted
         is_told[: prose.body.start] = is_told[prose.body.stop :] = False
-        is_numeral = prose.spelt(lambda word: word == "I.") | shifted(prose.among(english.NUMBERED_PARTS), -1)
-        is_numeral |= shifted(prose.among(["the", "a", "gold", "coal"]), -1) & prose.among(["mine"])
-        own = np.flatnonzero(is_told & prose.among(story_words.I_WORDS) & ~is_numeral)
-        own = own[names.of_tokens(own) == NONE]
-        if len(own) <= _NARRATORS_SHARE * (len(own) + (is_told & prose.among(story_words.PRONOUN_GENDERS)).sum()):
-            return names
-        # Letters in a novel say "I" too, but only a narrator has a part in its scenes.
-        if np.isin(self.turns.tags, own).sum() < _SPEAKING_SHARE * (self.turns.tags != NONE).sum() - 2:
-            return names
-        kin = np.flatnonzero(is_told & prose.among(story_words.KIN) & shifted(prose.among(["my"]), -1))
-        kin = kin[names.of_tokens(kin) == NONE]
-        keys = np.array([prose.key(token) for token in kin.tolist()])
-        for key, count in zip(*(column.tolist() for column in np.unique(keys, return_counts=True)), strict=True):
-            if count >= _USUAL_KIN:
-                names = names.with_form(Form((), (key,), is_proper=False), kin[keys == key])
-        return names.with_form(NARRATOR, own)
+        if document.speakers:
+            is_told &= np.array([not speaker for speaker in document.speakers], dtype=np.bool_)[prose.sentences]
+        self.names = with_stand_ins(names, prose, is_told, self.turns.tags)
 
     def turn_of(self, tokens: np.ndarray) -> IntArray:
         """The turn in which each token is spoken, or NONE."""

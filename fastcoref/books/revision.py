@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fastcoref.books.identity import who_is_who
+from fastcoref.books.events import Events
+from fastcoref.books.names import Kind
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading, are_people, heads_of
@@ -13,19 +14,18 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import story_words
 
 _BY_NAME = 0.93
-_FURTHEST = 1000  # tokens. In a book, "her sister" is seldom the one of some chapters ago
+_FURTHEST = 1000  # tokens
 _RECURRING = 3  # times that a name must stand, to be a mention where the model saw none
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
 
-def by_names(reading: Reading, usage: Usage, answer: Clustering, may_add: bool) -> tuple[Clustering, IntArray, Mask]:
+def by_names(reading: Reading, usage: Usage, answer: Clustering, persons: IntArray, may_add: bool) -> tuple[Clustering, IntArray, Mask]:
     """Returns the clustering, each mention's index in the answer or NONE, and which have a new link.
 
     Each name goes to its person. Any other mention follows the link that the model gave it.
     """
     names = reading.names
-    persons = who_is_who(reading, answer, usage)
-    is_missed = (persons != NONE) & (usage.mentions == NONE) & (usage.counts[names.forms] >= _RECURRING) & may_add
+    is_missed = (persons != NONE) & (usage.mentions == NONE) & names.of_kind(Kind.NAME, Kind.NARRATOR) & (usage.counts[names.forms] >= _RECURRING) & may_add
     clustering, origins = with_mentions(answer, names.starts[is_missed], names.ends[is_missed])
     assert clustering.antecedents is not None
     mentions = usage.mentions if clustering is answer else reading.mentions_of_names(clustering.mentions)
@@ -35,13 +35,19 @@ def by_names(reading: Reading, usage: Usage, answer: Clustering, may_add: bool) 
     is_name[named] = True
     entities = np.arange(count)
     entities[named] = count + persons[is_found]
-    heads = heads_of(clustering.mentions)
-    is_adrift = ~is_name & (heads - heads[clustering.antecedents] > _FURTHEST) & reading.is_book & are_people(reading.prose, clustering)
-    root = roots(clustering.antecedents, is_name | is_adrift)
+    heads, antecedents = heads_of(clustering.mentions), clustering.antecedents
+    root = roots(antecedents, is_name)
+    if reading.prose.is_book:
+        # "The girl" may be the girl of some chapters ago, but only if she is named on these pages too.
+        is_far = ~is_name & (heads - heads[antecedents] > _FURTHEST) & are_people(reading.prose, clustering)
+        far, naming = np.flatnonzero(is_far), Events(heads[named], entities[named])
+        who, places = entities[root[far], None], heads[far]
+        is_far[far] = np.minimum(naming.since(who, places), naming.until(who, places))[:, 0] > 2 * _FURTHEST
+        root = roots(antecedents, is_name | is_far)
     # What leads up to a name is that person too: "a stranger ... he ... Mr. Harthouse".
-    leading = named[clustering.antecedents[named] != NONE]
-    leading = leading[heads[leading] - heads[root[clustering.antecedents[leading]]] <= _FURTHEST]
-    starts, firsts = np.unique(root[clustering.antecedents[leading]], return_index=True)
+    leading = named[antecedents[named] != NONE]
+    leading = leading[heads[leading] - heads[root[antecedents[leading]]] <= 2 * _FURTHEST]
+    starts, firsts = np.unique(root[antecedents[leading]], return_index=True)
     entities[starts[~is_name[starts]]] = entities[leading[firsts[~is_name[starts]]]]
     revised, is_new = relabelled(clustering, entities[root], np.where(is_name, _BY_NAME, np.nan), is_name)
     return revised, origins, is_new

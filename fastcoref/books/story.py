@@ -9,6 +9,8 @@ import numpy as np
 from fastcoref.books import revision
 from fastcoref.books.cast import Member, find_cast
 from fastcoref.books.features import Scene
+from fastcoref.books.identity import who_is_who
+from fastcoref.books.names import Kind
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading
@@ -36,7 +38,8 @@ class Story:
 def read_story(document: Document, clustering: Clustering) -> Story:
     """The story in terms of a clustering as it stands."""
     reading = Reading(document, clustering)
-    people = People(reading, Usage(reading, clustering), clustering)
+    usage = Usage(reading, clustering)
+    people = People(reading, usage, clustering, usage.is_used_for_one & ~reading.names.of_kind(Kind.EPITHET))
     return _story(reading, people, attribute(Scene(reading, people).features()))
 
 
@@ -45,14 +48,15 @@ def revise(
 ) -> tuple[Clustering, Evidence, Story | None]:
     """The corrected answer, the evidence for its links, and its story. ``may_add`` allows new mentions.
 
-    Where the layout or the file gives the speakers, there is nothing to correct.
+    Where the layout or the file gives most sentences a speaker, there is nothing to correct.
     """
-    if any(document.speakers or ()) or not len(answer.labels):
+    if 2 * sum(map(bool, document.speakers or ())) >= len(document.sentence_starts) or not len(answer.labels):
         return answer, evidence, None
     reading = Reading(document, answer)
     usage = Usage(reading, answer)
-    named, origins, by_name = revision.by_names(reading, usage, answer, may_add)
-    people = People(reading, usage, named)
+    persons = who_is_who(reading, answer, usage)
+    named, origins, by_name = revision.by_names(reading, usage, answer, persons, may_add)
+    people = People(reading, usage, named, persons != NONE)
     said = attribute(Scene(reading, people).features())
     revised, by_speaker = revision.by_speakers(reading, people, said, named)
     return revised, partial(_evidence, evidence, origins, by_name, by_speaker), _story(reading, people, said)

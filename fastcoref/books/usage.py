@@ -1,20 +1,21 @@
 """How a text uses each form of a name: how often, for a person or not, of which gender, and beside whom."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from fastcoref.books.names import NARRATOR, Form
+from fastcoref.books.names import NARRATOR, Form, Kind
 from fastcoref.books.prose import Mask, shifted
 from fastcoref.books.reading import Reading, are_people, heads_of
+from fastcoref.books.relinking import roots
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import english, story_words
 from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
 
 Pairs = Counter[tuple[int, int]]
 
-_NEAR = 200  # tokens
+_NEAR = 1000  # tokens
 _MESSRS = (story_words.TITLES["messrs"],)
 _SAME_TALK = 80  # tokens between two turns
 
@@ -35,6 +36,11 @@ class Usage:
         self.is_person = self._are_people(np.append(are_people(prose, clustering), False)[self.mentions], pronouns)
         self.is_used_for_one = self.is_person[names.forms] & ((self._articles != 2) | (self.mentions == NONE))  # by name
 
+    @cached_property
+    def _places(self) -> list[np.ndarray]:
+        names = self._reading.names
+        return np.split(names.starts[np.argsort(names.forms, kind="stable")], np.cumsum(self.counts))
+
     def _count(self, rows: Mask | IntArray | slice) -> IntArray:
         names = self._reading.names
         return int_array(np.bincount(names.forms[rows], minlength=len(names.table)))
@@ -51,6 +57,7 @@ class Usage:
         linked = np.zeros((3, size))
         if clustering.antecedents is not None:
             pronouns = np.flatnonzero((of_token[heads] > 0) & (clustering.antecedents != NONE))
+            pronouns = pronouns[~np.isin(heads[clustering.antecedents[pronouns]], self._reading.vocatives)]
             forms = self._form_at(heads[clustering.antecedents[pronouns]])
             np.add.at(linked, (of_token[heads[pronouns[forms != NONE]]], forms[forms != NONE]), 1)
         # A model that has once mistaken a gender keeps to it, so the next pronoun in the sentence votes too.
@@ -59,6 +66,7 @@ class Usage:
         is_next = (prose.sentences[following] == prose.sentences[names.starts]) & (following < names.ends + 12)
         is_next &= following < np.append(names.starts[1:], len(prose))[: len(names)]
         is_next &= prose.among(["his", "her", "himself", "herself", "he", "she"])[following]
+        is_next &= ~np.isin(names.ends - 1, self._reading.vocatives)  # "Ida, she is gone" says nothing of Ida
         votes = linked.copy()
         np.add.at(votes, (of_token[following[is_next]], names.forms[is_next]), 1)
         genders = [_gender(*row) for row in zip(names.table, votes[MALE].tolist(), votes[FEMALE].tolist(), strict=True)]
@@ -88,7 +96,7 @@ class Usage:
         for number, form in enumerate(names.table):
             first, last, is_lone = form.words[0], form.words[-1], len(form.titles + form.words) == 1
             is_plural = last.endswith("s") and not surnames.isdisjoint({last[:-1], last.removesuffix("es")} - {last})
-            if not form.is_proper:
+            if form.kind != Kind.NAME:
                 is_person[number] = True
             elif (is_plural and not speaks[number] and (counts[number] < 5 or not form.titles)) or form.titles == _MESSRS:
                 is_person[number] = False  # the Bennets
@@ -116,10 +124,14 @@ class Usage:
         paragraphs = reading.prose.paragraphs[turns.starts]
         answers = (turns.starts[1:] - turns.ends[:-1] < _SAME_TALK) & (np.diff(paragraphs) == 1)
         answers &= reading.quotes.is_closed[turns.last_quotes[:-1]]
+        # People seldom name themselves, and then mostly in full.
+        quoted = np.flatnonzero((reading.quotes.of_token[names.starts] != NONE) & ~reading.quotes.is_nested[names.starts])
+        quoted = quoted[np.array([len(form.words) == 1 for form in names.table], dtype=np.bool_)[names.forms[quoted]]]
         found: Pairs = Counter()
         for weight, pairs in (
             (6, _pairs(names.forms[:-1][is_joined], names.forms[1:][is_joined])),
-            (3, _pairs(self.tags[calling], self._form_at(reading.vocatives))),
+            (2, _pairs(self.tags[reading.turn_of(names.starts[quoted])], names.forms[quoted])),
+            (1, _pairs(self.tags[calling], self._form_at(reading.vocatives))),
             (3, _pairs(self.tags, self._form_at(turns.addressed))),
             (2, _pairs(self.tags[:-1][answers], self.tags[1:][answers])),
             (1, _pairs(names.forms[:-1][is_together], names.forms[1:][is_together])),
@@ -139,10 +151,20 @@ class Usage:
         preceding = np.append(NONE, np.where(answers, self.tags[:-1], NONE))
         return _pairs(called, following[calling]) + _pairs(called, preceding[calling])
 
-    def nearness(self, form: int, others: ArrayLike) -> float:
-        """The share of a form's places that have one of the others near."""
-        names = self._reading.names
-        places, near = names.starts[names.forms == form], names.starts[np.isin(names.forms, others)]
+    def linked(self, clustering: Clustering) -> Pairs:
+        """For each epithet, how often the model's links lead from it to each name, by way of pronouns at most."""
+        assert clustering.antecedents is not None
+        names, heads = self._reading.names, heads_of(clustering.mentions)
+        epithets = self.mentions[names.of_kind(Kind.EPITHET) & (self.mentions != NONE)]
+        epithets = epithets[clustering.antecedents[epithets] != NONE]
+        if not len(epithets):
+            return Counter()
+        nouns = roots(clustering.antecedents, ~self._reading.prose.among(english.PRONOUNS)[heads])
+        return _pairs(self._form_at(heads[epithets]), self._form_at(heads[nouns[clustering.antecedents[epithets]]]))
+
+    def nearness(self, forms: list[int], others: list[int]) -> float:
+        """The share of some forms' places that have one of the others near."""
+        places, near = (np.sort(np.concatenate([self._places[form] for form in each])) for each in (forms, others))
         return float(np.mean(np.searchsorted(near, places + _NEAR) > np.searchsorted(near, places - _NEAR)))
 
 
@@ -154,8 +176,8 @@ def _pairs(ones: np.ndarray, others: np.ndarray) -> Pairs:
 def _gender(form: Form, he: float, she: float) -> int:
     if by_title := next((title.gender for title in form.titles if title.gender), UNKNOWN):
         return by_title
-    if not form.is_proper:
-        return UNKNOWN if form == NARRATOR else story_words.NOUN_GENDERS.get(form.words[0], UNKNOWN)
+    if form.kind != Kind.NAME and (form == NARRATOR or form.words[0] in story_words.NOUN_GENDERS):
+        return story_words.NOUN_GENDERS.get(form.words[0], UNKNOWN)
     usual = english.gender_of_first_name(form.words[0])
     weight = 4 if len(form.words) > 1 else 1.5  # a lone word may be a surname
     he, she = he + weight * (usual == "he"), she + weight * (usual == "she")

@@ -61,6 +61,9 @@ NOUN_GENDERS = {
 GROUPS = _words("""
     people men women children folk folks family crowd company party police others both all everybody everyone nobody
     none anybody anyone couple audience public gentlemen""")
+ANYONE = _words("""
+    man woman girl boy lady gentleman child fellow lad youth other latter former first second third voice stranger
+    person father mother son daughter brother sister wife husband friend visitor speaker one elder younger""")
 I_WORDS = _words("i me my mine myself")
 YOU_WORDS = _words("you your yours yourself thou thee thy thine thyself")
 
