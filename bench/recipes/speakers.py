@@ -1,7 +1,7 @@
 """Learns who speaks: ``python -m bench.recipes.speakers [--model NAME]`` rewrites fastcoref/data/speakers.json.
 
 LitBank and GUM give speakers for short passages. Long exchanges are learned from whole novels with no annotation: some
-of the tags that name a speaker are hidden, and must be predicted from the rest.
+of the tags that name a speaker, and of the calls that name a hearer, are hidden, and must be predicted from the rest.
 """
 
 import json
@@ -19,7 +19,7 @@ import fastcoref
 from bench.common import data_folder
 from fastcoref._ext.books import turn_taking
 from fastcoref.books import revision
-from fastcoref.books.features import BY_NAME, Features, Scene
+from fastcoref.books.features import BY_NAME, Features, Hidden, Scene
 from fastcoref.books.identity import who_is_who
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
@@ -36,7 +36,7 @@ HELD_OUT = """alices_adventures anne_of_green age_of_innocence the_awakening dai
     man_who_was_thursday night_and_day oliver_twist persuasion dorian_gray pride_and_prejudice room_with_a_view
     sense_and_sensibility sport_of_the_gods invisible_man""".split()  # noqa: SIM905
 _VALUES = 32  # more than any feature has
-_HIDDEN = 0.3  # of a novel's tags
+_HIDDEN_TAGS, _HIDDEN_CALLS = 0.25, 0.6
 _ANNOTATED = 3.0  # how many hidden tags an annotated turn is worth
 _PENALTY = 2.0  # on the square of a weight's distance from where it starts
 _ITERATIONS = 150
@@ -45,8 +45,16 @@ _ITERATIONS = 150
 @dataclass(frozen=True, eq=False)
 class Example:
     features: Features
-    right: Mask  # (turns, candidates): who may be the speaker. All may, where it is not known
+    # (turns, candidates): who may be each. All may, where it is not known.
+    speakers: Mask
+    hearers: Mask
     weight: float
+
+
+def _allowed(is_right: Mask, is_known: Mask) -> Mask:
+    """The first candidate is right if no other is."""
+    is_right[:, 0] = ~is_right[:, 1:].any(axis=1)
+    return is_right | ~is_known[:, None]
 
 
 def _people(document: Document, answer: Clustering) -> tuple[Reading, People]:
@@ -59,18 +67,19 @@ def _people(document: Document, answer: Clustering) -> tuple[Reading, People]:
 def from_novel(document: Document, answer: Clustering, random: np.random.Generator) -> Example:
     reading, people = _people(document, answer)
     scene = Scene(reading, people)
-    is_named = scene.kinds == BY_NAME
-    hidden = is_named & (random.random(len(is_named)) < _HIDDEN)
+    tags, calls = random.random((2, len(scene.tags)))
+    is_called = (scene.called != NONE) & (scene.called != scene.tags)
+    hidden = Hidden((scene.kinds == BY_NAME) & (tags < _HIDDEN_TAGS), is_called & (calls < _HIDDEN_CALLS))
     features = Scene(reading, people, hidden).features()
-    right = (features.people == scene.tags[:, None]) | ~hidden[:, None]
-    right[:, 0] |= ~right.any(axis=1)
-    return Example(features, right, 1.0)
+    speakers = _allowed(features.people == scene.tags[:, None], hidden.tags)
+    return Example(features, speakers, _allowed(features.people == scene.called[:, None], hidden.calls), 1.0)
 
 
 def from_annotation(document: Document, answer: Clustering, key: Clustering, speakers: np.ndarray) -> Example:
     """``speakers`` has the key's entity for each token that it speaks, or NONE.
 
-    A candidate is right if most of its mentions outside quotations that the key has are the speaker's.
+    A candidate is right if most of its mentions outside quotations that the key has are the speaker's; of several, those
+    with a name.
     """
     reading, people = _people(document, answer)
     features = Scene(reading, people).features()
@@ -83,10 +92,11 @@ def from_annotation(document: Document, answer: Clustering, key: Clustering, spe
     meant = np.full(people.size + 1, NONE)
     for label, each in votes.items():
         meant[label] = each.most_common(1)[0][0]
-    wanted = speakers[reading.turns.starts + 1][:, None]
-    right = (meant[features.people] == wanted) | (wanted == NONE)
-    right[:, 0] |= ~right.any(axis=1)
-    return Example(features, right, _ANNOTATED)
+    wanted = speakers[reading.turns.starts + 1]
+    is_right = meant[features.people] == wanted[:, None]
+    by_name = is_right & (people.names[features.people] > 0)
+    is_right = np.where(by_name[:, 1:].any(axis=1, keepdims=True), by_name, is_right)
+    return Example(features, _allowed(is_right, wanted != NONE), np.ones_like(is_right), _ANNOTATED)
 
 
 def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
@@ -139,11 +149,15 @@ def novels(resolver: fastcoref.Resolver, data: Path) -> Iterator[Example]:
 
 
 def starting_weights(features: Features) -> dict[str, Table]:
-    """No corpus marks hearers, so these say what one is: someone who is called, and who answers."""
+    """What the weights are drawn towards. The corpora are small, and a hidden tag is not quite like no tag."""
     weights = {name: np.zeros((_VALUES, 2)) for name in features.of_candidates}
     weights |= {name: np.zeros((_VALUES, turn_taking.MOVES)) for name in features.of_steps}
     weights["is the tag"][3 * BY_NAME : 3 * BY_NAME + 3, 0] = 14
     weights["is the tag"][3 * BY_NAME + 3 :, 0] = 2
+    weights["is the description"][5:9, 0] = weights["is the description"][13:17, 0] = 2  # "a voice", "the waiter"
+    weights["owns the description"][1] = -3, 1
+    for name in ("subject before", "subject after"):
+        weights[name][[3, 4, 9, 10], 0] = 2  # in the paragraph of an untagged turn
     weights["gender of the tag"][3, 0] = -4
     weights["is called"][1:] = weights["is spoken to"][1:] = -3, 3
     weights["setting"][:, turn_taking.AFRESH] = -2
@@ -163,7 +177,7 @@ def _one_hot(tables: list[dict[str, np.ndarray]]) -> csr_array:
 
 def fit(examples: list[Example], iterations: int = _ITERATIONS) -> dict[str, Table]:
     """Maximises the probability of the known speakers, summed over all hearers and unknown speakers."""
-    examples = [example for example in examples if len(example.right)]
+    examples = [example for example in examples if len(example.speakers)]
     start = starting_weights(examples[0].features)
     candidates = _one_hot([example.features.of_candidates for example in examples])
     steps = _one_hot([example.features.of_steps for example in examples])
@@ -179,9 +193,10 @@ def fit(examples: list[Example], iterations: int = _ITERATIONS) -> dict[str, Tab
         moves = np.exp((steps @ flat[split:].reshape(-1, turn_taking.MOVES)).astype(np.float64))
         total, first = _PENALTY / 2 * shift @ shift, 0
         for example in examples:
-            people, rows = example.features.people, slice(first, first := first + len(example.right))
+            people, rows = example.features.people, slice(first, first := first + len(example.speakers))
             speaking, hearing = (roles[rows, :, role] * (people != NONE) for role in (0, 1))
-            free, known = (turn_taking.marginals(people, speaking * may, hearing, moves[rows]) for may in (1, example.right))
+            free = turn_taking.marginals(people, speaking, hearing, moves[rows])
+            known = turn_taking.marginals(people, speaking * example.speakers, hearing * example.hearers, moves[rows])
             roles[rows, :, 0], roles[rows, :, 1], moves[rows], gap = (example.weight * (a - b) for a, b in zip(free, known, strict=True))
             total += gap
         slopes = (candidates.T @ roles.reshape(-1, 2).astype(np.float32), steps.T @ moves.astype(np.float32))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref.books.events import Events
+from fastcoref.books.habits import likeness_of_words, share_of_calls
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask, shifted
 from fastcoref.books.reading import Reading
@@ -20,6 +22,7 @@ UNTAGGED, BY_NAME, BY_PRONOUN, BY_DESCRIPTION, HIDDEN = range(5)  # the kinds of
 _KINDS = 5
 _NARRATOR = 3  # beside the genders: a narrator is neither "he" nor "she"
 _ANYONE = -2
+_POSSESSIVES = ("his", "her", "my", "our", "their")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,44 +41,69 @@ def _at(values: np.ndarray, step: int, missing: int = NONE) -> np.ndarray:
     return shifted(values - missing, step) + missing
 
 
-class Scene:
-    """The entities in each part of each turn. ``hidden`` marks the turns whose tags training wants predicted."""
+class Hidden(NamedTuple):
+    """The turns whose tags, and whose calls by name, training wants predicted."""
 
-    def __init__(self, reading: Reading, people: People, hidden: Mask | None = None) -> None:
+    tags: Mask
+    calls: Mask
+
+
+class Scene:
+    """The entities in each part of each turn."""
+
+    def __init__(self, reading: Reading, people: People, hidden: Hidden | None = None) -> None:
         self._reading, self._people = reading, people
-        prose, turns = reading.prose, reading.turns
-        self._numbers = np.arange(len(turns))
-        mentions = people.mention_at(turns.tags)
-        is_name, is_pronoun = (np.append(flags, False)[mentions] for flags in (people.is_name, people.is_pronoun))
-        self.tags = people.entity_at(turns.tags)
-        self.kinds = np.select([turns.tags == NONE, is_name, is_pronoun], [UNTAGGED, BY_NAME, BY_PRONOUN], BY_DESCRIPTION)
-        genders = prose.values(story_words.NOUN_GENDERS | story_words.PRONOUN_GENDERS)
-        self._tag_genders = np.where((turns.tags != NONE) & ~is_name, genders[turns.tags], 0)
+        self._numbers = np.arange(len(reading.turns))
         self._genders = people.genders.copy()
         if people.narrator != NONE:
             self._genders[people.narrator] = _NARRATOR
+        self._word_genders = reading.prose.values(story_words.NOUN_GENDERS | story_words.PRONOUN_GENDERS)
+        hidden = hidden or Hidden(*np.zeros((2, len(reading.turns)), dtype=np.bool_))
+        self._read_tags(hidden.tags)
+        self._read_narration(hidden.tags)
+        self._read_calls(hidden.calls)
 
-        is_seen = people.is_person[people.labels] & ~people.is_participant
-        if hidden is not None:
-            self._tag_genders = np.where(hidden & (self._numbers % 2 == 0), self._genders[self.tags], self._tag_genders)
-            self.tags, self.kinds = np.where(hidden, NONE, self.tags), np.where(hidden, HIDDEN, self.kinds)
-        # A tag's own sentence says nothing more: in "said she, lifting her head", the pronouns are right or wrong together.
-        tagged = np.isin(prose.sentences[people.heads], prose.sentences[turns.tags[(self.kinds != BY_NAME) & (turns.tags != NONE)]])
-        is_quoted = reading.is_quoted[people.heads]
-        self._told = self._events(is_seen & ~is_quoted & (~tagged | people.is_name) & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
-        self._told_by_name = self._events(people.is_name & ~is_quoted & ~np.isin(np.arange(len(is_seen)), mentions[self.kinds == HIDDEN]))
-        self._spoke = Events(self._numbers, np.where(self.kinds == BY_NAME, self.tags, NONE))
-        self._seemed_to_speak = Events(self._numbers, np.where(self.kinds != BY_NAME, self.tags, NONE))
+    def _read_tags(self, hidden: Mask) -> None:
+        people, tokens = self._people, self._reading.turns.tags
+        mentions = people.mention_at(tokens)
+        is_name, is_pronoun = (np.append(flags, False)[mentions] for flags in (people.is_name, people.is_pronoun))
+        self.kinds = np.select(
+            [hidden, tokens == NONE, is_name, is_pronoun], [HIDDEN, UNTAGGED, BY_NAME, BY_PRONOUN], BY_DESCRIPTION
+        )
+        self.tags = int_array(np.where(hidden, NONE, people.entity_at(tokens)))
+        self._named = int_array(np.where(self.kinds == BY_NAME, self.tags, NONE))
+        self._spoke = Events(self._numbers, self._named)
+        self._tag_genders = self._word_genders[tokens] * np.isin(self.kinds, (BY_PRONOUN, BY_DESCRIPTION))
+        # Every other hidden tag keeps its gender, as if a pronoun stood there.
+        self._tag_genders[::2] += (self._genders[people.entity_at(tokens)] * hidden)[::2].astype(np.uint8)
 
-        calling, called = reading.turn_of(reading.vocatives), people.mention_at(reading.vocatives)
-        by_name = np.append(people.is_name, False)[called]
-        self.called = np.full(len(turns), NONE)
-        self.called[calling[by_name]] = people.labels[called[by_name]]
+    def _read_narration(self, hidden: Mask) -> None:
+        reading, people = self._reading, self._people
+        sentences, tags = reading.prose.sentences, reading.turns.tags
+        is_told = np.append(~reading.is_quoted[people.heads], False)
+        is_told[people.mention_at(tags[hidden])] = False
+        # In "said she, lifting her head", the pronouns are right or wrong together, and so count once.
+        in_tag = np.zeros(len(sentences), dtype=np.bool_)
+        in_tag[sentences[tags[(self.kinds != BY_NAME) & (tags != NONE)]]] = True
+        is_other = people.is_person[people.labels] & ~people.is_participant & ~in_tag[sentences[people.heads]]
+        self._told = self._events(is_told[:-1] & (people.is_name | is_other))
+        self._told_by_name = self._events(is_told[:-1] & people.is_name)
+
+    def _read_calls(self, hidden: Mask) -> None:
+        reading, people = self._reading, self._people
+        turns, mentions = reading.turn_of(reading.vocatives), people.mention_at(reading.vocatives)
+        by_name = np.append(people.is_name, False)[mentions]
+        self.called, self._ways_of_calling = np.full((2, len(hidden)), NONE)
+        self.called[turns[by_name]] = people.labels[mentions[by_name]]
+        self._ways_of_calling[turns] = len(reading.names.table) + reading.prose.index[reading.vocatives]
+        rows = reading.names.of_tokens(reading.vocatives)
+        self._ways_of_calling[turns[rows != NONE]] = reading.names.forms[rows[rows != NONE]]
+        self.called[hidden] = self._ways_of_calling[hidden] = NONE
         self._calls = Events(self._numbers, self.called)
-        self._called_genders = np.zeros(len(turns), dtype=np.intp)
-        self._called_genders[calling[~by_name]] = genders[reading.vocatives[~by_name]]
-        is_spoken_of = people.is_name & is_quoted
-        is_spoken_of[called[by_name]] = False
+        self._called_genders = np.zeros(len(hidden), dtype=np.intp)
+        self._called_genders[turns[~by_name]] = self._word_genders[reading.vocatives[~by_name]]
+        is_spoken_of = people.is_name & reading.is_quoted[people.heads]
+        is_spoken_of[mentions[by_name]] = False
         self._spoken_of = self._events(is_spoken_of)
 
     def _events(self, mentions: Mask) -> Events:
@@ -120,18 +148,27 @@ class Scene:
             return np.where(wanted[:, None] == 0, 0, np.select([have == wanted[:, None], have == 0], [1, 2], 3))
 
         standing = np.select([entities == NONE, genders == _NARRATOR, is_named, people.is_described[entities]], [0, 1, 2, 3], 4)
-        yield "standing", standing
+        yield "standing", standing * 2 + prose.is_book
         yield "standing, by tag", standing * _KINDS + kinds
         yield "mentions", _bucket(people.counts[entities], 2, 4, 10, 30, 100)
         yield "is the tag", are(self.tags) * (kinds * 3 + np.minimum(4 - standing, 2))
+        is_described = self.kinds == BY_DESCRIPTION
+        before = np.maximum(turns.tags[:, None] - np.arange(1, 4), 0)
+        owners = np.where(prose.among(_POSSESSIVES)[before] & is_described[:, None], before, NONE).max(axis=1)
+        is_indefinite = prose.among(["a", "an", "another"])[before].any(axis=1)
+        sort = np.select([owners != NONE, is_indefinite, prose.among(story_words.ANYONE)[turns.tags]], [0, 1, 2], 3)
+        yield "is the description", (are(self.tags) & is_described[:, None]) * (1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book)
+        yield "owns the description", are(people.entity_at(owners))
+        yield "is the pronoun", (are(self.tags) & (kinds == BY_PRONOUN)) * (1 + is_named * 2 + prose.is_book)
         yield "gender of the tag", agree(self._tag_genders, genders)
-        is_bare = np.isin(kinds, (UNTAGGED, HIDDEN))
+        leads_in = ~prose.among([".", "!", "?"])[turns.starts - 1]
+        manner = np.select([self.kinds == HIDDEN, self.kinds != UNTAGGED, leads_in], [3, 2, 1], 0)
         for name, tokens in (("subject before", turns.subject_before), ("opening subject", turns.opening_subject), ("subject after", turns.subject_after)):
             in_paragraph = np.where(prose.has_paragraphs, prose.paragraphs[tokens] == prose.paragraphs[turns.starts], 2)
             by_name = np.append(people.is_name, False)[people.mention_at(tokens)]
-            yield name, are(people.entity_at(tokens)) * (1 + (in_paragraph * 2 + by_name)[:, None] * 2 + is_bare)
+            yield name, are(people.entity_at(tokens)) * (1 + manner * 6 + in_paragraph * 2 + by_name)[:, None]
             if name != "opening subject":
-                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * ((tokens != NONE) & (in_paragraph == 1))
+                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * ((tokens != NONE) & (in_paragraph == 1) & (manner < 2))
                 yield f"gender of the {name}", agree(wanted, genders)
         yield "is spoken to", are(people.entity_at(turns.addressed))
 
@@ -140,6 +177,13 @@ class Scene:
         for step, when in ((0, ""), (-1, " before"), (1, " after")):
             yield f"is called{when}", are(_at(self.called, step)) * (1 + is_near[step][:, None])
         yield "gender of the call", agree(self._called_genders, people.genders[entities])
+        if prose.is_book:
+            likeness = likeness_of_words(reading, self._named, entities)
+        else:
+            likeness = np.zeros(entities.shape)
+        yield "words", _bucket(likeness, -0.6, -0.3, -0.1, -0.001, 0.001, 0.1, 0.3, 0.6)
+        share, is_known = share_of_calls(self._ways_of_calling, self._named, entities)
+        yield "way of calling", (1 + _bucket(share, 0.001, 0.25, 0.7)) * is_known
         yield "is spoken of", self._spoken_of.until(entities, turns.starts) < (turns.ends - turns.starts)[:, None]
         yield "was spoken of", _bucket(self._spoken_of.since(entities, turns.starts), 30, 100, 400)
 

@@ -32,7 +32,9 @@ class Forms:
         self.parts: dict[int, Parts] = dict(zip(self.numbers, parts, strict=True))
         self._apart, self.answered = usage.apart(), usage.answered()
         by_key = defaultdict(list)
+        self._bearers: defaultdict[str, set[int]] = defaultdict(set)
         for form in self.numbers:
+            self._bearers[self.parts[form].surname].add(form)
             for key in keys_of(self.parts[form]):
                 by_key[key].append(form)
         self.likes: defaultdict[int, dict[int, float]] = defaultdict(dict)
@@ -94,24 +96,24 @@ class Forms:
         best, worst = max(scores.values()), min(scores.values())
         if worst == BARRED:
             return BARRED
-        if any(score < 0 and self._are_two_habits(*pair) for pair, score in scores.items()):
+        if any(self._are_two_habits(*pair, score) for pair, score in scores.items()):
             best = -2.0
         elif best > 0:
             best *= min(self._claim(ones, others), self._claim(others, ones)) * self._nearness(ones, others)
-            best *= 0.6 if worst < 0 else 1
+            best *= (0.6 if worst < 0 else 1) * self._by_family(ones, others) * self._by_family(others, ones)
         else:
             best = worst
         rarer, commoner = sorted(map(self.count, (ones, others)))
         # Some of the signs of two people are slips, and the more so the more often both are named.
-        apart = max(self.apart(ones, others) - 1 - 0.02 * rarer, 0)
+        apart = max(self.apart(ones, others) - 1 - 0.01 * rarer, 0)
         answers = sum(self.answered.get(pair, 0) + self.answered.get(pair[::-1], 0) for pair in scores)
         return best * (2 + math.log2(rarer) + math.log2(commoner) / 2) + min(answers, 10) / 2 - 2 * apart - 0.01
 
-    def _are_two_habits(self, one: int, other: int) -> bool:
+    def _are_two_habits(self, one: int, other: int, score: float) -> bool:
         """A text that says both "Mr. Tilney" and "General Tilney" all along means two men. But a boy grows up."""
         first, second = self.parts[one], self.parts[other]
         is_one_family = first.surname == second.surname != "" and first.titles | second.titles != {"mr", "master"}
-        return is_one_family and min(self.counts[one], self.counts[other]) >= _HABIT
+        return is_one_family and (score < 0 or first.titles | second.titles == {"miss", "aunt"}) and min(self.counts[one], self.counts[other]) >= _HABIT
 
     def _claim(self, full: Group, short: Group) -> float:
         """How far someone with a given name has a right to a title and a surname alone.
@@ -123,9 +125,21 @@ class Forms:
             return 1.0
         titles = frozenset().union(*(self.parts[form].titles for form in short)) & {"mr", "mrs", "miss"}
         marked = [form for form in full if self.parts[form].titles & titles and (self.parts[form].given or self.parts[form].husband)]
-        if self.count([form for form in marked if self.parts[form].surname]) >= 2 * _HABIT and self.count(short) > 2.5 * self.count(full):
+        in_full = self.count([form for form in marked if self.parts[form].surname])
+        if in_full >= 2 * _HABIT and self.count([form for form in short if self.parts[form].titles]) > 2.5 * self.count(full):
             return -0.5
         return 1 - 0.3 * self.count(marked) / (self.count(marked) + _HABIT)
+
+    def _by_family(self, full: Group, short: Group) -> float:
+        """A surname that one person bears is surely theirs. In a family, the narrator keeps to one name for each."""
+        surname = self.parts[short[0]].surname
+        if not surname or any(self.parts[form].given for form in short) or not any(self.parts[form].given for form in full):
+            return 1.0
+        if self._bearers[surname] <= {*full, *short}:
+            return 2.0
+        by_given = [form for form in full if not self.parts[form].surname]
+        by_title = [form for form in short if self.parts[form].titles - {"miss"}]
+        return 0.5 if min(self.usage.told[by_given].sum(), self.usage.told[by_title].sum()) >= 4 * _HABIT else 1.0
 
     def _nearness(self, ones: Group, others: Group) -> float:
         """A nickname far from the name may be someone else's."""

@@ -9,6 +9,8 @@ from fastcoref.books.marks import Quotes
 from fastcoref.books.prose import Prose
 from fastcoref.core.clustering import NONE, IntArray, int_array
 
+_SHORT = 25  # tokens
+
 
 @dataclass(frozen=True, eq=False)
 class Turns:
@@ -35,6 +37,8 @@ def find_turns(prose: Prose, quotes: Quotes, cues: Cues, letters: str) -> Turns:
     between = stops[np.maximum(starts[1:] - prose.has_paragraphs, ends[:-1])] - stops[ends[:-1]]
     goes_on = (between == 0) & (starts[1:] > ends[:-1]) & (prose.paragraphs[starts[1:]] == prose.paragraphs[starts[:-1]])
     goes_on &= (tags[1:] == NONE) & (cues.subject_after[:-1] == NONE)
+    # A speech that runs over paragraphs closes only the last. A short line without its mark is likelier a slip.
+    goes_on |= ~quotes.is_closed[:-1] & (starts[1:] == ends[:-1]) & (ends - starts > _SHORT)[:-1] & (tags[1:] == NONE)
     is_first = np.append(True, ~goes_on)[: len(starts)]
     firsts = np.flatnonzero(is_first)
     lasts = np.append(firsts[1:], len(starts))[: len(firsts)] - 1
