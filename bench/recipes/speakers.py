@@ -5,6 +5,7 @@ of the tags that name a speaker, and of the calls that name a hearer, are hidden
 """
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ import fastcoref
 from bench.common import data_folder
 from fastcoref._ext.books import turn_taking
 from fastcoref.books import revision
-from fastcoref.books.features import BY_NAME, Features, Hidden, Scene
+from fastcoref.books.features import BY_NAME, UNTAGGED, Features, Hidden, Scene
 from fastcoref.books.identity import who_is_who
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
@@ -36,10 +37,11 @@ HELD_OUT = """alices_adventures anne_of_green age_of_innocence the_awakening dai
     man_who_was_thursday night_and_day oliver_twist persuasion dorian_gray pride_and_prejudice room_with_a_view
     sense_and_sensibility sport_of_the_gods invisible_man""".split()  # noqa: SIM905
 _VALUES = 32  # more than any feature has
-_HIDDEN_TAGS, _HIDDEN_CALLS = 0.25, 0.6
+_HIDDEN_CALLS = 0.6
+_EXCERPTS = 120  # from a novel
 _ANNOTATED = 3.0  # how many hidden tags an annotated turn is worth
-_PENALTY = 2.0  # on the square of a weight's distance from where it starts
-_ITERATIONS = 150
+_PENALTY = 10.0  # on the square of a weight's distance from where it starts
+_ITERATIONS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +66,13 @@ def _people(document: Document, answer: Clustering) -> tuple[Reading, People]:
     return reading, People(reading, usage, revision.by_names(reading, usage, answer, persons, True)[0], persons != NONE)
 
 
-def from_novel(document: Document, answer: Clustering, random: np.random.Generator) -> Example:
+def from_novel(document: Document, answer: Clustering, random: np.random.Generator, share: float = 0.25) -> Example:
+    """``share`` of the tags that are names get hidden."""
     reading, people = _people(document, answer)
     scene = Scene(reading, people)
     tags, calls = random.random((2, len(scene.tags)))
     is_called = (scene.called != NONE) & (scene.called != scene.tags)
-    hidden = Hidden((scene.kinds == BY_NAME) & (tags < _HIDDEN_TAGS), is_called & (calls < _HIDDEN_CALLS))
+    hidden = Hidden((scene.kinds == BY_NAME) & (tags < share), is_called & (calls < _HIDDEN_CALLS))
     features = Scene(reading, people, hidden).features()
     speakers = _allowed(features.people == scene.tags[:, None], hidden.tags)
     return Example(features, speakers, _allowed(features.people == scene.called[:, None], hidden.calls), 1.0)
@@ -79,7 +82,7 @@ def from_annotation(document: Document, answer: Clustering, key: Clustering, spe
     """``speakers`` has the key's entity for each token that it speaks, or NONE.
 
     A candidate is right if most of its mentions outside quotations that the key has are the speaker's; of several, those
-    with a name.
+    with a name. If none is, the fault mostly lies in the model's links, and the turn teaches nothing.
     """
     reading, people = _people(document, answer)
     features = Scene(reading, people).features()
@@ -96,7 +99,7 @@ def from_annotation(document: Document, answer: Clustering, key: Clustering, spe
     is_right = meant[features.people] == wanted[:, None]
     by_name = is_right & (people.names[features.people] > 0)
     is_right = np.where(by_name[:, 1:].any(axis=1, keepdims=True), by_name, is_right)
-    return Example(features, _allowed(is_right, wanted != NONE), np.ones_like(is_right), _ANNOTATED)
+    return Example(features, _allowed(is_right, (wanted != NONE) & is_right[:, 1:].any(axis=1)), np.ones_like(is_right), _ANNOTATED)
 
 
 def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
@@ -140,12 +143,34 @@ def annotated(resolver: fastcoref.Resolver, texts: Iterable[tuple[Document, np.n
             yield from_annotation(plain, answer, document.gold, speakers)
 
 
-def novels(resolver: fastcoref.Resolver, data: Path) -> Iterator[Example]:
-    random = np.random.default_rng(0)
-    for path in sorted((data / "novels").iterdir()):
-        if not any(title in path.name for title in HELD_OUT):
-            document = resolver._model.tokenise(Document(path.stem, text=path.read_text(encoding="utf-8")))
-            yield from_novel(document, resolver._model.cluster(document, None, resolver._options), random)
+def _texts(data: Path) -> Iterator[str]:
+    paths = sorted((data / "novels").iterdir())
+    return (path.read_text(encoding="utf-8") for path in paths if not any(title in path.name for title in HELD_OUT))
+
+
+def _resolved(resolver: fastcoref.Resolver, text: str) -> tuple[Document, Clustering]:
+    """The model's own answer, which nothing has corrected."""
+    document = resolver._model.tokenise(Document("novel", text=text))
+    return document, resolver._model.cluster(document, None, resolver._options)
+
+
+def excerpts(resolver: fastcoref.Resolver, data: Path) -> Iterator[tuple[Document, Clustering]]:
+    """Scenes of a few paragraphs, each from a narration on, resolved on their own."""
+    for text in _texts(data):
+        paragraphs = re.split(r"\n\s*\n", text)
+        is_speech = [paragraph.lstrip()[:1] in "\"“‘'" for paragraph in paragraphs]
+        starts = [place for place in range(len(paragraphs)) if not is_speech[place] and sum(is_speech[place : place + 5]) >= 3]
+        for number, start in enumerate(starts[:: max(1, len(starts) // _EXCERPTS)]):
+            yield _resolved(resolver, "\n\n".join(paragraphs[start : start + 6 + number % 10]))
+
+
+def from_excerpts(answers: Iterable[tuple[Document, Clustering]], random: np.random.Generator) -> Iterator[Example]:
+    """Only those that introduce their people, as a text that was written to stand alone does."""
+    for document, answer in answers:
+        example = from_novel(document, answer, random, 0.4)
+        is_known = ~np.concatenate([example.speakers, example.hearers]).all(axis=1)
+        if is_known.any() and not np.concatenate([example.speakers, example.hearers])[is_known, 0].any():
+            yield example
 
 
 def starting_weights(features: Features) -> dict[str, Table]:
@@ -162,6 +187,9 @@ def starting_weights(features: Features) -> dict[str, Table]:
     weights["is called"][1:] = weights["is spoken to"][1:] = -3, 3
     weights["setting"][:, turn_taking.AFRESH] = -2
     weights["setting"][10:18, turn_taking.SWAP] = 4
+    weights["tag"][3 * UNTAGGED + 1, turn_taking.SWAP] = 2  # an author leaves the tag out where turns alternate
+    weights["is the pronoun"][1:5, 0] = 1
+    weights["standing"][:2] = -1
     weights["setting"][[0, 7, 9], turn_taking.KEEP] = 6
     return weights
 
@@ -175,16 +203,15 @@ def _one_hot(tables: list[dict[str, np.ndarray]]) -> csr_array:
     return csr_array((np.ones(len(indices), dtype=np.float32), indices, starts), (len(columns), _VALUES * width))
 
 
-def fit(examples: list[Example], iterations: int = _ITERATIONS) -> dict[str, Table]:
+def fit(examples: list[Example], start: dict[str, Table], iterations: int = _ITERATIONS) -> dict[str, Table]:
     """Maximises the probability of the known speakers, summed over all hearers and unknown speakers."""
     examples = [example for example in examples if len(example.speakers)]
-    start = starting_weights(examples[0].features)
     candidates = _one_hot([example.features.of_candidates for example in examples])
     steps = _one_hot([example.features.of_steps for example in examples])
     origin, split = np.concatenate([table.ravel() for table in start.values()]), 2 * candidates.shape[1]
     # A feature that fires on every row would otherwise set the size of all steps.
     counts = [np.repeat(matrix.sum(axis=0) / rows, width) for matrix, rows, width in ((candidates, 12, 2), (steps, 3, turn_taking.MOVES))]
-    scale = 1 / np.sqrt(20 * _PENALTY + np.concatenate(counts))
+    scale = 1 / np.sqrt(10 * _PENALTY + np.concatenate(counts))
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         shift = scaled * scale
@@ -208,16 +235,28 @@ def fit(examples: list[Example], iterations: int = _ITERATIONS) -> dict[str, Tab
     return {name: table.reshape(_VALUES, -1) for name, table in zip(start, tables, strict=True)}
 
 
-def save(weights: dict[str, Table]) -> None:
-    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps((table.round(2) + 0.0).tolist(), separators=(',', ':'))}" for name, table in weights.items())
-    WEIGHTS.write_text(f'{{"version": 1, "weights": {{\n{lines}\n}}}}\n', encoding="utf-8")
+def learn(passages: list[Example], novels: list[Example], scenes: list[Example]) -> None:
+    """The weights for short texts start from those for books."""
+    books = fit(passages + novels, starting_weights(novels[0].features))
+    short = fit(passages + scenes, books)
+
+    def written(weights: dict[str, Table]) -> str:
+        rows = {name: (table.round(2) + 0.0).tolist() for name, table in weights.items()}
+        return json.dumps(rows, separators=(",", ":")).replace("]],", "]],\n")
+
+    WEIGHTS.write_text(f'{{"version": 1,\n"books": {written(books)},\n"short texts": {written(short)}}}\n', "utf-8")
 
 
 @click.command()
 @click.option("--model", default="default", help="The model whose mentions and links the features read.")
 def main(model: str) -> None:
     resolver, data = fastcoref.load(model), data_folder()
-    save(fit([*annotated(resolver, litbank(data)), *annotated(resolver, gum(data / "gum" / "train")), *novels(resolver, data)]))
+    random = np.random.default_rng(0)
+    learn(
+        [*annotated(resolver, litbank(data)), *annotated(resolver, gum(data / "gum" / "train"))],
+        [from_novel(*_resolved(resolver, text), random) for text in _texts(data)],
+        list(from_excerpts(excerpts(resolver, data), random)),
+    )
 
 
 if __name__ == "__main__":

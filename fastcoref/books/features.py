@@ -30,6 +30,7 @@ class Features:
     people: IntArray  # (turns, CANDIDATES) of entities; NONE where there are too few
     of_candidates: dict[str, Values]  # each of that shape
     of_steps: dict[str, Values]  # by turn: of the way from the one before
+    is_book: bool
 
 
 def _bucket(values: np.ndarray, *bounds: float) -> np.ndarray:
@@ -114,7 +115,7 @@ class Scene:
     def features(self) -> Features:
         people = self._candidates()
         of_candidates = {name: np.broadcast_to(values, people.shape).astype(np.uint8) for name, values in self._of_candidates(people)}
-        return Features(people, of_candidates, {name: values.astype(np.uint8) for name, values in self._of_steps()})
+        return Features(people, of_candidates, {name: values.astype(np.uint8) for name, values in self._of_steps()}, self._reading.prose.is_book)
 
     def _candidates(self) -> IntArray:
         """The first few distinct entities of a list, the likeliest first."""
@@ -216,7 +217,8 @@ class Scene:
         )
         yield "setting", setting
         is_next = (paragraphs == 1) & ~is_open
-        yield "tag", self.kinds * 3 + np.where(paragraphs > 1, 2, is_next)
+        has_action = (self.kinds == UNTAGGED) & (~opens_paragraph | (turns.subject_after != NONE))
+        yield "tag", np.where(has_action, _KINDS, self.kinds) * 3 + np.where(paragraphs > 1, 2, is_next)
         yield "tag before", _at(self.kinds, -1, 0) * 2 + is_next
         yield "question", prose.among(["?"])[np.maximum(ends - 2, 0)] * (1 + is_next)
         verbs = prose.values(dict.fromkeys(story_words.CONTINUING_VERBS, 1) | dict.fromkeys(story_words.ANSWERING_VERBS, 2))

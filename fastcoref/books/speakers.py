@@ -32,8 +32,10 @@ class Attribution:
 
 
 @cache
-def shipped_weights() -> Weights:
-    return {name: np.array(rows) for name, rows in json.loads(WEIGHTS.read_bytes())["weights"].items()}
+def shipped_weights(for_books: bool) -> Weights:
+    """Short texts have their own: there, one who has spoken twice is no minor character."""
+    tables = json.loads(WEIGHTS.read_bytes())["books" if for_books else "short texts"]
+    return {name: np.array(rows) for name, rows in tables.items()}
 
 
 def potentials(features: Features, weights: Weights) -> tuple[Table, Table, Table]:
@@ -52,7 +54,7 @@ def potentials(features: Features, weights: Weights) -> tuple[Table, Table, Tabl
 
 def attribute(features: Features, weights: Weights | None = None) -> Attribution:
     people = features.people
-    speaking, hearing, moves = potentials(features, weights or shipped_weights())
+    speaking, hearing, moves = potentials(features, weights or shipped_weights(features.is_book))
     for start in range(0, len(people), _BLOCK):
         rows = slice(start, start + _BLOCK)
         speaking[rows], hearing[rows] = marginals(people[rows], speaking[rows], hearing[rows], moves[rows])[:2]
