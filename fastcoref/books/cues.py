@@ -10,7 +10,7 @@ import numpy as np
 
 from fastcoref.books.marks import MARKS, Quotes
 from fastcoref.books.names import Names
-from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.books.prose import ADVERB, LOWER_CASE, PAST, Mask, Prose, shifted
 from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.text import english, story_words
 
@@ -32,6 +32,7 @@ _LETTERS = (
     (".", (".", "!", "?", "...", "....", "…", "?!", "!!", "!?")),
     ('"', MARKS),
 )
+_LETTER_OF = {word: ord(letter) for letter, words in _LETTERS for word in words}
 _PERSON = r"(?:[wyd]|[wtd]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([np])(?![Nns-]))"
 _ANYTHING = r"(?:[wyd]|[wtd]-|[Nnt]s){0,5}?(?:[nt]?N*(N)(?![Ns])|([npt])(?![Nnts]))"
 _ASIDE = r'(?:,[^.;"]{1,20}?,|r[^.;,"v]{1,8}?)?'
@@ -47,6 +48,7 @@ _CLAUSE = re.compile(
 _FIRST_SUBJECT = re.compile(rf"a*{_PERSON}")
 _ADDRESSED = re.compile(rf"[a,]*(?:[wvd]a?)?r{_PERSON}")
 _SIGNS = '-,;."'
+_IS_SIGN = np.array([chr(code) in _SIGNS for code in range(128)])
 _LONGEST_TAG = 60  # tokens
 
 
@@ -68,11 +70,11 @@ class Cues:
 
 def letters_of(prose: Prose, names: Names, heads: IntArray, is_person: Mask) -> str:
     letters = np.full(len(prose), ord("w"), dtype=np.uint8)
-    letters[prose.spelt(english.is_past)] = ord("d")
-    letters[prose.spelt(lambda word: word.endswith("ly") and english.is_adverb(word))] = ord("a")
+    letters[prose.spelt(PAST)] = ord("d")
+    letters[prose.spelt(ADVERB)] = ord("a")
     letters[heads] = ord("t")
     letters[heads[is_person]] = ord("n")
-    listed = prose.values({word: ord(letter) for letter, words in _LETTERS for word in words})
+    listed = prose.values(_LETTER_OF)
     letters = np.where(listed > 0, listed, letters)
     letters[names.covered(len(prose))] = ord("N")
     return letters.tobytes().decode("ascii")
@@ -104,7 +106,7 @@ def find_cues(prose: Prose, quotes: Quotes, letters: str) -> Cues:
     previous, following = np.append(0, ends[:-1])[: len(ends)], np.append(starts[1:], len(prose))[: len(ends)]
     last_told = np.maximum(starts - 1, 0)
     after = np.minimum(ends, len(prose) - 1)
-    goes_on = prose.spelt(str.islower)[after] | prose.among((",", "-", "--", "—"))[after]
+    goes_on = prose.spelt(LOWER_CASE)[after] | prose.among((",", "-", "--", "—"))[after]
     goes_on |= prose.among((",", ";"))[ends - 2]
     columns = (
         starts,
@@ -179,7 +181,7 @@ def _tag_before(letters: str, start: int, end: int) -> int:
 def find_vocatives(prose: Prose, quotes: Quotes, parts_of_speech: str) -> IntArray:
     """The last tokens of the names and nouns by which a quotation calls its hearer: "Come in, my dear Ida"."""
     letters = np.frombuffer(parts_of_speech.encode("ascii"), dtype=np.uint8)
-    is_sign = np.isin(letters, list(_SIGNS.encode()))
+    is_sign = _IS_SIGN.take(letters)
     is_called = (letters == ord("N")) | prose.among(story_words.NOUN_GENDERS)
     is_filler = is_called | prose.among(story_words.TERMS_OF_ENDEARMENT)
     lasts = np.flatnonzero(is_called & shifted(is_sign, 1) & (quotes.of_token != NONE) & ~quotes.is_nested)

@@ -12,17 +12,47 @@ from fastcoref.books.namesakes import choose_among_namesakes
 from fastcoref.books.reading import Reading
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
+from fastcoref.text import english
+
+_MOST_NAMES = 20
 
 
 def who_is_who(reading: Reading, clustering: Clustering, usage: Usage) -> IntArray:
     """For each name in the text, the number of the person, or NONE."""
     forms = Forms(reading.names.table, usage)
     groups = _with_epithets(forms, _joined_by_answers(forms, forms.cluster()), clustering)
+    entities = np.append(clustering.labels, NONE)[usage.mentions]
+    if not reading.prose.is_book:
+        groups = _joined_by_model(forms, groups, reading.names.forms, entities)
     usual = np.full(len(forms.table), NONE, dtype=np.int32)
     for person, group in enumerate(groups):
         usual[group] = person
     persons = int_array(np.where(usage.is_used_for_one, usual[reading.names.forms], NONE))
-    return choose_among_namesakes(persons, forms, groups, reading, np.append(clustering.labels, NONE)[usage.mentions])
+    return choose_among_namesakes(persons, forms, groups, reading, entities)
+
+
+def _joined_by_model(forms: Forms, groups: list[Group], used: IntArray, entities: np.ndarray) -> list[Group]:
+    """In a short text the model's word stands, if nothing speaks against it: "Lady Gaga" may be "Germanotta"."""
+    persons = {form: person for person, group in enumerate(groups) for form in group}
+    firsts: dict[int, int] = {}
+    for form, entity in dict.fromkeys(zip(used.tolist(), entities.tolist(), strict=True)):
+        if form in persons and entity != NONE:
+            one, other = persons[firsts.setdefault(entity, form)], persons[form]
+            if one != other and len(groups[one]) < _MOST_NAMES and not _conflict(forms, groups[one], groups[other]):
+                persons.update(dict.fromkeys(groups[other], one))
+                groups[one], groups[other] = groups[one] + groups[other], []
+    return list(filter(None, groups))
+
+
+def _conflict(forms: Forms, ones: Group, others: Group) -> bool:
+    if forms.differ_in_gender(ones + others) or forms.apart(ones, others) > 1:
+        return True
+    for one, other in product(ones, others):
+        parts = forms.parts[one], forms.parts[other]
+        are_two_names = all(part.titles or english.is_first_name(part.given) for part in parts)
+        if (are_two_names or parts[0].surname == parts[1].surname != "") and compare(*parts) < -0.1:
+            return True
+    return any(NARRATOR in map(forms.table.__getitem__, group) for group in (ones, others)) and bool(forms.usage.spoke[ones].any() and forms.usage.spoke[others].any())
 
 
 def _joined_by_answers(forms: Forms, groups: list[Group]) -> list[Group]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from fastcoref.books.names import Form, Kind
@@ -108,6 +109,7 @@ def compare(one: Parts, other: Parts) -> float:
     return score * by_titles if by_titles > 0 else by_titles
 
 
+@lru_cache(maxsize=1 << 12)
 def compare_given(one: str, other: str) -> float:
     if one == other:
         return 1.0

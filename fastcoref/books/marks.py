@@ -92,6 +92,10 @@ def _read_marks(prose: Prose, tokens: np.ndarray) -> list[_Mark]:
 
 def _pair(marks: list[_Mark], first: int, last: int, singles_lead: bool) -> list[tuple[int, int, bool]]:
     """One paragraph's quotations at any depth, outer before inner: start, end, and whether a mark closes it."""
+    pairs = list(zip(marks[::2], marks[1::2], strict=False))
+    is_plain = (one[1:] == (two.is_double, True, False, True) and two[2:] == (False, True, True) for one, two in pairs)
+    if len(marks) % 2 == 0 and all(is_plain):  # as in nine paragraphs of ten
+        return [(one.token, two.token + 1, True) for one, two in pairs]
     found: list[tuple[int, int, bool]] = []
     pending: list[_Mark] = []
     doubles = [mark for mark in marks if mark.is_double]
@@ -100,8 +104,9 @@ def _pair(marks: list[_Mark], first: int, last: int, singles_lead: bool) -> list
 
     def abandon(depth: int, end: int) -> None:
         """An open double mark starts a quotation all the same. A single one must, by the book's habit."""
-        found.extend((m.token, end, False) for m in pending[depth:] if m.is_double or (singles_lead and m.is_sure))
-        del pending[depth:]
+        while len(pending) > depth:
+            if (mark := pending.pop()).is_double or (singles_lead and mark.is_sure):
+                found.append((mark.token, end, False))
 
     for mark, following in zip(marks, next_sure, strict=True):
         depth = next((d for d in range(len(pending) - 1, -1, -1) if pending[d].is_double == mark.is_double), None)

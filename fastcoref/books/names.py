@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from fastcoref.books.marks import MARKS
-from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.books.prose import CAPITALISED, DERIVED, INITIAL, SHOUTED, Mask, Prose, shifted
 from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.text import english, story_words
 
 _LONGEST = 7  # tokens
 _BEFORE_A_CAPITAL = (*MARKS, ".", "!", "?", ":", "(", "[", "--", "—", "")
-_FUNCTION_WORDS = english.FUNCTION_WORDS | english.NUMBERS
 _ALSO_NAMES = ("will", "may")
+_NO_NAMES = (english.FUNCTION_WORDS | english.NUMBERS | story_words.NO_NAMES | story_words.SUFFIXES).difference(_ALSO_NAMES)
 
 
 class Kind(IntEnum):
@@ -99,18 +100,18 @@ def find_names(prose: Prose) -> Names:
 
 def _name_parts(prose: Prose, is_title: Mask) -> Mask:
     """A capital shows a name, but not where any word would have one: there the rest of the text decides."""
-    has_capital = prose.spelt(lambda word: word[:1].isupper())
+    has_capital = prose.spelt(CAPITALISED)
     is_forced = shifted(prose.among(_BEFORE_A_CAPITAL), -1) | (prose.sentences != shifted(prose.sentences, -1))
-    is_forced |= prose.spelt(lambda word: word.isupper() and not word.endswith("."))
+    is_forced |= prose.spelt(SHOUTED)
     is_forced[:1] = True
-    numbers: dict[str, int] = {}
-    keys = int_array([numbers.setdefault(key, len(numbers)) for key in prose.keys])[prose.index]
-    lower, free = (np.bincount(keys[where], minlength=len(numbers)) for where in (~has_capital, has_capital & ~is_forced))
-    is_common = prose.among(_FUNCTION_WORDS.difference(_ALSO_NAMES) | story_words.NO_NAMES | story_words.SUFFIXES)
-    is_doubtful = prose.among(_ALSO_NAMES) | prose.spelt(lambda word: word.endswith(("ly", "ing")) and len(word) > 6)
+    numbers = dict(zip(prose.keys, count()))
+    keys = int_array(list(map(numbers.__getitem__, prose.keys))).take(prose.index)
+    lower, free = (np.bincount(keys[where], minlength=len(prose.keys)) for where in (~has_capital, has_capital & ~is_forced))
+    is_common = prose.among(_NO_NAMES)
+    is_doubtful = prose.among(_ALSO_NAMES) | prose.spelt(DERIVED)
     is_usual = np.where(is_doubtful, (free > lower / 4)[keys], (2 * free >= lower)[keys])
     is_part = has_capital & ~is_common & (~is_forced | is_usual)
-    is_part |= has_capital & prose.spelt(lambda word: len(word) == 2 and word[1] == "." and word != "I.")
+    is_part |= prose.spelt(INITIAL)
     is_part |= has_capital & shifted(is_title & has_capital, -1) & prose.among(["little", "young", "good", "may"])
     is_part |= is_title & (has_capital | prose.among(story_words.TITLES_IN_LOWER_CASE)) & shifted(is_part, 1)
     is_joined = shifted(prose.offsets[:, 0], 1) - shifted(prose.offsets[:, 1], -1) == 1

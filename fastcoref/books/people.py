@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastcoref.books.names import Kind
-from fastcoref.books.prose import Mask
+from fastcoref.books.prose import PLURAL, Mask
 from fastcoref.books.reading import Reading, are_people, heads_of
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
@@ -52,7 +52,7 @@ class People:
         he, she = (np.bincount(self.labels, weights * (by_word == gender), self.size) for gender in (MALE, FEMALE))
         self.genders = int_array(np.where(he > 2 * she, MALE, np.where(she > 2 * he, FEMALE, UNKNOWN)))
 
-        is_plural = prose.among(_PLURALS) | prose.spelt(lambda word: word.islower() and english.is_plural(word))
+        is_plural = prose.among(_PLURALS) | prose.spelt(PLURAL)
         is_plural = is_plural[self.heads] & ~prose.among(["his", "hers", "yours"])[self.heads]
         is_plural |= (np.append(mentions.starts[1:], NONE) == mentions.starts) & (np.append(self.heads[1:], NONE) == self.heads)
         is_other_name = np.append(names.of_kind(Kind.NAME), False)[names.of_tokens(self.heads)] & ~self.is_name

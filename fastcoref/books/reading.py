@@ -5,7 +5,7 @@ import numpy as np
 from fastcoref.books.cues import find_cues, find_vocatives, letters_of, spoken
 from fastcoref.books.marks import find_quotes
 from fastcoref.books.names import find_names
-from fastcoref.books.prose import Mask, Prose
+from fastcoref.books.prose import CAPITALISED, Mask, Prose
 from fastcoref.books.stand_ins import with_stand_ins
 from fastcoref.books.turns import find_turns
 from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
@@ -63,5 +63,6 @@ def are_people(prose: Prose, clustering: Clustering) -> Mask:
     is_pronoun = prose.among(story_words.I_WORDS | story_words.YOU_WORDS | english.PERSON_PRONOUNS)
     if clustering.types and any(clustering.types):
         return is_pronoun[heads_of(clustering.mentions)]
-    is_noun = prose.spelt(lambda word: english.is_person(word) or (word.istitle() and english.is_first_name(word.lower())))
+    is_noun = prose.among(filter(english.is_person, prose.keys))
+    is_noun |= prose.among(filter(english.is_first_name, prose.keys)) & prose.spelt(CAPITALISED)
     return (is_pronoun | is_noun)[heads_of(clustering.mentions)]

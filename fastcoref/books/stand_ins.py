@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from fastcoref.books.names import NARRATOR, Form, Kind, Names
-from fastcoref.books.prose import Mask, Prose, shifted
+from fastcoref.books.prose import NUMERAL_I, Mask, Prose, shifted
 from fastcoref.core.clustering import NONE, IntArray
 from fastcoref.text import english, story_words
 
@@ -29,7 +29,7 @@ def with_stand_ins(names: Names, prose: Prose, is_told: Mask, tags: IntArray) ->
 
 
 def _narrator(prose: Prose, is_told: Mask, tags: IntArray) -> list[int]:
-    is_numeral = prose.spelt(lambda word: word == "I.") | shifted(prose.among(english.NUMBERED_PARTS), -1)
+    is_numeral = prose.spelt(NUMERAL_I) | shifted(prose.among(english.NUMBERED_PARTS), -1)
     is_noun = prose.among(["mine"]) & shifted(prose.among(["the", "a", "gold", "coal"]), -1)
     is_own = is_told & prose.among(story_words.I_WORDS) & ~is_numeral & ~is_noun
     pronouns = np.count_nonzero(is_own | (is_told & prose.among(story_words.PRONOUN_GENDERS)))

@@ -14,6 +14,7 @@ from fastcoref.books.names import Kind
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading
+from fastcoref.books.screening import is_worth_revising
 from fastcoref.books.speakers import Attribution, attribute
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, int_array
@@ -46,11 +47,8 @@ def read_story(document: Document, clustering: Clustering) -> Story:
 def revise(
     document: Document, answer: Clustering, evidence: Evidence, *, may_add: bool
 ) -> tuple[Clustering, Evidence, Story | None]:
-    """The corrected answer, the evidence for its links, and its story. ``may_add`` allows new mentions.
-
-    Where the layout or the file gives most sentences a speaker, there is nothing to correct.
-    """
-    if 2 * sum(map(bool, document.speakers or ())) >= len(document.sentence_starts) or not len(answer.labels):
+    """The corrected answer, the evidence for its links, and its story. ``may_add`` allows new mentions."""
+    if not is_worth_revising(document, answer):
         return answer, evidence, None
     reading = Reading(document, answer)
     usage = Usage(reading, answer)

@@ -104,6 +104,8 @@ class Usage:
                 is_person[number] |= form.titles[0].name in english.GENDERED_TITLES or share[number] > 0.2
             elif story_words.OATHS.issuperset(form.words) or (is_lone and last in story_words.NOUN_GENDERS):
                 is_person[number] &= self.spoke[number] > 2
+            elif not is_lone and not form.titles and last in story_words.OFFICES:
+                is_person[number] = False  # the Prime Minister
             elif is_doubtful[number] or (last in story_words.PLACES and not form.titles and not english.is_first_name(first)):
                 is_person[number] &= speaks[number]
             elif is_lone and first in in_full:  # a name that is also a word: Rose, Small

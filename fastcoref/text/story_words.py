@@ -93,6 +93,7 @@ NO_NAMES = TERMS_OF_ENDEARMENT | _words("""
     september october november december aw gee gosh golly halloo holla holloa hoorah hooray humbug ow whoa""")
 # People swear by these, and seldom meet them.
 OATHS = _words("god heaven heavens lord gawd lawd providence christ jesus jove gad goodness nature fate devil almighty")
+OFFICES = _words("chancellor director general governor justice leader minister officer president secretary")
 PLACES = _words("""
     abbey avenue bank bay bridge castle church city club college company cottage county court farm gardens grange grove
     hall hill hospital hotel house inn island lane lodge manor mill park place river road square station street town""")
