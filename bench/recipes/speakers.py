@@ -87,9 +87,17 @@ def from_annotation(document: Document, answer: Clustering, key: Clustering, spe
     reading, people = _people(document, answer)
     features = Scene(reading, people).features()
     in_key = dict(zip(heads_of(key.mentions).tolist(), key.labels.tolist(), strict=True))
-    in_key |= {end - 1: label for start, end, label in zip(key.mentions.starts.tolist(), key.mentions.ends.tolist(), key.labels.tolist(), strict=True) if end - start <= 3 and end - 1 not in in_key}
+    in_key |= {
+        end - 1: label
+        for start, end, label in zip(
+            key.mentions.starts.tolist(), key.mentions.ends.tolist(), key.labels.tolist(), strict=True
+        )
+        if end - start <= 3 and end - 1 not in in_key
+    }
     votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for head, label in zip(people.heads[~people.is_participant].tolist(), people.labels[~people.is_participant].tolist(), strict=True):
+    for head, label in zip(
+        people.heads[~people.is_participant].tolist(), people.labels[~people.is_participant].tolist(), strict=True
+    ):
         if head in in_key:
             votes[label][in_key[head]] += 1
     meant = np.full(people.size + 1, NONE)
@@ -99,7 +107,9 @@ def from_annotation(document: Document, answer: Clustering, key: Clustering, spe
     is_right = meant[features.people] == wanted[:, None]
     by_name = is_right & (people.names[features.people] > 0)
     is_right = np.where(by_name[:, 1:].any(axis=1, keepdims=True), by_name, is_right)
-    return Example(features, _allowed(is_right, (wanted != NONE) & is_right[:, 1:].any(axis=1)), np.ones_like(is_right), _ANNOTATED)
+    return Example(
+        features, _allowed(is_right, (wanted != NONE) & is_right[:, 1:].any(axis=1)), np.ones_like(is_right), _ANNOTATED
+    )
 
 
 def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
@@ -107,9 +117,23 @@ def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
         (document,) = fastcoref.read(path)
         assert document.gold is not None
         starts, gold = document.sentence_starts.tolist(), document.gold
-        label_of = dict(zip(zip(gold.mentions.starts.tolist(), gold.mentions.ends.tolist(), strict=True), gold.labels.tolist(), strict=True))
-        rows = [line.split("\t") for folder in ("tsv", "quotations") for line in (data / "litbank" / folder / f"{path.stem}.ann").read_text(encoding="utf-8").splitlines()]
-        spans = {row[1]: (starts[int(row[2])] + int(row[3]), starts[int(row[4])] + int(row[5]) + 1) for row in rows if row[0] in ("MENTION", "QUOTE")}
+        label_of = dict(
+            zip(
+                zip(gold.mentions.starts.tolist(), gold.mentions.ends.tolist(), strict=True),
+                gold.labels.tolist(),
+                strict=True,
+            )
+        )
+        rows = [
+            line.split("\t")
+            for folder in ("tsv", "quotations")
+            for line in (data / "litbank" / folder / f"{path.stem}.ann").read_text(encoding="utf-8").splitlines()
+        ]
+        spans = {
+            row[1]: (starts[int(row[2])] + int(row[3]), starts[int(row[4])] + int(row[5]) + 1)
+            for row in rows
+            if row[0] in ("MENTION", "QUOTE")
+        }
         entities = {row[2]: label_of.get(spans.get(row[1], (0, 0)), NONE) for row in rows if row[0] == "COREF"}
         speakers = np.full(len(document.words), NONE)
         for row in rows:
@@ -127,8 +151,12 @@ def gum(folder: Path) -> Iterator[tuple[Document, np.ndarray]]:
         subjects = {int(parents[head]): label for head, label in label_at.items() if document.deprels[head] == "nsubj"}
         speakers = np.full(len(words), NONE)
         for start, end in zip(quotes.starts.tolist(), quotes.ends.tolist(), strict=True):
-            verbs = [verb for verb in parents[start:end].tolist() if not start <= verb < end and words[verb] in SPEECH_VERBS]
-            own = [token for token in range(start, end) if words[token].lower() in I_WORDS and not quotes.is_nested[token]]
+            verbs = [
+                verb for verb in parents[start:end].tolist() if not start <= verb < end and words[verb] in SPEECH_VERBS
+            ]
+            own = [
+                token for token in range(start, end) if words[token].lower() in I_WORDS and not quotes.is_nested[token]
+            ]
             found = [*(subjects.get(verb, NONE) for verb in verbs), *(label_at.get(token, NONE) for token in own), NONE]
             speakers[start:end] = found[0]
         yield document, speakers
@@ -159,7 +187,9 @@ def excerpts(resolver: fastcoref.Resolver, data: Path) -> Iterator[tuple[Documen
     for text in _texts(data):
         paragraphs = re.split(r"\n\s*\n", text)
         is_speech = [paragraph.lstrip()[:1] in "\"“‘'" for paragraph in paragraphs]
-        starts = [place for place in range(len(paragraphs)) if not is_speech[place] and sum(is_speech[place : place + 5]) >= 3]
+        starts = [
+            place for place in range(len(paragraphs)) if not is_speech[place] and sum(is_speech[place : place + 5]) >= 3
+        ]
         for number, start in enumerate(starts[:: max(1, len(starts) // _EXCERPTS)]):
             yield _resolved(resolver, "\n\n".join(paragraphs[start : start + 6 + number % 10]))
 
@@ -210,7 +240,10 @@ def fit(examples: list[Example], start: dict[str, Table], iterations: int = _ITE
     steps = _one_hot([example.features.of_steps for example in examples])
     origin, split = np.concatenate([table.ravel() for table in start.values()]), 2 * candidates.shape[1]
     # A feature that fires on every row would otherwise set the size of all steps.
-    counts = [np.repeat(matrix.sum(axis=0) / rows, width) for matrix, rows, width in ((candidates, 12, 2), (steps, 3, turn_taking.MOVES))]
+    counts = [
+        np.repeat(matrix.sum(axis=0) / rows, width)
+        for matrix, rows, width in ((candidates, 12, 2), (steps, 3, turn_taking.MOVES))
+    ]
     scale = 1 / np.sqrt(10 * _PENALTY + np.concatenate(counts))
 
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
@@ -224,7 +257,9 @@ def fit(examples: list[Example], start: dict[str, Table], iterations: int = _ITE
             speaking, hearing = (roles[rows, :, role] * (people != NONE) for role in (0, 1))
             free = turn_taking.marginals(people, speaking, hearing, moves[rows])
             known = turn_taking.marginals(people, speaking * example.speakers, hearing * example.hearers, moves[rows])
-            roles[rows, :, 0], roles[rows, :, 1], moves[rows], gap = (example.weight * (a - b) for a, b in zip(free, known, strict=True))
+            roles[rows, :, 0], roles[rows, :, 1], moves[rows], gap = (
+                example.weight * (a - b) for a, b in zip(free, known, strict=True)
+            )
             total += gap
         slopes = (candidates.T @ roles.reshape(-1, 2).astype(np.float32), steps.T @ moves.astype(np.float32))
         return total, (np.concatenate([slope.ravel() for slope in slopes]) + _PENALTY * shift) * scale

@@ -77,7 +77,9 @@ class Cast:
             cluster = self._cluster(member.mention)
             assert cluster is not None
             name, lines = member.name or cluster.name, tuple(spoken[id(cluster)])
-            found.setdefault(id(cluster), Character(name, member.aliases, member.pronouns, cluster, lines, member.is_narrator))
+            found.setdefault(
+                id(cluster), Character(name, member.aliases, member.pronouns, cluster, lines, member.is_narrator)
+            )
         self.characters = sorted(found.values(), key=lambda one: (-len(one.cluster), one.cluster[0].start))
 
     def _cluster(self, mention: int) -> Cluster | None:

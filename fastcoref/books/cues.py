@@ -73,7 +73,7 @@ def letters_of(prose: Prose, names: Names, heads: IntArray, is_person: Mask) -> 
     letters[prose.spelt(PAST)] = ord("d")
     letters[prose.spelt(ADVERB)] = ord("a")
     letters[heads] = ord("t")
-    letters[heads[is_person]] = ord("n")
+    letters[is_person] = ord("n")
     listed = prose.values(_LETTER_OF)
     letters = np.where(listed > 0, listed, letters)
     letters[names.covered(len(prose))] = ord("N")
@@ -85,15 +85,23 @@ def spoken(quotes: Quotes, prose: Prose, letters: str) -> Quotes:
     lows = np.searchsorted(prose.sentences, prose.sentences[quotes.starts]).tolist()
     highs = np.searchsorted(prose.sentences, prose.sentences[quotes.ends - 1], "right").tolist()
     kept = np.zeros(len(quotes), dtype=np.bool_)
-    for number, (start, end, low, high) in enumerate(zip(quotes.starts.tolist(), quotes.ends.tolist(), lows, highs, strict=True)):
+    for number, (start, end, low, high) in enumerate(
+        zip(quotes.starts.tolist(), quotes.ends.tolist(), lows, highs, strict=True)
+    ):
         in_a_phrase = start > low and letters[start - 1] not in _SIGNS + "v"
         if in_a_phrase:
-            kept[number] = end - start > 12 or "v" in letters[max(low, start - 30) : start] + letters[end : min(high, end + 8)]
+            kept[number] = (
+                end - start > 12 or "v" in letters[max(low, start - 30) : start] + letters[end : min(high, end + 8)]
+            )
         else:
             kept[number] = end - start > 6 or start == low or letters[start - 1] == "v" or letters[end - 2] in _SIGNS
     numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)
     return Quotes(
-        quotes.starts[kept], quotes.ends[kept], quotes.is_closed[kept], int_array(numbers[quotes.of_token]), quotes.is_nested
+        quotes.starts[kept],
+        quotes.ends[kept],
+        quotes.is_closed[kept],
+        int_array(numbers[quotes.of_token]),
+        quotes.is_nested,
     )
 
 
@@ -106,20 +114,24 @@ def find_cues(prose: Prose, quotes: Quotes, letters: str) -> Cues:
     previous, following = np.append(0, ends[:-1])[: len(ends)], np.append(starts[1:], len(prose))[: len(ends)]
     last_told = np.maximum(starts - 1, 0)
     after = np.minimum(ends, len(prose) - 1)
-    goes_on = prose.spelt(LOWER_CASE)[after] | prose.among((",", "-", "--", "—"))[after]
-    goes_on |= prose.among((",", ";"))[ends - 2]
+    goes_on = prose.spelt(LOWER_CASE)[after] | prose.among((",", "-", "--", "—"), after)
+    goes_on |= prose.among((",", ";"), ends - 2)
     columns = (
         starts,
         ends,
         np.minimum.reduce([following, prose.paragraph_starts[prose.paragraphs[starts] + 1], ends + _LONGEST_TAG]),
-        np.maximum.reduce([previous, np.searchsorted(prose.sentences, prose.sentences[last_told]), starts - 2 * _LONGEST_TAG]),
+        np.maximum.reduce(
+            [previous, np.searchsorted(prose.sentences, prose.sentences[last_told]), starts - 2 * _LONGEST_TAG]
+        ),
         np.maximum(previous, prose.paragraph_starts[prose.paragraphs[last_told]]),
         previous,
         goes_on,
-        prose.among(".")[ends - 2],
+        prose.among(".", ends - 2),
     )
     rows: list[tuple[int, ...]] = []
-    for start, end, limit, sentence, paragraph, last_end, runs_on, has_stop in zip(*(c.tolist() for c in columns), strict=True):
+    for start, end, limit, sentence, paragraph, last_end, runs_on, has_stop in zip(
+        *(c.tolist() for c in columns), strict=True
+    ):
         tag_after = tag_before = subject_after = subject_before = opening = addressed = NONE
         if end < limit:
             tag = _tag_after(letters, end, limit, runs_on, has_stop)
@@ -189,4 +201,4 @@ def find_vocatives(prose: Prose, quotes: Quotes, parts_of_speech: str) -> IntArr
     befores = np.append(others, 0)[np.searchsorted(others, lasts) - 1]
     is_set_off = (is_sign | prose.among(("oh", "o", "ah", "yes", "no", "well", "now")))[befores]
     in_a_list = (letters[befores] == ord(",")) & (letters[befores - 1] == ord("N"))
-    return int_array(lasts[is_set_off & ~in_a_list & ~prose.among(story_words.OATHS)[lasts]])
+    return int_array(lasts[is_set_off & ~in_a_list & ~prose.among(story_words.OATHS, lasts)])

@@ -114,8 +114,15 @@ class Scene:
 
     def features(self) -> Features:
         people = self._candidates()
-        of_candidates = {name: np.broadcast_to(values, people.shape).astype(np.uint8) for name, values in self._of_candidates(people)}
-        return Features(people, of_candidates, {name: values.astype(np.uint8) for name, values in self._of_steps()}, self._reading.prose.is_book)
+        of_candidates = {
+            name: np.broadcast_to(values, people.shape).astype(np.uint8) for name, values in self._of_candidates(people)
+        }
+        return Features(
+            people,
+            of_candidates,
+            {name: values.astype(np.uint8) for name, values in self._of_steps()},
+            self._reading.prose.is_book,
+        )
 
     def _candidates(self) -> IntArray:
         """The first few distinct entities of a list, the likeliest first."""
@@ -130,7 +137,9 @@ class Scene:
         ])  # fmt: skip
         order = np.argsort(offered, axis=1, kind="stable")
         is_unwanted = np.empty(offered.shape, dtype=np.bool_)
-        np.put_along_axis(is_unwanted, order, np.diff(np.take_along_axis(offered, order, 1), prepend=_ANYONE - 1) == 0, 1)
+        np.put_along_axis(
+            is_unwanted, order, np.diff(np.take_along_axis(offered, order, 1), prepend=_ANYONE - 1) == 0, 1
+        )
         is_unwanted |= offered == NONE
         offered[is_unwanted] = NONE
         return int_array(np.take_along_axis(offered, np.argsort(is_unwanted, axis=1, kind="stable")[:, :CANDIDATES], 1))
@@ -148,28 +157,39 @@ class Scene:
         def agree(wanted: np.ndarray, have: np.ndarray) -> np.ndarray:
             return np.where(wanted[:, None] == 0, 0, np.select([have == wanted[:, None], have == 0], [1, 2], 3))
 
-        standing = np.select([entities == NONE, genders == _NARRATOR, is_named, people.is_described[entities]], [0, 1, 2, 3], 4)
+        standing = np.select(
+            [entities == NONE, genders == _NARRATOR, is_named, people.is_described[entities]], [0, 1, 2, 3], 4
+        )
         yield "standing", standing * 2 + prose.is_book
         yield "standing, by tag", standing * _KINDS + kinds
         yield "mentions", _bucket(people.counts[entities], 2, 4, 10, 30, 100)
         yield "is the tag", are(self.tags) * (kinds * 3 + np.minimum(4 - standing, 2))
         is_described = self.kinds == BY_DESCRIPTION
         before = np.maximum(turns.tags[:, None] - np.arange(1, 4), 0)
-        owners = np.where(prose.among(_POSSESSIVES)[before] & is_described[:, None], before, NONE).max(axis=1)
-        is_indefinite = prose.among(["a", "an", "another"])[before].any(axis=1)
-        sort = np.select([owners != NONE, is_indefinite, prose.among(story_words.ANYONE)[turns.tags]], [0, 1, 2], 3)
-        yield "is the description", (are(self.tags) & is_described[:, None]) * (1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book)
+        owners = np.where(prose.among(_POSSESSIVES, before) & is_described[:, None], before, NONE).max(axis=1)
+        is_indefinite = prose.among(["a", "an", "another"], before).any(axis=1)
+        sort = np.select([owners != NONE, is_indefinite, prose.among(story_words.ANYONE, turns.tags)], [0, 1, 2], 3)
+        yield (
+            "is the description",
+            (are(self.tags) & is_described[:, None]) * (1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book),
+        )
         yield "owns the description", are(people.entity_at(owners))
         yield "is the pronoun", (are(self.tags) & (kinds == BY_PRONOUN)) * (1 + is_named * 2 + prose.is_book)
         yield "gender of the tag", agree(self._tag_genders, genders)
-        leads_in = ~prose.among([".", "!", "?"])[turns.starts - 1]
+        leads_in = ~prose.among([".", "!", "?"], turns.starts - 1)
         manner = np.select([self.kinds == HIDDEN, self.kinds != UNTAGGED, leads_in], [3, 2, 1], 0)
-        for name, tokens in (("subject before", turns.subject_before), ("opening subject", turns.opening_subject), ("subject after", turns.subject_after)):
+        for name, tokens in (
+            ("subject before", turns.subject_before),
+            ("opening subject", turns.opening_subject),
+            ("subject after", turns.subject_after),
+        ):
             in_paragraph = np.where(prose.has_paragraphs, prose.paragraphs[tokens] == prose.paragraphs[turns.starts], 2)
             by_name = np.append(people.is_name, False)[people.mention_at(tokens)]
             yield name, are(people.entity_at(tokens)) * (1 + manner * 6 + in_paragraph * 2 + by_name)[:, None]
             if name != "opening subject":
-                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * ((tokens != NONE) & (in_paragraph == 1) & (manner < 2))
+                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * (
+                    (tokens != NONE) & (in_paragraph == 1) & (manner < 2)
+                )
                 yield f"gender of the {name}", agree(wanted, genders)
         yield "is spoken to", are(people.entity_at(turns.addressed))
 
@@ -212,7 +232,12 @@ class Scene:
         was_short = shifted(turns.ends - turns.starts, -1) < 25
         setting = np.select(
             [is_open, np.full(len(turns), not prose.has_paragraphs), paragraphs == 0, paragraphs == 1],
-            [was_short, 2 + _bucket(gaps, 1, 8, 30, 120), 7 + _bucket(gaps, 1, 60), 10 + _bucket(gaps, 1, 12, 50) + 4 * ~opens_paragraph],
+            [
+                was_short,
+                2 + _bucket(gaps, 1, 8, 30, 120),
+                7 + _bucket(gaps, 1, 60),
+                10 + _bucket(gaps, 1, 12, 50) + 4 * ~opens_paragraph,
+            ],
             18 + _bucket(gaps, 20, 50, 120, 300, 800),
         )
         yield "setting", setting
@@ -220,7 +245,9 @@ class Scene:
         has_action = (self.kinds == UNTAGGED) & (~opens_paragraph | (turns.subject_after != NONE))
         yield "tag", np.where(has_action, _KINDS, self.kinds) * 3 + np.where(paragraphs > 1, 2, is_next)
         yield "tag before", _at(self.kinds, -1, 0) * 2 + is_next
-        yield "question", prose.among(["?"])[np.maximum(ends - 2, 0)] * (1 + is_next)
-        verbs = prose.values(dict.fromkeys(story_words.CONTINUING_VERBS, 1) | dict.fromkeys(story_words.ANSWERING_VERBS, 2))
+        yield "question", prose.among(["?"], np.maximum(ends - 2, 0)) * (1 + is_next)
+        verbs = prose.values(
+            dict.fromkeys(story_words.CONTINUING_VERBS, 1) | dict.fromkeys(story_words.ANSWERING_VERBS, 2)
+        )
         near = np.clip(turns.tags[:, None] + np.arange(-3, 3), 0, len(prose) - 1)
         yield "verb", (verbs[near] * ~reading.is_quoted[near]).max(axis=1) * (turns.tags != NONE)

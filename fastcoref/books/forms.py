@@ -92,7 +92,9 @@ class Forms:
 
     def weight(self, ones: Group, others: Group) -> float:
         """For one person rather than two. Likeness counts for more between common names, and so do the text's signs."""
-        scores = {(a, b): self.likes[a].get(b) or compare(self.parts[a], self.parts[b]) for a, b in product(ones, others)}
+        scores = {
+            (a, b): self.likes[a].get(b) or compare(self.parts[a], self.parts[b]) for a, b in product(ones, others)
+        }
         best, worst = max(scores.values()), min(scores.values())
         if worst == BARRED:
             return BARRED
@@ -113,7 +115,11 @@ class Forms:
         """A text that says both "Mr. Tilney" and "General Tilney" all along means two men. But a boy grows up."""
         first, second = self.parts[one], self.parts[other]
         is_one_family = first.surname == second.surname != "" and first.titles | second.titles != {"mr", "master"}
-        return is_one_family and (score < 0 or first.titles | second.titles == {"miss", "aunt"}) and min(self.counts[one], self.counts[other]) >= _HABIT
+        return (
+            is_one_family
+            and (score < 0 or first.titles | second.titles == {"miss", "aunt"})
+            and min(self.counts[one], self.counts[other]) >= _HABIT
+        )
 
     def _claim(self, full: Group, short: Group) -> float:
         """How far someone with a given name has a right to a title and a surname alone.
@@ -124,16 +130,26 @@ class Forms:
         if any(self.parts[form].given or self.parts[form].husband for form in short):
             return 1.0
         titles = frozenset().union(*(self.parts[form].titles for form in short)) & {"mr", "mrs", "miss"}
-        marked = [form for form in full if self.parts[form].titles & titles and (self.parts[form].given or self.parts[form].husband)]
+        marked = [
+            form
+            for form in full
+            if self.parts[form].titles & titles and (self.parts[form].given or self.parts[form].husband)
+        ]
         in_full = self.count([form for form in marked if self.parts[form].surname])
-        if in_full >= 2 * _HABIT and self.count([form for form in short if self.parts[form].titles]) > 2.5 * self.count(full):
+        if in_full >= 2 * _HABIT and self.count([form for form in short if self.parts[form].titles]) > 2.5 * self.count(
+            full
+        ):
             return -0.5
         return 1 - 0.3 * self.count(marked) / (self.count(marked) + _HABIT)
 
     def _by_family(self, full: Group, short: Group) -> float:
         """A surname that one person bears is surely theirs. In a family, the narrator keeps to one name for each."""
         surname = self.parts[short[0]].surname
-        if not surname or any(self.parts[form].given for form in short) or not any(self.parts[form].given for form in full):
+        if (
+            not surname
+            or any(self.parts[form].given for form in short)
+            or not any(self.parts[form].given for form in full)
+        ):
             return 1.0
         if self._bearers[surname] <= {*full, *short}:
             return 2.0

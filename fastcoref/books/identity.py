@@ -52,7 +52,9 @@ def _conflict(forms: Forms, ones: Group, others: Group) -> bool:
         are_two_names = all(part.titles or english.is_first_name(part.given) for part in parts)
         if (are_two_names or parts[0].surname == parts[1].surname != "") and compare(*parts) < -0.1:
             return True
-    return any(NARRATOR in map(forms.table.__getitem__, group) for group in (ones, others)) and bool(forms.usage.spoke[ones].any() and forms.usage.spoke[others].any())
+    return any(NARRATOR in map(forms.table.__getitem__, group) for group in (ones, others)) and bool(
+        forms.usage.spoke[ones].any() and forms.usage.spoke[others].any()
+    )
 
 
 def _joined_by_answers(forms: Forms, groups: list[Group]) -> list[Group]:
@@ -98,7 +100,7 @@ def _answers_to(forms: Forms, called: Group, answering: Group, count: int, total
 
 
 def _with_epithets(forms: Forms, groups: list[Group], clustering: Clustering) -> list[Group]:
-    """"The doctor" is the one who bears that title, and "the beadle" whoever the model mostly takes him for.
+    """ "The doctor" is the one who bears that title, and "the beadle" whoever the model mostly takes him for.
 
     An epithet that fits no one is left to the model.
     """
@@ -115,10 +117,16 @@ def _with_epithets(forms: Forms, groups: list[Group], clustering: Clustering) ->
         counts = votes[epithet]
         for form, person in persons.items():
             if forms.parts[epithet].titles & forms.parts[form].titles:
-                counts[person] += round(2 * min(forms.counts[form], 10) * forms.usage.nearness([epithet], groups[person]))
+                counts[person] += round(
+                    2 * min(forms.counts[form], 10) * forms.usage.nearness([epithet], groups[person])
+                )
         for person, count in counts.most_common(1):
             group = groups[person]
             is_clear = count >= 3 and 2 * count > counts.total() and forms.apart([epithet], group) < 3 + count / 2
-            if is_clear and not forms.differ_in_gender([epithet, *group]) and forms.usage.nearness([epithet], group) > 0.7:
+            if (
+                is_clear
+                and not forms.differ_in_gender([epithet, *group])
+                and forms.usage.nearness([epithet], group) > 0.7
+            ):
                 group.append(epithet)
     return groups

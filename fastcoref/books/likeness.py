@@ -75,7 +75,9 @@ def _parts(form: Form, gender: int, as_given: Counter[str]) -> Parts:
 
 def keys_of(parts: Parts) -> set[str]:
     """Two forms that ``compare`` may favour share one of these."""
-    keys = {word[: 2 if "'" in word[:3] else 3] for word in (parts.given, parts.surname, parts.husband) if len(word) > 1}
+    keys = {
+        word[: 2 if "'" in word[:3] else 3] for word in (parts.given, parts.surname, parts.husband) if len(word) > 1
+    }
     return keys | {parts.given[:2]} - {""} | {name[:3] for name in story_words.formal_names().get(parts.given, ())}
 
 
@@ -173,4 +175,7 @@ def _is_misspelt(one: str, other: str) -> bool:
         return False
     same = next((place for place, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     is_one_edit = short[same + (len(short) == len(long)) :] == long[same + 1 :]
-    return is_one_edit and english.gender_of_first_name(one) in ("", english.gender_of_first_name(other) or english.gender_of_first_name(one))
+    return is_one_edit and english.gender_of_first_name(one) in (
+        "",
+        english.gender_of_first_name(other) or english.gender_of_first_name(one),
+    )

@@ -68,7 +68,9 @@ def _read_marks(prose: Prose, tokens: np.ndarray) -> list[_Mark]:
     """A straight mark opens or closes by the side on which it touches a word."""
     text, marks = prose.text, []
     before_elision = shifted(prose.among(ELISIONS), 1)[tokens].tolist()
-    for token, (start, end), elides in zip(tokens.tolist(), prose.offsets[tokens].tolist(), before_elision, strict=True):
+    for token, (start, end), elides in zip(
+        tokens.tolist(), prose.offsets[tokens].tolist(), before_elision, strict=True
+    ):
         sign, left, right = text[start:end], text[start - 1 : start] or " ", text[end : end + 1] or " "
         is_double = sign in _DOUBLE
         if sign[0] in _OPENING or (sign == "“" and not (right.isspace() and not left.isspace())):

@@ -16,7 +16,9 @@ from fastcoref.text import english, story_words
 _LONGEST = 7  # tokens
 _BEFORE_A_CAPITAL = (*MARKS, ".", "!", "?", ":", "(", "[", "--", "—", "")
 _ALSO_NAMES = ("will", "may")
-_NO_NAMES = (english.FUNCTION_WORDS | english.NUMBERS | story_words.NO_NAMES | story_words.SUFFIXES).difference(_ALSO_NAMES)
+_NO_NAMES = (english.FUNCTION_WORDS | english.NUMBERS | story_words.NO_NAMES | story_words.SUFFIXES).difference(
+    _ALSO_NAMES
+)
 
 
 class Kind(IntEnum):
@@ -106,7 +108,9 @@ def _name_parts(prose: Prose, is_title: Mask) -> Mask:
     is_forced[:1] = True
     numbers = dict(zip(prose.keys, count()))
     keys = int_array(list(map(numbers.__getitem__, prose.keys))).take(prose.index)
-    lower, free = (np.bincount(keys[where], minlength=len(prose.keys)) for where in (~has_capital, has_capital & ~is_forced))
+    lower, free = (
+        np.bincount(keys[where], minlength=len(prose.keys)) for where in (~has_capital, has_capital & ~is_forced)
+    )
     is_common = prose.among(_NO_NAMES)
     is_doubtful = prose.among(_ALSO_NAMES) | prose.spelt(DERIVED)
     is_usual = np.where(is_doubtful, (free > lower / 4)[keys], (2 * free >= lower)[keys])

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastcoref.books.names import Kind
 from fastcoref.books.prose import PLURAL, Mask
-from fastcoref.books.reading import Reading, are_people, heads_of
+from fastcoref.books.reading import Reading, heads_of
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import english, story_words
@@ -33,8 +33,8 @@ class People:
 
         self.is_name = np.zeros(len(mentions), dtype=np.bool_)  # by mention, as are the next two
         self.is_name[named] = True
-        self.is_participant = prose.among(story_words.I_WORDS | story_words.YOU_WORDS)[self.heads] & ~self.is_name
-        self.is_pronoun = prose.among(english.PRONOUNS | english.REFLEXIVES)[self.heads] & ~self.is_name
+        self.is_participant = prose.among(story_words.I_WORDS | story_words.YOU_WORDS, self.heads) & ~self.is_name
+        self.is_pronoun = prose.among(english.PRONOUNS | english.REFLEXIVES, self.heads) & ~self.is_name
 
         self.counts = self.count(slice(None))
         self.names = self.count(self.is_name)
@@ -53,10 +53,12 @@ class People:
         self.genders = int_array(np.where(he > 2 * she, MALE, np.where(she > 2 * he, FEMALE, UNKNOWN)))
 
         is_plural = prose.among(_PLURALS) | prose.spelt(PLURAL)
-        is_plural = is_plural[self.heads] & ~prose.among(["his", "hers", "yours"])[self.heads]
-        is_plural |= (np.append(mentions.starts[1:], NONE) == mentions.starts) & (np.append(self.heads[1:], NONE) == self.heads)
+        is_plural = is_plural[self.heads] & ~prose.among(["his", "hers", "yours"], self.heads)
+        is_plural |= (np.append(mentions.starts[1:], NONE) == mentions.starts) & (
+            np.append(self.heads[1:], NONE) == self.heads
+        )
         is_other_name = np.append(names.of_kind(Kind.NAME), False)[names.of_tokens(self.heads)] & ~self.is_name
-        is_one = (are_people(prose, clustering) & ~is_plural & ~is_other_name) | self.is_name
+        is_one = (reading.is_person[self.heads] & ~is_plural & ~is_other_name) | self.is_name
         self.is_person: Mask = (2 * self.count(is_one) > self.counts) | (4 * self.names > self.counts)
         self.is_person[self.entity_at(int_array(reading.labels))] = True
         self.is_person[NONE] = False

@@ -16,13 +16,17 @@ from fastcoref.text import english
 Mask = NDArray[np.bool_]
 
 # Ways of spelling a word.
-CAPITALISED, SHOUTED, LOWER_CASE, INITIAL, NUMERAL_I, OPENING_MARK, PAST, ADVERB, PLURAL, DERIVED = (1 << n for n in range(10))
+CAPITALISED, SHOUTED, LOWER_CASE, INITIAL, NUMERAL_I, OPENING_MARK, PAST, ADVERB, PLURAL, DERIVED = (
+    1 << n for n in range(10)
+)
 
 _BOOK = 20_000  # tokens. In a shorter text, a model sees enough of the whole to be trusted further
 _NO_WORDS = WordTable(np.zeros(0, dtype=np.uint64))
 _PLAIN = str.maketrans({"’": "'", FILLER: None, "_": None})
 _OPENS_A_QUOTATION = "\"“'‘«„"
-_GUTENBERG_START = re.compile(r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{0,3}|\*END\*THE SMALL PRINT.*")
+_GUTENBERG_START = re.compile(
+    r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{0,3}|\*END\*THE SMALL PRINT.*"
+)
 _GUTENBERG_CREDIT = re.compile(r"\s*(?:Produced|E-?text prepared|Transcribed|This e\w+ was) .{0,600}?\n\s*\n", re.S)
 _GUTENBERG_END = re.compile(r"END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:the |this |The )?Project Gutenberg")
 
@@ -103,7 +107,9 @@ def _read_word(written: str) -> tuple[str, int]:
         spelling |= ADVERB * (word.endswith("ly") and english.is_adverb(word))
     else:
         spelling = CAPITALISED * word[:1].isupper() | OPENING_MARK * (word[:1] in _OPENS_A_QUOTATION)
-        spelling |= SHOUTED * (word.isupper() and not word.endswith(".")) | DERIVED * (len(word) > 6 and word.endswith(("ly", "ing")))
+        spelling |= SHOUTED * (word.isupper() and not word.endswith(".")) | DERIVED * (
+            len(word) > 6 and word.endswith(("ly", "ing"))
+        )
         spelling |= (NUMERAL_I if word == "I." else INITIAL) * (len(word) == 2 and word[0].isupper() and word[1] == ".")
     return word.lower().rstrip(".") or word, spelling
 

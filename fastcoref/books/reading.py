@@ -19,7 +19,10 @@ class Reading:
     def __init__(self, document: Document, clustering: Clustering) -> None:
         self.prose = prose = Prose(document)
         names = find_names(prose)
-        self.letters = letters_of(prose, names, heads_of(clustering.mentions), are_people(prose, clustering))
+        heads = heads_of(clustering.mentions)
+        self.is_person = np.zeros(len(prose), dtype=np.bool_)  # whether a token is the head of a mention of one
+        self.is_person[heads[_are_people(prose, clustering)]] = True
+        self.letters = letters_of(prose, names, heads, self.is_person)
         marked = find_quotes(prose)
         self.quotes = spoken(marked, prose, self.letters)
         self.is_quoted = marked.of_token != NONE
@@ -42,7 +45,9 @@ class Reading:
         rows = names.of_tokens(heads_of(mentions))
         inside = np.flatnonzero(rows != NONE)
         rows, ends = rows[inside], mentions.ends[inside]
-        goes_on = np.append(self.prose.among(english.COORDINATORS), False)[names.ends[rows]]  # "Ida and Tom"
+        goes_on = self.prose.among(
+            english.COORDINATORS, np.minimum(names.ends[rows], len(self.prose) - 1)
+        )  # "Ida and Tom"
         fits = (ends == names.ends[rows]) | ((ends > names.ends[rows]) & ~goes_on)
         inside, rows = inside[fits], rows[fits]
         order = np.lexsort((mentions.ends[inside] - mentions.starts[inside], rows))
@@ -56,7 +61,7 @@ def heads_of(mentions: Mentions) -> IntArray:
     return int_array(np.where(mentions.heads == NONE, mentions.ends - 1, mentions.heads))
 
 
-def are_people(prose: Prose, clustering: Clustering) -> Mask:
+def _are_people(prose: Prose, clustering: Clustering) -> Mask:
     """For each mention, by the type that the model gave it; or by its head, if the model knows no people."""
     if clustering.types and "person" in clustering.types:
         return np.fromiter(map("person".__eq__, clustering.types), dtype=np.bool_, count=len(clustering.types))

@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastcoref.books.prose import Mask
-from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array, mention_order, number_by_appearance
+from fastcoref.core.clustering import (
+    NONE,
+    Clustering,
+    IntArray,
+    Mentions,
+    int_array,
+    mention_order,
+    number_by_appearance,
+)
 
 _REJOINED = 0.75  # the probability of a link that stands in for one that was cut
 
@@ -50,7 +58,9 @@ def roots(antecedents: IntArray, is_root: Mask) -> NDArray[np.intp]:
     return found
 
 
-def relabelled(clustering: Clustering, labels: np.ndarray, sureness: np.ndarray, is_anchor: Mask) -> tuple[Clustering, Mask]:
+def relabelled(
+    clustering: Clustering, labels: np.ndarray, sureness: np.ndarray, is_anchor: Mask
+) -> tuple[Clustering, Mask]:
     """The clustering with other labels, and which mentions have a new link.
 
     A link within an entity stays. Any other mention links to its entity's latest anchor, or else latest mention, with
@@ -70,5 +80,7 @@ def relabelled(clustering: Clustering, labels: np.ndarray, sureness: np.ndarray,
     antecedents = np.where(is_new, offered, old)
     probabilities = np.where(np.isnan(sureness), np.nan_to_num(sureness, nan=_REJOINED)[antecedents], sureness)
     probabilities = np.where(antecedents == NONE, np.nan, np.where(is_new, probabilities, clustering.probabilities))
-    changed = replace(clustering, labels=labels, antecedents=int_array(antecedents), probabilities=probabilities.astype(np.float32))
+    changed = replace(
+        clustering, labels=labels, antecedents=int_array(antecedents), probabilities=probabilities.astype(np.float32)
+    )
     return changed, is_new & (antecedents != NONE)

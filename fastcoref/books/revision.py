@@ -6,7 +6,7 @@ from fastcoref.books.events import Events
 from fastcoref.books.names import Kind
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
-from fastcoref.books.reading import Reading, are_people, heads_of
+from fastcoref.books.reading import Reading, heads_of
 from fastcoref.books.relinking import relabelled, roots, with_mentions
 from fastcoref.books.speakers import Attribution
 from fastcoref.books.usage import Usage
@@ -19,13 +19,21 @@ _RECURRING = 3  # times that a name must stand, to be a mention where the model 
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
 
-def by_names(reading: Reading, usage: Usage, answer: Clustering, persons: IntArray, may_add: bool) -> tuple[Clustering, IntArray, Mask]:
+def by_names(
+    reading: Reading, usage: Usage, answer: Clustering, persons: IntArray, may_add: bool
+) -> tuple[Clustering, IntArray, Mask]:
     """Returns the clustering, each mention's index in the answer or NONE, and which have a new link.
 
     Each name goes to its person. Any other mention follows the link that the model gave it.
     """
     names = reading.names
-    is_missed = (persons != NONE) & (usage.mentions == NONE) & names.of_kind(Kind.NAME, Kind.NARRATOR) & (usage.counts[names.forms] >= _RECURRING) & may_add
+    is_missed = (
+        (persons != NONE)
+        & (usage.mentions == NONE)
+        & names.of_kind(Kind.NAME, Kind.NARRATOR)
+        & (usage.counts[names.forms] >= _RECURRING)
+        & may_add
+    )
     clustering, origins = with_mentions(answer, names.starts[is_missed], names.ends[is_missed])
     assert clustering.antecedents is not None
     mentions = usage.mentions if clustering is answer else reading.mentions_of_names(clustering.mentions)
@@ -39,7 +47,7 @@ def by_names(reading: Reading, usage: Usage, answer: Clustering, persons: IntArr
     root = roots(antecedents, is_name)
     if reading.prose.is_book:
         # "The girl" may be the girl of some chapters ago, but only if she is named on these pages too.
-        is_far = ~is_name & (heads - heads[antecedents] > _FURTHEST) & are_people(reading.prose, clustering)
+        is_far = ~is_name & (heads - heads[antecedents] > _FURTHEST) & reading.is_person[heads]
         far, naming = np.flatnonzero(is_far), Events(heads[named], entities[named])
         who, places = entities[root[far], None], heads[far]
         is_far[far] = np.minimum(naming.since(who, places), naming.until(who, places))[:, 0] > 2 * _FURTHEST
@@ -71,7 +79,7 @@ def by_speakers(reading: Reading, people: People, said: Attribution, clustering:
     turn = reading.turn_of(heads)
     is_own = (turn != NONE) & ~reading.quotes.is_nested[heads] & people.is_participant
     is_own &= clustering.mentions.ends - clustering.mentions.starts == 1
-    is_first_person = prose.among(story_words.I_WORDS)[heads]
+    is_first_person = prose.among(story_words.I_WORDS, heads)
     for is_wanted, entities, probabilities, least in (
         (is_first_person, said.speakers, said.speaker_probabilities, SURE_SPEAKER),
         (~is_first_person, said.hearers, said.hearer_probabilities, SURE_HEARER),

@@ -1,6 +1,7 @@
 """A quick look at whether a short text can gain from correction, which costs more than the model itself there."""
 
 from collections import defaultdict
+from enum import IntEnum
 from itertools import combinations
 
 import numpy as np
@@ -14,15 +15,22 @@ from fastcoref.text import english, story_words
 _LONG = 5000  # tokens
 _DIALOGUE = 0.01  # of all tokens are "I" or "you" in quotations
 _LONGEST_NAME = 5  # tokens
+_NAMESAKES = 20
 _PARTICIPANTS = story_words.I_WORDS | story_words.YOU_WORDS
 
 
-def is_worth_revising(document: Document, answer: Clustering) -> bool:
-    """Not so where the layout or the file gives most sentences a speaker already."""
+class Need(IntEnum):
+    NOTHING = 0
+    NAMES = 1
+    NAMES_AND_SPEAKERS = 2
+
+
+def need_of(document: Document, answer: Clustering) -> Need:
+    """There is none where the layout or the file gives most sentences a speaker already."""
     if not len(answer.labels) or 2 * sum(map(bool, document.speakers or ())) >= len(document.sentence_starts):
-        return False
+        return Need.NOTHING
     if len(document.words) > _LONG:
-        return True
+        return Need.NAMES_AND_SPEAKERS
     located, mentions = document.with_text(), answer.mentions
     assert located.text is not None and located.offsets is not None
     rows = np.flatnonzero(mentions.ends - mentions.starts <= _LONGEST_NAME)
@@ -40,8 +48,8 @@ def is_worth_revising(document: Document, answer: Clustering) -> bool:
     if len(participants) >= _DIALOGUE * len(document.words):
         turns = quotations(located.text, located.offsets)[0]
         if (turns[np.searchsorted(located.offsets[:, 0], participants)] % 2).sum() >= _DIALOGUE * len(turns):
-            return True
-    return any(map(_may_be_two, names.values())) or _may_be_split(list(names.values()))
+            return Need.NAMES_AND_SPEAKERS
+    return Need(any(map(_may_be_two, names.values())) or _may_be_split(list(names.values())))
 
 
 def _may_be_two(names: set[tuple[str, ...]]) -> bool:
@@ -52,19 +60,18 @@ def _may_be_two(names: set[tuple[str, ...]]) -> bool:
 
 
 def _may_be_split(entities: list[set[tuple[str, ...]]]) -> bool:
-    """Two entities have a name and its short form, or given names that are alike."""
+    """Two entities have names that the model cannot know to be alike: Bill and William, Miss Vane and Ida Vane."""
     by_key = defaultdict(list)
     for entity, names in enumerate(entities):
         for name in names:
-            if words := [word for word in name if word not in story_words.TITLES]:
+            title = story_words.TITLES.get(name[0])
+            if words := name[1:] if title else name:
                 formal = story_words.formal_names().get(words[0], ())
                 for key in {word[:3] for word in (words[0], words[-1], *formal)}:
-                    by_key[key].append((entity, words))
+                    by_key[key].append((entity, words, bool(title and title.gender)))
     for group in by_key.values():
-        for (entity, one), (rival, other) in combinations(group[:20], 2):
-            if entity != rival and (
-                set(one) <= set(other) or set(other) <= set(one)
-                or ((one[1:] == other[1:] or 1 in (len(one), len(other))) and compare_given(one[0], other[0]) >= 0.5)
-            ):
-                return True
+        for (entity, one, is_titled), (rival, other, is_too) in combinations(group[:_NAMESAKES], 2):
+            if entity != rival and (one[1:] == other[1:] or 1 in (len(one), len(other))):
+                if 0.5 <= compare_given(one[0], other[0]) < 1 or (is_titled != is_too and set(one) & set(other)):
+                    return True
     return False

@@ -14,7 +14,7 @@ from fastcoref.books.names import Kind
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
 from fastcoref.books.reading import Reading
-from fastcoref.books.screening import is_worth_revising
+from fastcoref.books.screening import Need, need_of
 from fastcoref.books.speakers import Attribution, attribute
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, int_array
@@ -47,13 +47,19 @@ def read_story(document: Document, clustering: Clustering) -> Story:
 def revise(
     document: Document, answer: Clustering, evidence: Evidence, *, may_add: bool
 ) -> tuple[Clustering, Evidence, Story | None]:
-    """The corrected answer, the evidence for its links, and its story. ``may_add`` allows new mentions."""
-    if not is_worth_revising(document, answer):
+    """The corrected answer, the evidence for its links, and its story if that was read on the way.
+
+    ``may_add`` allows new mentions.
+    """
+    need = need_of(document, answer)
+    if need == Need.NOTHING:
         return answer, evidence, None
     reading = Reading(document, answer)
     usage = Usage(reading, answer)
     persons = who_is_who(reading, answer, usage)
     named, origins, by_name = revision.by_names(reading, usage, answer, persons, may_add)
+    if need == Need.NAMES:
+        return named, partial(_evidence, evidence, origins, by_name, np.zeros_like(by_name)), None
     people = People(reading, usage, named, persons != NONE)
     said = attribute(Scene(reading, people).features())
     revised, by_speaker = revision.by_speakers(reading, people, said, named)
@@ -70,7 +76,11 @@ def _evidence(of_model: Evidence, origins: IntArray, by_name: Mask, by_speaker: 
 
 def _story(reading: Reading, people: People, said: Attribution) -> Story:
     turns = reading.turns.of_quote
-    hearers = np.where((said.hearer_probabilities > revision.SURE_HEARER) & (said.hearers != said.speakers), said.hearers, NONE)
+    hearers = np.where(
+        (said.hearer_probabilities > revision.SURE_HEARER) & (said.hearers != said.speakers), said.hearers, NONE
+    )
     speakers, addressees = (int_array(people.representatives[entities[turns]]) for entities in (said.speakers, hearers))
     cast = find_cast(reading, people, said.speakers)
-    return Story(reading.quotes.starts, reading.quotes.ends, speakers, said.speaker_probabilities[turns], addressees, cast)
+    return Story(
+        reading.quotes.starts, reading.quotes.ends, speakers, said.speaker_probabilities[turns], addressees, cast
+    )

@@ -35,7 +35,9 @@ def find_turns(prose: Prose, quotes: Quotes, cues: Cues, letters: str) -> Turns:
     stops = np.append(0, np.cumsum(np.frombuffer(letters.encode("ascii"), dtype=np.uint8) == ord(".")))
     # Where paragraphs part the speakers, the tag between two quotations may end in a stop.
     between = stops[np.maximum(starts[1:] - prose.has_paragraphs, ends[:-1])] - stops[ends[:-1]]
-    goes_on = (between == 0) & (starts[1:] > ends[:-1]) & (prose.paragraphs[starts[1:]] == prose.paragraphs[starts[:-1]])
+    goes_on = (
+        (between == 0) & (starts[1:] > ends[:-1]) & (prose.paragraphs[starts[1:]] == prose.paragraphs[starts[:-1]])
+    )
     goes_on &= (tags[1:] == NONE) & (cues.subject_after[:-1] == NONE)
     # A speech that runs over paragraphs closes only the last. A short line without its mark is likelier a slip.
     goes_on |= ~quotes.is_closed[:-1] & (starts[1:] == ends[:-1]) & (ends - starts > _SHORT)[:-1] & (tags[1:] == NONE)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastcoref.books.names import NARRATOR, Form, Kind
 from fastcoref.books.prose import Mask, shifted
-from fastcoref.books.reading import Reading, are_people, heads_of
+from fastcoref.books.reading import Reading, heads_of
 from fastcoref.books.relinking import roots
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import english, story_words
@@ -33,8 +33,12 @@ class Usage:
         self.spoke = np.bincount(self.tags[self.tags != NONE], minlength=len(names.table))
         self.genders, pronouns = self._genders(clustering)
         self._articles = shifted(prose.values({"the": 1, "a": 2, "an": 2}), -1)[names.starts]
-        self.is_person = self._are_people(np.append(are_people(prose, clustering), False)[self.mentions], pronouns)
-        self.is_used_for_one = self.is_person[names.forms] & ((self._articles != 2) | (self.mentions == NONE))  # by name
+        self.is_person = self._are_people(
+            np.append(reading.is_person[heads_of(clustering.mentions)], False)[self.mentions], pronouns
+        )
+        self.is_used_for_one = self.is_person[names.forms] & (
+            (self._articles != 2) | (self.mentions == NONE)
+        )  # by name
 
     @cached_property
     def _places(self) -> list[np.ndarray]:
@@ -65,7 +69,7 @@ class Usage:
         following = places[np.minimum(np.searchsorted(places, names.ends), len(places) - 1)]
         is_next = (prose.sentences[following] == prose.sentences[names.starts]) & (following < names.ends + 12)
         is_next &= following < np.append(names.starts[1:], len(prose))[: len(names)]
-        is_next &= prose.among(["his", "her", "himself", "herself", "he", "she"])[following]
+        is_next &= prose.among(["his", "her", "himself", "herself", "he", "she"], following)
         is_next &= ~np.isin(names.ends - 1, self._reading.vocatives)  # "Ida, she is gone" says nothing of Ida
         votes = linked.copy()
         np.add.at(votes, (of_token[following[is_next]], names.forms[is_next]), 1)
@@ -84,13 +88,22 @@ class Usage:
         speaks = self.spoke > np.minimum(2, counts // 4)
         # "The Frenchman" is a name if he speaks under it, and else anyone of a kind.
         is_doubtful = 2 * self._count(self._articles > 0) >= counts
-        in_places = self._count(shifted(prose.among(["at", "in", "near", "from"]), -1)[names.starts] & ~prose.among(["'s"])[np.minimum(names.ends, len(prose) - 1)])
+        in_places = self._count(
+            shifted(prose.among(["at", "in", "near", "from"]), -1)[names.starts]
+            & ~prose.among(["'s"], np.minimum(names.ends, len(prose) - 1))
+        )
         is_doubtful |= (4 * in_places > counts) & (in_places > 2)
         # An exclamation has its capital from opening the quotation, and has it nowhere else.
-        opens = np.isin(names.starts - 1, reading.quotes.starts) | (prose.sentences[names.starts - 1] != prose.sentences[names.starts])
+        opens = np.isin(names.starts - 1, reading.quotes.starts) | (
+            prose.sentences[names.starts - 1] != prose.sentences[names.starts]
+        )
         only_opens = self._count(opens & reading.is_quoted[names.starts]) == counts
 
-        full = [form for form, flag in zip(names.table, is_person, strict=True) if flag and len(form.titles + form.words) > 1]
+        full = [
+            form
+            for form, flag in zip(names.table, is_person, strict=True)
+            if flag and len(form.titles + form.words) > 1
+        ]
         in_full = {word for form in full for word in form.words}
         surnames = {form.words[-1] for form in full}
         for number, form in enumerate(names.table):
@@ -98,7 +111,9 @@ class Usage:
             is_plural = last.endswith("s") and not surnames.isdisjoint({last[:-1], last.removesuffix("es")} - {last})
             if form.kind != Kind.NAME:
                 is_person[number] = True
-            elif (is_plural and not speaks[number] and (counts[number] < 5 or not form.titles)) or form.titles == _MESSRS:
+            elif (
+                is_plural and not speaks[number] and (counts[number] < 5 or not form.titles)
+            ) or form.titles == _MESSRS:
                 is_person[number] = False  # the Bennets
             elif any(title.gender for title in form.titles):
                 is_person[number] |= form.titles[0].name in english.GENDERED_TITLES or share[number] > 0.2
@@ -106,7 +121,9 @@ class Usage:
                 is_person[number] &= self.spoke[number] > 2
             elif not is_lone and not form.titles and last in story_words.OFFICES:
                 is_person[number] = False  # the Prime Minister
-            elif is_doubtful[number] or (last in story_words.PLACES and not form.titles and not english.is_first_name(first)):
+            elif is_doubtful[number] or (
+                last in story_words.PLACES and not form.titles and not english.is_first_name(first)
+            ):
                 is_person[number] &= speaks[number]
             elif is_lone and first in in_full:  # a name that is also a word: Rose, Small
                 is_person[number] |= share[number] > 0.25
@@ -118,7 +135,7 @@ class Usage:
         """How strongly the text says that two forms are two people: it joins them by "and", or they talk together."""
         reading = self._reading
         names, turns = reading.names, reading.turns
-        is_joined = (names.starts[1:] == names.ends[:-1] + 1) & reading.prose.among(["and", "nor"])[names.ends[:-1]]
+        is_joined = (names.starts[1:] == names.ends[:-1] + 1) & reading.prose.among(["and", "nor"], names.ends[:-1])
         is_together = (np.diff(reading.prose.sentences[names.starts]) == 0) & (names.starts[1:] - names.ends[:-1] < 12)
         is_together &= (names.starts[1:] - names.ends[:-1] > 1) & ~reading.is_quoted[names.starts[1:]]
         is_together &= ~reading.is_quoted[names.starts[:-1]]
@@ -127,7 +144,9 @@ class Usage:
         answers = (turns.starts[1:] - turns.ends[:-1] < _SAME_TALK) & (np.diff(paragraphs) == 1)
         answers &= reading.quotes.is_closed[turns.last_quotes[:-1]]
         # People seldom name themselves, and then mostly in full.
-        quoted = np.flatnonzero((reading.quotes.of_token[names.starts] != NONE) & ~reading.quotes.is_nested[names.starts])
+        quoted = np.flatnonzero(
+            (reading.quotes.of_token[names.starts] != NONE) & ~reading.quotes.is_nested[names.starts]
+        )
         quoted = quoted[np.array([len(form.words) == 1 for form in names.table], dtype=np.bool_)[names.forms[quoted]]]
         found: Pairs = Counter()
         for weight, pairs in (
@@ -161,7 +180,7 @@ class Usage:
         epithets = epithets[clustering.antecedents[epithets] != NONE]
         if not len(epithets):
             return Counter()
-        nouns = roots(clustering.antecedents, ~self._reading.prose.among(english.PRONOUNS)[heads])
+        nouns = roots(clustering.antecedents, ~self._reading.prose.among(english.PRONOUNS, heads))
         return _pairs(self._form_at(heads[epithets]), self._form_at(heads[nouns[clustering.antecedents[epithets]]]))
 
     def nearness(self, forms: list[int], others: list[int]) -> float:

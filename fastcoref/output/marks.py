@@ -36,7 +36,9 @@ class Sheet(NamedTuple):
     def largest_first(self) -> "Sheet":
         order = sorted(range(len(self.entities)), key=lambda number: -len(self.entities[number].mentions))
         places: dict[int | None, int] = {old: new for new, old in enumerate(order)}
-        lines = [one._replace(speaker=places.get(one.speaker), addressee=places.get(one.addressee)) for one in self.lines]
+        lines = [
+            one._replace(speaker=places.get(one.speaker), addressee=places.get(one.addressee)) for one in self.lines
+        ]
         return self._replace(entities=[self.entities[number] for number in order], lines=lines)
 
 

@@ -60,7 +60,9 @@ def test_who_is_who(reader, text, wanted):
 
 def test_a_shared_name_is_decided_where_it_stands(reader):
     rain = "The rain went on over the fields and the long road to the coast.\n\n" * 900
-    scenes = [f"{given} Vane came in. {given} sat down. Mr. Vane took off his hat.\n\n" for given in ("Henry", "Arthur")]
+    scenes = [
+        f"{given} Vane came in. {given} sat down. Mr. Vane took off his hat.\n\n" for given in ("Henry", "Arthur")
+    ]
     result = reader.resolve(rain.join(scenes * 2))
     assert people(result) == {frozenset([f"{given} Vane", given, "Mr. Vane"]) for given in ("Henry", "Arthur")}
 
@@ -117,7 +119,9 @@ def test_the_command_gives_the_same_cast_in_each_format(run, tmp_path):
     run("characters", "river.txt", "ferry.txt", "-o", "cast.csv")
     rows = list(csv.DictReader(io.StringIO((tmp_path / "cast.csv").read_text("utf-8-sig"))))
     assert [(row["name"], int(row["mentions"])) for row in rows] == [(row["name"], row["mentions"]) for row in wanted]
-    assert [line.split("  ")[0] for line in run("characters", "ferry.txt").splitlines()[2:]] == [r["name"] for r in rows]
+    assert [line.split("  ")[0] for line in run("characters", "ferry.txt").splitlines()[2:]] == [
+        r["name"] for r in rows
+    ]
     assert run("characters", "river.txt", "--to", "csv").split() == [",".join(wanted[0])]
 
 

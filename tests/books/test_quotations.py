@@ -45,7 +45,7 @@ def test_speakers_by_tag_pronoun_action_and_turn(reader, marks, layout):
 @pytest.mark.parametrize(
     "marked",
     [
-        'Ida said, ⟦"He told me \'go home,\' so I went."⟧',
+        "Ida said, ⟦\"He told me 'go home,' so I went.\"⟧",
         "⟦‘He said “not the boys’ room,” and left,’⟧ said Ida.",
         "⟦'I don't like 'em,'⟧ said Ida. The girls' coats were wet.",
         "It was the boys' turn, and 'twas late in the '90s.",
@@ -115,7 +115,26 @@ def test_a_pickled_result_keeps_its_story(reader):
     assert (copy.quotations, copy.characters) == (result.quotations, result.characters)
 
 
-PIECES = ['"', "“", "”", "'", "‘", "’", " ", " ", "\n\n", "\n", ". ", ", ", "?", "--", " said ", " and ", "Ida", "Tom Reed"]
+PIECES = [
+    '"',
+    "“",
+    "”",
+    "'",
+    "‘",
+    "’",
+    " ",
+    " ",
+    "\n\n",
+    "\n",
+    ". ",
+    ", ",
+    "?",
+    "--",
+    " said ",
+    " and ",
+    "Ida",
+    "Tom Reed",
+]
 PIECES += ["Mr. ", "Miss ", "Reed", " I ", " you ", " she ", " my aunt ", "'s ", "_", "Ida: ", "é😀"]
 
 
