@@ -41,7 +41,7 @@ _HIDDEN_CALLS = 0.6
 _EXCERPTS = 120  # from a novel
 _ANNOTATED = 3.0  # how many hidden tags an annotated turn is worth
 _PENALTY = 10.0  # on the square of a weight's distance from where it starts
-_ITERATIONS = 60
+_ITERATIONS = 45
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,8 @@ def from_novel(document: Document, answer: Clustering, random: np.random.Generat
 def from_annotation(document: Document, answer: Clustering, key: Clustering, speakers: np.ndarray) -> Example:
     """``speakers`` has the key's entity for each token that it speaks, or NONE.
 
-    A candidate is right if most of its mentions outside quotations that the key has are the speaker's; of several, those
-    with a name. If none is, the fault mostly lies in the model's links, and the turn teaches nothing.
+    A candidate is right if most of its mentions that the key has are the speaker's; of several, those with a name.
+    If none is, the fault mostly lies in the model's links, and the turn teaches nothing.
     """
     reading, people = _people(document, answer)
     features = Scene(reading, people).features()
@@ -210,6 +210,8 @@ def starting_weights(features: Features) -> dict[str, Table]:
     weights["is the tag"][3 * BY_NAME : 3 * BY_NAME + 3, 0] = 14
     weights["is the tag"][3 * BY_NAME + 3 :, 0] = 2
     weights["is the description"][5:9, 0] = weights["is the description"][13:17, 0] = 2  # "a voice", "the waiter"
+    weights["is of the family"][1, 0] = 2
+    weights["setting"][1, [turn_taking.KEEP, turn_taking.SWAP]] = 6, 3  # after a short line that no mark closes
     weights["owns the description"][1] = -3, 1
     for name in ("subject before", "subject after"):
         weights[name][[3, 4, 9, 10], 0] = 2  # in the paragraph of an untagged turn

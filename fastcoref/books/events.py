@@ -1,7 +1,6 @@
 """Looking up, for many entities at once, when each was last named or will next speak."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fastcoref.core.clustering import NONE
 
@@ -27,7 +26,7 @@ class Events:
         keys = self._key(people, places[:, None])
         return self._keys[np.searchsorted(self._keys, keys)] - keys
 
-    def around(self, places: np.ndarray, steps: ArrayLike) -> np.ndarray:
+    def around(self, places: np.ndarray, steps: list[int]) -> np.ndarray:
         """The entities so many changes of entity on from each place; -1 is the last before it."""
         changes = np.flatnonzero(np.diff(self.entities, prepend=NONE))
         rows = np.searchsorted(self.places[changes], places)[:, None] + steps

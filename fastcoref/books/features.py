@@ -22,6 +22,7 @@ UNTAGGED, BY_NAME, BY_PRONOUN, BY_DESCRIPTION, HIDDEN = range(5)  # the kinds of
 _KINDS = 5
 _NARRATOR = 3  # beside the genders: a narrator is neither "he" nor "she"
 _ANYONE = -2
+_RELATIONS = ("father", "mother", "wife", "husband", "son", "daughter", "brother", "sister", "lady")
 _POSSESSIVES = ("his", "her", "my", "our", "their")
 
 
@@ -133,7 +134,8 @@ class Scene:
             self._spoke.around(self._numbers, [-1, -2, 0]), self._told.around(turns.starts, [-1, -2, 0]),
             self._told_by_name.around(turns.starts, [-1, -2, -3, 0]), self._calls.around(self._numbers, [-1, -2, 0]),
             self._spoke.around(self._numbers, [1, -3, -4]), self._told.around(turns.starts, [-3, -4, -5, 1, -6]),
-            self._told_by_name.around(turns.starts, [-4, -5, 1, -6, -7, -8]), self._spoke.around(self._numbers, [2, -5, -6, -7]),
+            self._told_by_name.around(turns.starts, [-4, -5, 1, -6, -7, -8]),
+            self._spoke.around(self._numbers, [2, -5, -6, -7]),
         ])  # fmt: skip
         order = np.argsort(offered, axis=1, kind="stable")
         is_unwanted = np.empty(offered.shape, dtype=np.bool_)
@@ -174,6 +176,11 @@ class Scene:
             (are(self.tags) & is_described[:, None]) * (1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book),
         )
         yield "owns the description", are(people.entity_at(owners))
+        family = np.where(prose.among(_RELATIONS, turns.tags), people.surnames[people.entity_at(owners)], NONE)[:, None]
+        yield (
+            "is of the family",
+            (people.surnames[entities] == family) & (family != NONE) & ~are(people.entity_at(owners)),
+        )
         yield "is the pronoun", (are(self.tags) & (kinds == BY_PRONOUN)) * (1 + is_named * 2 + prose.is_book)
         yield "gender of the tag", agree(self._tag_genders, genders)
         leads_in = ~prose.among([".", "!", "?"], turns.starts - 1)
@@ -198,10 +205,7 @@ class Scene:
         for step, when in ((0, ""), (-1, " before"), (1, " after")):
             yield f"is called{when}", are(_at(self.called, step)) * (1 + is_near[step][:, None])
         yield "gender of the call", agree(self._called_genders, people.genders[entities])
-        if prose.is_book:
-            likeness = likeness_of_words(reading, self._named, entities)
-        else:
-            likeness = np.zeros(entities.shape)
+        likeness = likeness_of_words(reading, self._named, entities) if prose.is_book else np.zeros(entities.shape)
         yield "words", _bucket(likeness, -0.6, -0.3, -0.1, -0.001, 0.001, 0.1, 0.3, 0.6)
         share, is_known = share_of_calls(self._ways_of_calling, self._named, entities)
         yield "way of calling", (1 + _bucket(share, 0.001, 0.25, 0.7)) * is_known

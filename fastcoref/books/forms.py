@@ -69,7 +69,7 @@ class Forms:
             for (row, ones), (column, others) in combinations(enumerate(family), 2):
                 weights[row, column] = self.weight(ones, others)
             labels = partition(weights, "highs", _SECONDS).labels.tolist() if weights.min() < 0 else [0] * len(family)
-            joined = defaultdict(list)
+            joined: defaultdict[int, Group] = defaultdict(list)
             for group, label in zip(family, labels, strict=True):
                 joined[label] += group
             found += (sorted(group, key=lambda form: -self.counts[form]) for group in joined.values())

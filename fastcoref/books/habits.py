@@ -21,9 +21,9 @@ def likeness_of_words(reading: Reading, known: IntArray, candidates: IntArray) -
     voices = np.full(max(known.max(initial=0), candidates.max(initial=0)) + 2, len(people))
     voices[people] = np.arange(len(people))
 
-    usual = np.bincount(words, minlength=len(prose.keys))
-    is_common = usual >= 5
-    numbers, usual = np.cumsum(is_common) - 1, usual[is_common] / max(len(words), 1)
+    uses = np.bincount(words, minlength=len(prose.keys))
+    is_common = uses >= 5
+    numbers, usual = np.cumsum(is_common) - 1, uses[is_common] / max(len(words), 1)
     turns, words = turns[is_common[words]], numbers[words[is_common[words]]]
     counts = np.bincount(voices[known[turns]] * len(usual) + words, minlength=(len(people) + 1) * len(usual))
     counts = counts.reshape(len(people) + 1, len(usual))

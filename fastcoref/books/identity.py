@@ -95,6 +95,8 @@ def _answers_to(forms: Forms, called: Group, answering: Group, count: int, total
     told = int(forms.usage.told[called].sum()) / forms.count(called)  # a pet name stays within quotations
     if any(forms.table[form] == NARRATOR for form in answering):
         return told < 0.2 or (told < 0.5 and count > 0.6 * total)
+    if count < 5 and all(forms.table[form].kind == Kind.EPITHET for form in answering):
+        return False
     may_be_one = all(compare(forms.parts[a], forms.parts[b]) >= -0.1 for a, b in product(called, answering))
     return may_be_one or (told < 0.3 and 2 * count > total)
 

@@ -158,9 +158,9 @@ def _is_diminutive(short: str, name: str) -> bool:
             continue
         if len(stem) > 3 and stem[-1] == stem[-2] and not name.startswith(stem):
             stem = stem[:-1]
-        if len(stem) >= 3 and name.startswith(stem):
-            if ending or (len(name) - len(stem) > 2 and not english.is_first_name(short)):
-                return len(name) <= len(stem) + 1 or not english.is_first_name(short) or not english.is_first_name(name)
+        is_marked = ending or (len(name) - len(stem) > 2 and not english.is_first_name(short))
+        if len(stem) >= 3 and name.startswith(stem) and is_marked:
+            return len(name) <= len(stem) + 1 or not english.is_first_name(short) or not english.is_first_name(name)
     return False
 
 

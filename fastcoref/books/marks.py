@@ -123,9 +123,10 @@ def _pair(marks: list[_Mark], first: int, last: int, singles_lead: bool) -> list
                     continue
                 abandon(depth, mark.token)
             pending.append(mark)
-        elif mark.closes and mark.is_sure and mark is marks[0] and mark.is_double != singles_lead:
-            if mark.token - first < _LONGEST_UNCLOSED:  # its opening mark is missing
-                found.append((first, mark.token + 1, True))
+        elif mark.closes and mark.is_sure and mark.is_double != singles_lead:  # its opening mark is missing
+            start = max((end for _, end, _ in found[-2:]), default=first)
+            if mark.token - start < _LONGEST_UNCLOSED and not pending:
+                found.append((start, mark.token + 1, True))
     abandon(0, last)
     return sorted(found, key=lambda quote: (quote[0], -quote[1]))
 

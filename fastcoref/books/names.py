@@ -72,7 +72,9 @@ class Names:
         tokens = int_array([token for each in places.values() for token in each])
         numbers = len(self.table) + np.repeat(np.arange(len(places)), int_array(list(map(len, places.values()))))
         order = np.argsort(np.append(self.starts, tokens), kind="stable")
-        columns = zip((self.starts, self.ends, self.forms), (tokens, tokens + 1, numbers), strict=True)
+        columns = zip(
+            (self.starts, self.ends, self.forms), (tokens, int_array(tokens + 1), int_array(numbers)), strict=True
+        )
         starts, ends, forms = (int_array(np.append(old, new)[order]) for old, new in columns)
         return Names(starts, ends, forms, [*self.table, *places])
 
@@ -125,7 +127,7 @@ def _name_parts(prose: Prose, is_title: Mask) -> Mask:
 
 def _read_form(keys: list[str]) -> Form | None:
     """None for a title on its own. After another title, the last word is a name: "Mrs. King"."""
-    titles = []
+    titles: list[story_words.Title] = []
     while keys and keys[0] in story_words.TITLES and (len(keys) > 1 or not titles):
         titles.append(story_words.TITLES[keys.pop(0)])
     words = " ".join(key for key in keys if key not in story_words.PARTICLES).replace(" - ", "-").split()

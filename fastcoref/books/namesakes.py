@@ -14,7 +14,7 @@ _PRESENCE = 600  # tokens, over which a person who was named fades from the scen
 def choose_among_namesakes(
     persons: IntArray, forms: Forms, groups: list[Group], reading: Reading, entities: np.ndarray
 ) -> IntArray:
-    """For each name, the person who is on the scene. ``persons`` has its form's usual one, and ``entities`` the model's."""
+    """For each name, the one on the scene. ``persons`` has its form's usual one, and ``entities`` the model's."""
     names = reading.names
     usual = {form: person for person, group in enumerate(groups) for form in group}
     rivals = {form: found for form in usual if (found := _rivals(form, forms, groups, usual))}

@@ -46,6 +46,13 @@ class People:
         own = self.count(named[is_narrator])
         self.narrator = int(own.argmax()) if own.any() else NONE
 
+        # A number for the last word of an entity's last titled or full name, or NONE.
+        numbers = {form.words[-1]: number for number, form in enumerate(names.table)}
+        of_forms = [numbers[form.words[-1]] if len(form.titles + form.words) > 1 else NONE for form in names.table]
+        surnames = int_array(of_forms)[names.forms[rows]]
+        self.surnames = np.full(self.size, NONE)
+        self.surnames[self.labels[named[surnames != NONE]]] = surnames[surnames != NONE]
+
         by_word = prose.values(story_words.NOUN_GENDERS | story_words.PRONOUN_GENDERS)[self.heads]
         by_word[named] = usage.genders[names.forms[rows]]
         weights = np.where(self.is_name, 3, 1)

@@ -64,7 +64,7 @@ class Prose:
 
     def values(self, table: Mapping[str, int]) -> NDArray[np.uint8]:
         """For each token, what the table has for its word, or 0."""
-        return np.frombuffer(bytes(map(table.get, self.keys, repeat(0))), dtype=np.uint8).take(self.index)  # type: ignore[arg-type]
+        return np.frombuffer(bytes(map(table.get, self.keys, repeat(0))), dtype=np.uint8).take(self.index)
 
     def spelt(self, spelling: int) -> Mask:
         """For each token, whether it is spelt in any of these ways."""

@@ -42,7 +42,10 @@ class Reading:
     def mentions_of_names(self, mentions: Mentions) -> IntArray:
         """For each name, the shortest mention that has its head there and reaches the name's end, or NONE."""
         names = self.names
-        rows = names.of_tokens(heads_of(mentions))
+        heads = heads_of(mentions)
+        rows, next_to = names.of_tokens(heads), names.of_tokens(heads + 1)
+        is_apposed = (rows == NONE) & self.is_person[heads] & (np.append(names.ends, NONE)[next_to] == mentions.ends)
+        rows = np.where(is_apposed, next_to, rows)  # "her brother Tom"
         inside = np.flatnonzero(rows != NONE)
         rows, ends = rows[inside], mentions.ends[inside]
         goes_on = self.prose.among(

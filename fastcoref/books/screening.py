@@ -56,6 +56,8 @@ def _may_be_two(names: set[tuple[str, ...]]) -> bool:
     """One entity has two titles, or two given names."""
     titles = {story_words.TITLES[name[0]] for name in names if name[0] in story_words.TITLES}
     is_personal = (title for title in titles if title.gender or title.name in story_words.RANKS)
+    if len(names) > 1 and any(name[0] == "mrs" and len(name) > 2 for name in names):  # Mrs. John Vane
+        return True
     return len(list(is_personal)) > 1 or sum(map(english.is_first_name, {name[0] for name in names})) > 1
 
 
@@ -71,7 +73,8 @@ def _may_be_split(entities: list[set[tuple[str, ...]]]) -> bool:
                     by_key[key].append((entity, words, bool(title and title.gender)))
     for group in by_key.values():
         for (entity, one, is_titled), (rival, other, is_too) in combinations(group[:_NAMESAKES], 2):
-            if entity != rival and (one[1:] == other[1:] or 1 in (len(one), len(other))):
-                if 0.5 <= compare_given(one[0], other[0]) < 1 or (is_titled != is_too and set(one) & set(other)):
-                    return True
+            if entity == rival or (one[1:] != other[1:] and 1 not in (len(one), len(other))):
+                continue
+            if 0.5 <= compare_given(one[0], other[0]) < 1 or (is_titled != is_too and set(one) & set(other)):
+                return True
     return False

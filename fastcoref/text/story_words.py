@@ -19,14 +19,15 @@ class Title(NamedTuple):
 
 
 _TITLES = {
-    MALE: """mr/mister/misther/mistah/mas'r/massa/monsieur/m/herr/signor/señor/senor master sir lord king prince duke earl
-        count baron marquis squire father/fr brother uncle grandfather/grandpa don emperor pope""",
+    MALE: """mr/mister/misther/mistah/mas'r/massa/monsieur/m/herr/signor/señor/senor master sir lord king prince
+        duke earl count baron marquis squire father/fr brother uncle grandfather/grandpa don emperor pope""",
     FEMALE: """mrs/mis/missis/missus/misses/mistress/madame/madam/mme/frau/signora/señora ms lady dame queen princess
         miss/mademoiselle/mlle/ma'amselle/fräulein/signorina duchess countess baroness marchioness empress mother
         sister aunt/auntie/aunty grandmother/grandma/granny widow""",
-    UNKNOWN: """messrs dr/doctor professor/prof captain/capt/cap'n colonel/col general/gen major lieutenant/lt sergeant/sgt
+    UNKNOWN: """dr/doctor professor/prof captain/capt/cap'n colonel/col general/gen major lieutenant/lt sergeant/sgt
         corporal admiral president senator/sen governor/gov mayor judge justice reverend/rev/parson bishop inspector
-        officer detective constable cousin nurse minister secretary chancellor representative/rep hon/honourable""",
+        officer detective constable cousin nurse minister secretary chancellor representative/rep hon/honourable
+        messrs""",
 }
 TITLES = {
     spelling: Title(group.split("/")[0], gender)

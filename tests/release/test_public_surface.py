@@ -31,6 +31,8 @@ SECTIONS = {
     "explanation": ["api.md#results"],
     "link": ["api.md#results"],
     "Chunk": ["api.md#results"],
+    "Character": ["api.md#books"],
+    "Quotation": ["api.md#books"],
     "Edit": ["api.md#replacing-pronouns"],
     "Document": ["api.md#documents"],
     "scores": ["api.md#scoring-training-and-corpora"],
@@ -75,7 +77,9 @@ def flags_in(text):
 @cache
 def objects():
     summary = pickle.loads((RELEASE / "pickles" / "summary.pickle").read_bytes())
-    return observe.objects() | {"summary": summary, "Chunk": fastcoref.resolve("Ida ran.").chunks()[0]}
+    result = fastcoref.resolve('"Go," said Ida.')
+    added = {"Chunk": result.chunks()[0], "Character": result.characters[0], "Quotation": result.quotations[0]}
+    return observe.objects() | {"summary": summary} | added
 
 
 def members(kind):
