@@ -71,7 +71,9 @@ def test_gold_mentions_come_from_the_document():
         {"time_limit": 0},
         {"agreement": None},
         {"decoder": "ilp"},
-        {"device": "cuda"},
+        {"device": "gpu"},
+        {"scheme": "ace"},
+        {"beam": 3},
     ],
     ids=str,
 )

@@ -61,6 +61,7 @@ def _load_shipped(lasting: str) -> Model:
 
 
 def _checked(record: ModelRecord, path: PathLike) -> Model:
+    import_module("fastcoref._ext.cpu")  # which refuses a wrong FASTCOREF_SIMD: no fault of the file's
     try:
         return from_record(record)
     except FromLaterRelease as error:

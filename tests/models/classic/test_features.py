@@ -179,5 +179,5 @@ def test_the_kernel_refuses_what_would_take_it_out_of_bounds():
         lambda: arcs.describe(np.array([3]), 3),
         lambda: arcs.describe(np.array([0]), size),
     ):
-        with pytest.raises(ValueError, match=r"fit|floor|no such"):
+        with pytest.raises(ValueError, match=r"fit|threshold|no such"):
             call()

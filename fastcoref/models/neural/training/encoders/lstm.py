@@ -44,7 +44,7 @@ class TrainableLstm(nn.Module):
         for name in (f"sweeps.{sweep}" for sweep in range(len(encoder.sweeps))):
             weight = own.pop(f"{name}.weight")
             own[f"{name}.weight_ih_l0"], own[f"{name}.weight_hh_l0"] = weight[:, :-state], weight[:, -state:]
-            own[f"{name}.bias_ih_l0"] = own[f"{name}.bias_hh_l0"] = own.pop(f"{name}.bias") * np.float32(0.5)
+            own[f"{name}.bias_ih_l0"] = own[f"{name}.bias_hh_l0"] = own.pop(f"{name}.bias").astype(np.float32) / 2
         encoder.load_state_dict(as_tensors(own))
         return encoder
 
