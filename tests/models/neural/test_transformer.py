@@ -1,0 +1,179 @@
+"""The transformer encoder, on tiny random ones that `transformers` makes and also runs."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fastcoref
+from fastcoref.models.neural.training.vectors import empty_lexicon
+from fastcoref.text.language import Language
+from tests.models.neural.test_training import write_german
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+tokenizers = pytest.importorskip("tokenizers")
+
+from fastcoref.models.neural.encoders.transformer import Transformer, pretrained  # noqa: E402
+from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime  # noqa: E402
+from fastcoref.models.neural.encoders.transformer.windows import Cutter, pack  # noqa: E402
+from fastcoref.models.neural.training.encoders.transformer import TrainableTransformer  # noqa: E402
+
+LEXICON = empty_lexicon(Language({}))
+WORDS = "Otto Jan Kurt Uwe Ida Eva Ute Lena sah Dann ging er sie fort . - Haus ##boot".split()  # noqa: SIM905
+PIECES = {piece: number for number, piece in enumerate(["[CLS]", "[PAD]", "[SEP]", "[UNK]", *WORDS])}
+SENTENCES = [["Eva", "sah", "Hausboot", "."], ["Dann", "ging", "sie", "fort", "."]]
+
+
+def tokeniser():
+    made = tokenizers.Tokenizer(tokenizers.models.WordPiece(PIECES, unk_token="[UNK]"))
+    made.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+    made.post_processor = tokenizers.processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
+    return made
+
+
+def save_encoder(folder, kind="roberta"):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(PIECES), max_position_embeddings=66, pad_token_id=1, initializer_range=0.1, **sizes
+    )
+    model = transformers.AutoModel.from_config(config).eval()
+    with torch.no_grad():
+        for weight in model.parameters():  # or all biases would be 0, and all norms alike
+            weight += 0.03 * torch.randn_like(weight)
+    model.save_pretrained(folder)
+    tokeniser().save(str(folder / "tokenizer.json"))
+    return model
+
+
+def unmarked(sentences):
+    tokens = LEXICON.read(fastcoref.Document.from_tokens(sentences))
+    return tokens, np.zeros(len(tokens), np.int32)
+
+
+def trainable(folder):
+    return TrainableTransformer({"pretrained": {"name": str(folder)}, "rank": 4}, LEXICON, 1).requires_grad_(False)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
+def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
+    reference = save_encoder(tmp_path, kind)
+    pieces = tokeniser().encode("Eva sah Hausboot. Dann ging sie fort.").ids
+    states = reference(torch.tensor([pieces])).last_hidden_state[0].detach()
+    by_word = torch.cat([states[1:3], states[3:5].mean(0, keepdim=True), states[5:-1]])
+    torch.testing.assert_close(trainable(tmp_path)([unmarked(SENTENCES)], 0, None), by_word.tanh(), atol=1e-5, rtol=0)
+
+
+def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path):
+    save_encoder(tmp_path)
+    encoder, texts = trainable(tmp_path), [unmarked(SENTENCES * 20), unmarked(SENTENCES[:1]), unmarked(SENTENCES[1:])]
+    before = encoder(texts, 0, None).numpy()
+    for weight in encoder.parameters():
+        weight += 0.1 * torch.randn_like(weight)
+    alone = np.vstack([encoder([text], 0, None) for text in texts])
+    assert np.abs(alone - before).mean() > 0.2
+    np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=1e-5)  # packed texts do not see each other
+
+    running = Transformer(*encoder.export(), LEXICON, 1)
+    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.02
+    files = running._pretrained
+    running._runtimes["cpu"] = TorchRuntime(running._merged(files.weights()), files.architecture, "cpu")
+    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.005
+
+    restored = TrainableTransformer.restored(*encoder.export(), LEXICON, 1).requires_grad_(False)
+    assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.005
+
+
+@given(st.lists(st.lists(st.sampled_from(["Eva", "Hausboot", "Haus" + "boot" * 20, "\0"]), min_size=1), min_size=1))
+def test_each_token_is_in_the_core_of_one_window(sentences):
+    tokens, markers = unmarked(sentences)
+    windows = list(Cutter(tokeniser(), 32).windows(tokens, markers))
+    assert [window.start for window in windows] == [0, *np.cumsum([w.edges.shape[1] for w in windows[:-1]])]
+    assert all(len(window.pieces) <= 32 for window in windows)
+    packed = pack(windows)
+    firsts = packed.pieces.ravel()[packed.edges[0]]
+    assert firsts.tolist() == [PIECES.get(word[:4], PIECES["[UNK]"]) for word in tokens.document.words]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("accurate")
+    save_encoder(folder / "encoder")
+    corpus = write_german(folder / "train.jsonl", 60, 0)
+    fastcoref.train("accurate", corpus, encoder=folder / "encoder", epochs=12).save(folder / "model")
+    return folder
+
+
+def test_a_corpus_trains_a_model_that_runs_without_pytorch(trained):
+    test = write_german(trained / "test.jsonl", 10, 1)
+    program = """
+import sys, fastcoref
+sys.modules["torch"] = None
+results = list(fastcoref.load(sys.argv[1]).pipe(fastcoref.read(sys.argv[2])))
+print(fastcoref.score(sys.argv[2], results)["conll"])
+"""
+    printed = subprocess.run([sys.executable, "-c", program, trained / "model", test], capture_output=True, text=True)
+    assert float(printed.stdout) > 0.95, printed.stderr
+
+
+def test_training_carries_on_from_such_a_model(trained):
+    test = write_german(trained / "more.jsonl", 5, 2)
+    with pytest.warns(fastcoref.FastcorefWarning, match="held out"):
+        resolver = fastcoref.train("accurate", test, start=trained / "model", epochs=1)
+    assert fastcoref.score(test, list(resolver.pipe(fastcoref.read(test))))["conll"] > 0.95
+    with pytest.raises(fastcoref.UsageError, match="start from one of default"):
+        fastcoref.train("default", test, start=trained / "model")
+
+
+@pytest.mark.parametrize("text", ["", " \n", ".", "\ud800 [CLS] \0", "Haus" * 5000, "Eva " * 700])
+def test_any_text_is_resolved(trained, text):
+    assert fastcoref.load(trained / "model").resolve(text).text == text
+
+
+@pytest.mark.parametrize("name", pretrained.FILES)
+def test_a_local_folder_serves_only_with_the_recorded_files(trained, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("FASTCOREF_ENCODER", str(shutil.copytree(trained / "encoder", tmp_path / "copy")))
+    assert fastcoref.load(trained / "model").resolve("Eva sah Kurt. Dann ging sie fort.").clusters
+    with (tmp_path / "copy" / name).open("ab") as stream:
+        stream.write(b" ")
+    with pytest.raises(fastcoref.ModelError, match=f"{name}: not the file"):
+        fastcoref.load(trained / "model")
+    (tmp_path / "copy" / name).unlink()
+    with pytest.raises(fastcoref.ModelError, match=f"{name}: cannot be read"):
+        fastcoref.load(trained / "model")
+
+
+def test_a_download_is_announced_and_its_failure_says_what_to_do(monkeypatch, capsys):
+    def offline(*arguments, **options):
+        raise OSError("no route")
+
+    monkeypatch.setattr(pretrained.huggingface_hub, "hf_hub_download", offline)
+    with pytest.raises(fastcoref.ModelError, match=r"no route.*FASTCOREF_ENCODER"):
+        pretrained.Pretrained(pretrained.Origin("nobody/nothing", "0" * 40, {"config.json": "0"}))
+    assert "downloading the encoder nobody/nothing" in capsys.readouterr().err
+
+
+def test_another_architecture_is_refused_by_name(tmp_path):
+    save_encoder(tmp_path, "electra")
+    with pytest.raises(fastcoref.ModelError, match="it is electra"):
+        trainable(tmp_path)
+
+
+def test_a_gpu_that_is_not_there_is_named(trained):
+    with pytest.raises(fastcoref.UsageError, match="no device 'cuda:99'"):
+        fastcoref.load(trained / "model", device="cuda:99")
+    with pytest.raises(fastcoref.UsageError, match="device"):
+        fastcoref.load(device="cuda")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_same_clusters(trained):
+    (document,) = fastcoref.read(write_german(trained / "long.jsonl", 1, 3, scenes=6))
+    results = [fastcoref.load(trained / "model", device=device).resolve(document) for device in ("cpu", "cuda")]
+    on_cpu, on_gpu = ([[mention.tokens for mention in cluster] for cluster in result.clusters] for result in results)
+    assert on_cpu and on_gpu == on_cpu
