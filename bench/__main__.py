@@ -3,5 +3,5 @@
 import subprocess
 import sys
 
-for name in ("speed.pipeline", "accuracy", "plot", "speed.reading", "speed.solvers"):
+for name in ("speed.pipeline", "accuracy", "resolved", "plot", "speed.reading", "speed.solvers"):
     subprocess.run([sys.executable, "-m", f"bench.{name}"], check=True)

@@ -16,14 +16,14 @@ from fastcoref.text.heads import fill_heads
 
 _FEWEST = 30  # right names, and wrong ones, to learn from
 _PENALTY = 0.1  # scikit-learn's C. A dev set has only hundreds of pronouns
-_LEVELS = np.arange(0.5, 0.86, 0.05).round(2)
-_WRONG_SHARE = 0.11  # of the edits
+_LEVELS = (0.5, 0.55, 0.6, 0.65)  # below these a name is more often wrong than right; above, too few are left
+_WRONG_SHARE = 0.1  # of the edits
 
 
 def fit_naming(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, Any] | None:
     """A model's setting "naming", from its answers for annotated documents. None if they have too few English pronouns.
 
-    The level is the lowest at which no more than ``_WRONG_SHARE`` of the pronouns' names are wrong.
+    The level is the lowest at which no more than ``_WRONG_SHARE`` of the pronouns' names are wrong, or else the highest.
     """
     offered = [pair for _, ranked in _judged(dev, answers, None) for pair in ranked]
     right = np.array([is_right for _, is_right in offered], dtype=bool)
