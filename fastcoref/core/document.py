@@ -71,6 +71,7 @@ class Layout:
     labels: dict[int, str]  # the tokens that name a speaker, sender or recipient, and whom
     false_pronouns: IntArray  # the tokens that only spell a pronoun
     inert: IntArray  # the tokens that are no mentions
+    doubtful_addressees: frozenset[int] = frozenset()  # the sentences whose "you" may well mean anyone
 
 
 @dataclass(frozen=True, eq=False, repr=False)

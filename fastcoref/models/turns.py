@@ -32,6 +32,7 @@ class Rule(NamedTuple):
 _LABEL = Rule("the text's layout names the same speaker, sender or recipient", 0.99)
 _SPEAKER = Rule("the speaker of this turn or message", 0.97)
 _ADDRESSEE = Rule("the one to whom this turn or message is addressed", 0.75)
+_ADDRESSEE_OR_ANYONE = Rule('the one to whom this long turn is addressed, though its "you" may mean anyone', 0.25)
 _NAME = Rule("the name of a speaker, sender or recipient", 0.95)
 _DESCRIPTION = Rule("the model linked it with the name of a speaker, sender or recipient", 0.75)
 
@@ -115,6 +116,7 @@ class _Conversation:
         self._is_quoted = (quotations(layout.reading, document.offsets)[0][mentions.starts] % 2).tolist()
         self._speakers = [document.speakers[sentence] for sentence in sentences]
         self._addressees = [document.addressees[sentence] for sentence in sentences]
+        self._is_doubtful = [sentence in layout.doubtful_addressees for sentence in sentences]
 
     def _pronoun(self, mention: int) -> str:
         """The word of a mention that has only one, outside any quotation."""
@@ -130,7 +132,7 @@ class _Conversation:
         if word in english.FIRST_PERSON and self._speakers[mention]:
             return self._speakers[mention], _SPEAKER
         if word in english.SECOND_PERSON and self._addressees[mention]:
-            return self._addressees[mention], _ADDRESSEE
+            return self._addressees[mention], _ADDRESSEE_OR_ANYONE if self._is_doubtful[mention] else _ADDRESSEE
         words = [
             word
             for word in self._words[start : min(end, start + _LONGEST_NAME + 1)]

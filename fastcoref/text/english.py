@@ -135,6 +135,15 @@ GIVING_VERBS = _words("""
     give gives gave given giving offer offers offered offering hand hands handed lend lends lent owe owes owed send
     sends sent bring brings brought wish wishes wished teach teaches taught grant granted deny denied cost
 """)
+# These need a recipient, and those after them may have one.
+HANDING_VERBS = _words("""
+    give gives gave giving hand hands handed lend lends lent offer offers offered owe owes owed award awards awarded
+""")
+SERVING_VERBS = HANDING_VERBS | _words("""
+    serve serves served pour pours poured feed feeds fed buy buys bought cook cooks cooked fetch fetched get gets got
+    make makes made pay pays paid promise promised refuse refused show shows showed
+""")
+LEAVE = _words("access courage money permission reason strength time")  # "gave her time to think"
 CAUSING_VERBS = _words("let lets letting make makes made making bid bade")
 HELPING_VERBS = _words("help helps helped let lets watch watches watched")
 KEEPING_VERBS = _words("keep keeps kept render rendered")
@@ -177,6 +186,15 @@ AFTER_PLURAL_YOU = _words("both folks guys people three two")
 COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
                         ("pardon", "me"), ("dear", "me")])  # fmt: skip
 
+# With an "it" that stands for nothing
+SEEMING_VERBS = _words("seem seems seemed appear appears appeared follows happens happened")
+WEATHER = _words("rain rains rained raining snow snows snowed snowing drizzling hailing midnight noon")
+JUDGEMENTS = _words("""
+    advisable best better crucial essential fair important impossible necessary possible recommended time unnecessary
+    vital wise
+""")
+EFFORTS = _words("difficult easier easy hard harder")
+
 # Nouns and adjectives
 NOT_ADVERBS = _words("""
     ally assembly belly bully daily early elderly family fly friendly holy jelly lily lively lonely lovely monthly only
@@ -194,6 +212,7 @@ MASS_NOUNS = _words("""
     iron joy knowledge land life light love luck meat milk money music nature oil pain paper peace permission plastic
     pleasure power rain research rice salt sand science smoke snow software soup steel strength sugar support tea
     technology time traffic trouble war water weather wheat wine wood work
+    breakfast lunch dinner supper broth cake champagne chocolate feedback juice medicine pasta porridge toast
 """)
 STATES = _words("""
     able afraid alive angry anxious asleep awake aware beautiful better busy calm close closer comfortable crazy dead
@@ -235,6 +254,8 @@ ROLES = _words("""
     operator participant patient person plaintiff presenter prosecutor q question rep reporter representative
     researcher respondent seller speaker student support teacher technician therapist tutor user visitor witness you
 """)
+# These speak to the other party, however long their turn.
+SERVING_ROLES = _words("advisor agent ai assistant bot chatbot doctor interviewer nurse operator rep support therapist")
 NAMELESS = _words("a answer i me q question unknown you")
 # Labels of lines that nobody speaks.
 HEADINGS = _words("""

@@ -9,6 +9,8 @@ from itertools import groupby
 
 from fastcoref.text import english
 
+_LONGEST_REPLY = 300  # characters; in a longer turn, "you" mostly means anyone
+
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _INNER_CAPITAL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _CALLED = r"(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\.? )?[A-Z][\w'’-]{1,30}(?: [A-Z][\w'’-]{1,30}){0,2}"
@@ -60,6 +62,7 @@ def kind_of_label(name: str, is_marked: bool) -> Kind | None:
     is_common = (
         english.is_noun(word) or english.is_place(word) or word in english.FUNCTION_WORDS or word in english.ADJECTIVES
         for word in bare
+        if len(word) > 1  # not the O of O'Brien
     )
     return Kind.NOUN if any(is_common) else Kind.NAME
 
@@ -116,22 +119,26 @@ def merge_short_forms(labels: Sequence[str]) -> dict[str, str]:
 
 def find_addressees(
     sentences: Sequence[str], speakers: Sequence[str], stated: Sequence[str | None], others: Iterable[str]
-) -> list[str]:
+) -> tuple[list[str], set[int]]:
     """For each sentence: whoever its turn last called by name; or else whom the layout states; or else the one who
     spoke before, or who answers. ``stated`` is "" for a group, and None where the layout says nothing.
-    ``others`` may be called too, though they never speak.
+    ``others`` may be called too, though they never speak. Also the sentences in which a "you" is doubtful.
     """
     directory = Directory(filter(None, [*speakers, *others]))
     turns = [(speaker, list(rows)) for speaker, rows in groupby(range(len(speakers)), speakers.__getitem__) if speaker]
-    addressees = [""] * len(speakers)
+    addressees, doubtful = [""] * len(speakers), set()
     for index, (speaker, rows) in enumerate(turns):
         before, after = (turns[other][0] if 0 <= other < len(turns) else "" for other in (index - 1, index + 1))
         before, after = (other if other != speaker else "" for other in (before, after))
         asks = sentences[rows[-1]].endswith("?")
         guess, called = (after or before) if asks else (before or after), ""
+        is_speech = sum(len(sentences[row]) for row in rows) > _LONGEST_REPLY
+        is_speech &= english.SERVING_ROLES.isdisjoint(_words(speaker))
         for row in rows:
             names = (directory.find(match[match.lastindex or 0]) for match in _VOCATIVE.finditer(sentences[row]))
             called = next((name for name in names if name and name != speaker), called)
             known = stated[row]
             addressees[row] = known or called or (guess if known is None else "")
-    return addressees
+            if is_speech and not (known or called or sentences[row].endswith("?")):
+                doubtful.add(row)
+    return addressees, doubtful

@@ -53,11 +53,13 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
         return int_array(np.searchsorted(offsets[:, 1], int_array(list(positions))))
 
     breaks = tokens_at([*draft.breaks, *(voice.start for voice in draft.voices)])
+    false_pronouns, inert = (each[each < len(offsets)] for each in map(tokens_at, (draft.false_pronouns, draft.inert)))
     layout = Layout(
         draft.shown(),
         reading,
         dict(zip(tokens_at(draft.labels).tolist(), draft.labels.values(), strict=True)),
-        *(tokens[tokens < len(offsets)] for tokens in map(tokens_at, (draft.false_pronouns, draft.inert))),
+        false_pronouns,
+        inert,
     )
     document = replace(
         document,
@@ -77,8 +79,10 @@ def _with_speakers(document: Document, draft: Draft) -> Document:
     in_force = [voices[row] for row in np.searchsorted([voice.start for voice in voices], starts + 1, "right") - 1]
     speakers = [voice.speaker for voice in in_force]
     sentences = TextWords(document.layout.reading, np.stack([starts, ends], axis=1))[:]
-    addressees = find_addressees(sentences, speakers, [voice.addressee for voice in in_force], draft.labels.values())
-    return replace(document, speakers=speakers, addressees=addressees)
+    stated = [voice.addressee for voice in in_force]
+    addressees, doubtful = find_addressees(sentences, speakers, stated, draft.labels.values())
+    layout = replace(document.layout, doubtful_addressees=frozenset(doubtful))
+    return replace(document, speakers=speakers, addressees=addressees, layout=layout)
 
 
 def file_tokens(text: str, edges: Iterable[int]) -> IntArray:

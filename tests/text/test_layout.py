@@ -61,6 +61,10 @@ def words_read(text):
         "NAME  10:02 AM\n",
         "00:00:01.000 --> 00:00:04.000\n<v NAME>",
         "<p><b>NAME:</b> ",
+        "10:02 - NAME - ",
+        "> NAME: ",
+        "1. NAME: ",
+        "NAME:",
     ],
 )
 def test_turns_in_each_form(form, newline):
@@ -77,6 +81,7 @@ def test_turns_in_each_form(form, newline):
     [
         "{1 alice}: {1 i} can't log in\n{2 bob}: did {1 you} wait?\n{1 alice}: yes {1 i} did",
         "{1 Sam Ortiz}: {1 I} will start.\n{2 Wen Li}: {2 I} can hear {1 you}.",
+        "{1 Nadia}\t{1 I} sent it.\n{2 Pete}\t{2 I} never got it. Did {1 you} try?",
         "{1 Nadia} - {1 I} sent it.\n{2 Pete} - {2 I} never got it. Did {1 you} try?",
         "{1 SPEAKER_00}: {1 I} vote yes.\n{2 SPEAKER_01}: {2 I} agree with {1 you}.",
         "Q. Where were {1 you}?\nA. {1 I} was out.\nQ. Did {2 I} call {1 you}?\nA. {2 You} did.",
@@ -84,6 +89,9 @@ def test_turns_in_each_form(form, newline):
         "{1 Dana Lee}: {1 I} began in 2009.\nHost: Why?\n{1 Lee}: {1 I} was bored.\nHost: {2 I} see.",
         "Ola: {1 I} am done.\nBram: Chen, can {2 you} check?\nOla: Please do.\nChen: {2 I} can.",
         "Ann: {1 I} paid.\n\nIt hurt, and {1 I} wept.\n\nBob: {2 I} know.\n\nAnn: {1 I} left.",
+        "Attendees: Ana, Raj\n\n{1 Ana}: {1 I} will draft.\n{2 Raj}: {2 I} can review.\n{3 Mo}: {3 I} will test.",
+        "{1 Sales}: {1 I} need the contract.\n{2 Legal}: Can {1 you} wait?",
+        "### User\n{1 I} lost a key.\n\n### Assistant\n{2 I} can help {1 you}.",
         "Ann: {1 I} paid. Bob: {2 I} know. Ann: {1 I} left.",
     ],
 )
@@ -98,6 +106,8 @@ def test_conversations(marked):
         "09:00:01 ERROR: it failed\n09:00:02 INFO: I will retry",
         "Aug. 27: I moved house.\nAug. 20: I packed my books.",
         "From: Leeds\nTo: York\n\nI took the train.",
+        "Battery: I get two days.\nScreen: I love it, and you will too.",
+        "Leeds\t12\nYork\t9\n\nI counted them.",
         "In 1850 Dickens wrote:\n\nI am tired.",
         "I. The start\nI left.\nII. The end\nI came back.",
     ],
@@ -119,6 +129,8 @@ def test_what_only_looks_like_a_conversation_has_no_speakers(text):
         "> On Mon, Mar 4, 2024, {2 Jill Stone} <js@x.org> wrote:\n>> Can {1 you} book? {2 I} am away.",
         "From: {1 Ben Adler}\nTo: {2 Rosa Klein}\n\n> {2 I} need a room.\n{1 I} booked one for {2 you}.",
         "From: Rosa Klein\nTo: {1 Ben Adler}, Cy Moss\n\nI need {2 your} figures.\n\nBen, can {1 you} start?",
+        "FROM:\t{1 Ivy Chen}\nTO:\t{2 Max Roth}\n\n{1 I} left them with {2 you}.",
+        "Hi {1 Ben},\n\n{2 I} need {1 your} figures.\n\n{2 Rosa}",
         "Dear Mr. Hughes,\n\n{1 I} trusted {2 you}.\n\n{0 Yours} sincerely,\n{1 Fiona Clarke}",
     ],
 )
@@ -176,6 +188,11 @@ def test_a_link_by_rule_explains_itself():
         "~~~\nshe = it\n~~~",
         "    for it in jobs:\n        run(it)",
         ">>> print(it)\nher",
+        "for it in jobs:\n    run it\nelse:\n    drop it",
+        "while (busy()) {\n  drop it\n}",
+        "Example::\n\n    drop it",
+        'Use $x_1 = it + 1$, {{ drop it }} or {"note": "drop it"}.',
+        "Maria wrote “He Said, She Said”.",
         "Call `she(it)` or ``it ` her``.",
         "See https://example.com/her/it, ~/her/it.txt and her@example.com.",
         '[Docs](her/it.md "her notes") ![her photo](it.png)',
@@ -190,6 +207,13 @@ def test_what_is_never_edited(kept):
     text = f"Maria wrote a parser. She likes it.\n\n{kept}\n"
     resolved = fastcoref.resolve(text).resolved_text(replace=EVERYTHING, min_probability=0)
     assert "Maria likes" in resolved and resolved.endswith(f"\n\n{kept}\n")
+
+
+@pytest.mark.parametrize(
+    "prose", ["The rule is short, and\nif you break it:\n  we fine you", "We paid $5 for it and $6"]
+)
+def test_prose_that_looks_a_little_like_code_is_read(prose):
+    assert tokenised(prose).layout is None
 
 
 def test_the_words_of_a_page_are_those_that_an_html_parser_finds():
@@ -215,6 +239,7 @@ def test_a_name_put_into_html_keeps_its_references():
         ("It fell, and the\n\n12\n\nMarket Studies\n\nfirm paid.", "It fell, and the firm paid."),
         ("She saw the\nPage 13 of 40\nfigures.", "She saw the figures."),
         ("The valley behind\n\n\fAnnual Report 2019      14\n\nit filled.", "The valley behind it filled."),
+        ("The board of\nACME | 7\n\fthe firm met.", "The board of the firm met."),
         ("Irene sold it.She left.", "Irene sold it. She left."),
     ],
 )
@@ -237,28 +262,8 @@ def test_a_handle_is_a_name():
 
 PIECES = [*"\n\n\n  \f\r`*_<>|#-:.'\"", "```", "<p>", "</p>", "&amp;", "&rsquo;", "[a](b)", "ab-\ncd", "12", "\n\n"]
 PIECES += ["\nLena: ", "\nTom: ", "From: Al Lee\nTo: Bo\n\n", "Hi Al,\n", "Best,\nBo", "10:02 ", "Q. ", "a_b", "a/b.py"]
-PIECES += [
-    f"{word} "
-    for word in [
-        "I",
-        "you",
-        "my",
-        "do",
-        "are",
-        "and",
-        "she",
-        "it",
-        "It",
-        "IT",
-        "her",
-        "the",
-        "firm",
-        "Maria",
-        "left",
-        "I'm",
-        "yourself",
-    ]
-]
+PIECES += re.findall(r"\S+ ", "I you my do are and she it It IT her the firm Maria left I'm yourself gave let ")
+PIECES += ["::", "$", "{{", "}}", "\t", "\nif a:\n b", "\n# User\n"]
 
 
 @settings(max_examples=300)

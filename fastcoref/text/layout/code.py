@@ -14,8 +14,20 @@ _INDENTED = re.compile(r"\n *(?:\n(?: {4}|\t).*)+")
 # Verse, letters and the further paragraphs of a list item are indented too.
 _LINE_OF_CODE = re.compile(
     r"\w\([^\s()]*[),]|\w\(['\"]|[\w\])] [-+:=!]?= \S|[{}] *$|\); *$"
-    r"|^\s*(?:\$ |#include|//|import [\w.]+ *$)| --?[a-z]+\b(?![-'])"
+    r"|^\s*(?:\$ |#include|//|import [\w.]+ *$|for \w+ in [\w.]+:|SELECT .* FROM )| --?[a-z]+\b(?![-'])"
 )
+# Code that nothing marks: a statement that opens a block, or what follows reStructuredText's "::".
+_STATEMENT = r"(?:for|while|if|def|class|with|try|async|function|func|fn|public|private|static|int|void)\b"
+_BODY = r"(?:\n[ \t]+\S.*)+"
+_BARE_BLOCK = re.compile(
+    rf"\n[ \t]*{_STATEMENT}.{{0,200}}[:{{] *{_BODY}(?:\n(?:else|elif|except|\}}).{{0,200}}|{_BODY})*"
+)
+_LOOP = re.compile(r"\s*(?:for \w+(?:, \w+)? in [\w.]+|(?:if|while|class) [\w.]+):")
+_OPENS_BLOCK = re.compile(r": *\n[ \t]")  # a quicker sieve
+_LITERAL_BLOCK = re.compile(r"::(?:(?<=code-block::)|(?<=code::)|(?= *\n)).*(?:\n+[ \t].*)+")
+# Inside a sentence: a formula, a template's field or a JSON object.
+_FORMULA = re.compile(r"\$\$[^$]{1,1000}\$\$|\$(?=[A-Za-z\\])(?=[^$\n]{0,200}?[\\=^_])[^$\n]{1,200}(?<!\s)\$(?!\d)")
+_FIELD = re.compile(r"\{(?:\{[^{}\n]{1,200}\}|%[^{}\n]{1,200}%|\s{0,20}[\"'][\w -]{1,60}[\"']:[^{}]{1,1000})\}")
 # A quotation in old plain text opens with a backtick too, but the next one follows a blank.
 _INLINE = re.compile(r"`(?<![\w`]`)(?:`(?!`)[^\n]{1,300}?(?<![\s`])``|[^`\n]{1,300}(?:\n[^`\n]{1,100})?(?<!\s)`)(?!`)")
 _HTML_INLINE = re.compile(r"<(code|kbd|samp|tt|var)(?:\s[^<>]{0,300})?>[^<]{1,500}</\1>", re.IGNORECASE)
@@ -34,6 +46,14 @@ def read(draft: Draft) -> None:
     draft.substitute(_INDENTED, lambda block: blanked(block[0]) if _is_code(block[0]) else block[0])
     if draft.has("`"):
         draft.substitute(_INLINE, draft.set_aside)
+    if draft.has("::"):
+        draft.hide_matches(_LITERAL_BLOCK)
+    if draft.has("{") or (draft.has(":") and _OPENS_BLOCK.search(draft.text)):
+        draft.substitute(_BARE_BLOCK, lambda block: blanked(block[0]) if _is_program(block[0]) else block[0])
+    if draft.has("$"):
+        draft.substitute(_FORMULA, draft.set_aside)
+    if draft.has("{"):
+        draft.substitute(_FIELD, draft.set_aside)
 
 
 def _fenced(draft: Draft) -> Iterator[tuple[int, int]]:
@@ -70,6 +90,11 @@ def _html_blocks(draft: Draft) -> Iterator[tuple[int, int]]:
             yield opening.start(), position
         else:
             never_closed.add(closer)
+
+
+def _is_program(block: str) -> bool:
+    """Wrapped prose may have a line that starts with "if" and ends with a colon, too."""
+    return bool(_LOOP.match(block)) or any(_LINE_OF_CODE.search(line[:200]) for line in block.split("\n"))
 
 
 def _is_code(block: str) -> bool:

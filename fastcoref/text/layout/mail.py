@@ -11,7 +11,7 @@ from fastcoref.text.layout.addresses import EMAIL
 from fastcoref.text.layout.draft import Draft, Voice
 from fastcoref.text.participants import Directory, Kind, kind_of_label
 
-_SIGN = re.compile(r":(?:(?<=From:) |(?:(?<=wrote:)|(?<=writes:)) *\n)")
+_SIGN = re.compile(r":(?:(?<=(?i:from):)[ \t]|(?:(?<=wrote:)|(?<=writes:)) *\n)")
 _OPENING = re.compile(rf"[\s\ufeff]*(?:(?:Subject|Re): .*\s+)?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n")
 _HEADER = re.compile(
     r"(?i:(from|to|cc|bcc|sent|date|subject|re|reply-to|importance|attachments|in-reply-to|references|received"
@@ -35,6 +35,7 @@ _ATTRIBUTION = re.compile(
 _GREETING = re.compile(rf"(?:(?i:{'|'.join(english.GREETINGS)}),? )?(?P<name>{_NAME}?) ?[,:!]$")
 _FAREWELL = re.compile(rf"(?i:{'|'.join(english.FAREWELLS)})[,.!]?|--")
 _SIGNATURE = re.compile(rf"[-–—~]? ?(?P<name>{_NAME})")
+_LAST_LINE = re.compile(rf"(?:(?i:{'|'.join(english.FAREWELLS)}), )?{_SIGNATURE.pattern}")
 _LONGEST_HEADER = 2000  # characters that are searched for names
 _LONGEST_ENDING = 8  # lines from the farewell on
 _DEEPEST = 50  # levels of quotation
@@ -138,7 +139,7 @@ class _Thread:
         writers, to, cc = (self._mailboxes(*values.get(key, (0, 0))) for key in ("from", "to", "cc"))
         if not writers or len(values) < 2:
             return None
-        is_person = any(_is_one_person(each.name) and not english.is_place(each.name.lower()) for each in writers + to)
+        is_person = any(_is_surely_person(each.name) for each in writers + to)
         if not (is_person or writers[0].address or values.keys() & {"subject", "sent"}):  # "From: Leeds", "To: York"
             return None
         start, end = self._lines[first].start, self._lines[row - 1].end
@@ -219,6 +220,11 @@ def _is_one_person(name: str) -> bool:
     return kind_of_label(name, False) in (Kind.PERSON, Kind.NAME) and " and " not in name
 
 
+def _is_surely_person(name: str) -> bool:
+    """One word may be a town that the dictionary lacks."""
+    return kind_of_label(name, False) is Kind.PERSON or (" " in name and kind_of_label(name, False) is Kind.NAME)
+
+
 def _is_surname_first(value: str, start: int, end: int) -> bool:
     """True of "Klein, Rosa", but not of "Ben, Rosa"."""
     word = value[start:end]
@@ -271,6 +277,8 @@ class _People:
                 addressee := self._greeted(other) or (len(other.recipients) == 1 and self.name_of(other.recipients[0]))
             ):
                 return addressee
+        if message.quotes and (earlier := message.quotes.quotes) and earlier.writer:
+            return self.name_of(earlier.writer)
         outer = message.quoted_by and message.quoted_by.quoted_by
         return self._writers.get(outer, "") if outer else ""
 
@@ -285,11 +293,14 @@ class _People:
 
 
 def _signature(message: _Message) -> str:
-    """The name under "Best regards,", or ""."""
+    """The name under "Best regards," or beside it, or alone under a message that greets someone; or else ""."""
     for farewell, line in pairwise(line.text for line in message.body[-_LONGEST_ENDING:]):
         if _FAREWELL.fullmatch(farewell) and (signed := _SIGNATURE.fullmatch(line)) and signed["name"][0].isupper():
             return signed["name"]
-    return ""
+    is_greeted = len(message.body) > 2 and _OPENING.match(message.body[0].text + "\n")
+    signed = _LAST_LINE.fullmatch(message.body[-1].text) if is_greeted else None
+    is_name = signed and signed["name"].istitle() and not _FAREWELL.fullmatch(signed["name"])
+    return signed["name"] if signed and is_name and _is_one_person(signed["name"]) and signed[0][-1] != "." else ""
 
 
 def _in_order(name: str) -> str:

@@ -99,6 +99,8 @@ class _Pages:
             return False
         if _PAGE_NUMBER.fullmatch(line) or self._recurs(row):
             return True
+        if "\f" in before + after and _NUMBERED_HEAD.fullmatch(line):
+            return True
         if not all("\f" in gap or gap.count("\n") > 1 for gap in (before, after)):
             return False
         is_intruder = 0 < row < len(self._lines) - 1 and _runs_on(self._lines[row - 1], self._lines[row + 1], False)

@@ -102,7 +102,9 @@ def _pronouns_of_title(text: str, start: int) -> list[int]:
         quoted = _QUOTED.match(text, start - 1)
         words = list(_WORD.finditer(text, *quoted.span(1))) if quoted else []
         lead = _around(text, start - 1, start)[0][0].lower()
-        is_title = all(_may_be_in_title(word[0]) for word in words) and lead not in english.SAYING_VERBS
+        is_title = (
+            all(_may_be_in_title(word[0]) or word[0] in ",&" for word in words) and lead not in english.SAYING_VERBS
+        )
         return [word.start() for word in words if is_title and _is_pronoun(word[0])]
     line_start = max(text.rfind("\n", max(start - _REACH, 0), start), start - _REACH, 0)
     words = list(_WORD.finditer(text, line_start, start + _REACH))

@@ -21,8 +21,9 @@ _PART = r"[^\W_][\w.'’&-]{0,40}"
 _NAME = rf"(?P<name>[@~]?{_PART}(?:,? #?{_PART}){{0,5}}?|\+\d[\d ()-]{{6,18}}\d)"
 _IN_CAPITALS = r"(?:(?:Mrs?\.|Ms\.|Dr\.|Senator|Chair\w{0,5}|The|[A-Z]{2,12}\.?) )?(?![IVXLC]+\.)[A-Z][A-Z'-]{2,30}"
 _CAPITALISED = r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?"
+_CHATBOT_ROLE = "(?:User|Human|Assistant|AI)"  # an export of a chat makes headings of these
 _ASIDE = r"(?: ?[(\[][^()\[\]\n]{1,60}[)\]])?"  # a role, or a direction: "Dana (host)"
-_LEAD = r"\n[ \t\ufeff\u200e]*"
+_LEAD = r"\n[ \t\ufeff\u200e]*(?:> )?"
 _DASH = rf"{_BLANK}{{1,12}}(?:[-–—|]{_BLANK})?"
 
 # Each matches from a line's start up to the first word spoken. The first that fits a line is taken.
@@ -32,7 +33,7 @@ _MARKED_FORMS = [
         rf"{_TIME}{_DASH}From +{_NAME}(?: +[Tt]o +(?P<to>[^:\n(]{{1,60}}?){_ASIDE})? ?:\s",  # Zoom's chat
         rf"(?:{_TIME}{_DASH})?<[ @+%~]?(?P<name>[^\W\d][\w|^`\[\]-]{{0,30}})>{_BLANK}(?=\S)",  # IRC
         r"<v (?P<name>[^<>\n]{1,60})>",  # WebVTT
-        rf"{_TIME}{_DASH}{_NAME}{_ASIDE} ?:(?=\s)",  # WhatsApp, and most logs
+        rf"{_TIME}{_DASH}{_NAME}{_ASIDE}(?: ?:(?=\s)| [-–—|](?= )|(?=\t))",  # WhatsApp, and most logs
         rf"{_NAME}{_ASIDE}(?:,?{_DASH}){_TIME}(?::(?=\s)|{_BLANK}*(?=\n))",  # Slack, Discord, Otter
         rf"{_TIME}{_DASH}{_NAME}{_ASIDE}{_BLANK}*(?=\n)",  # Teams
     )
@@ -40,18 +41,19 @@ _MARKED_FORMS = [
 _PLAIN_FORMS = [
     re.compile(_LEAD + form)
     for form in (
-        rf"(?:(?:[-–•*]|>>){_BLANK})?{_NAME}{_ASIDE} ?:(?=\s)",
+        rf"(?:(?:[-–•*]|>>|\d{{1,3}}[.)]){_BLANK})?{_NAME}{_ASIDE} ?:(?=\s|[A-Z][a-z ']|i )",
+        rf"#{{1,6}} (?P<name>{_CHATBOT_ROLE}):?(?={_BLANK}*\n)",
         r"\[(?P<name>[^\W\d][^\[\]\n]{0,40})\]:?(?=\s)",
         r"(?P<name>[^\W\d][\w.-]{0,30})>(?= )",
         rf"(?P<name>[QA])(?:\.{_BLANK}|\t|  )",  # an examination in court
         rf"(?P<name>{_IN_CAPITALS})\.\s",  # a hearing, or a play
-        rf"(?P<name>{_CAPITALISED})(?P<dash> [-–—] )",
+        rf"(?P<name>{_CAPITALISED})(?P<dash> [-–—] |\t)",
     )
 ]
 _FORMS = _MARKED_FORMS + _PLAIN_FORMS
 _MAY_HOLD_LABEL = re.compile(  # a sieve, which spares most lines of prose the forms
     rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:>]{{0,160}}))\1[:>]"
-    rf"|[ \t]*(?=[<\[A-Z])(?:[<\[]|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED} [-–—] ))"
+    rf"|[ \t]*(?=[<\[#A-Z])(?:[<\[#]|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED}(?: [-–—] |\t)))"
 )
 _INSIDE_LINE = re.compile(
     rf"[.?!…]{_BLANK}+(?P<name>(?:(?:Mrs?|Ms|Dr|MRS?|MS|DR)\. )?"
@@ -168,7 +170,7 @@ def _speakers(text: str, run: list[_Label]) -> set[str]:
     kinds = {label.name.lower(): label.kind for label, _ in turns}
     marked = Counter(label.name.lower() for label, _ in turns if label.is_marked)
     returns = Counter(name for name, _ in groupby(label.name.lower() for label, _ in turns))
-    first_person, talk = set(), set()
+    first_person, talk, asking = set(), set(), set()
     for label, end in turns:
         said = _PARAGRAPH_BREAK.split(text[label.words : end].lstrip(), 1)[0]
         words = set(_WORD.findall(said.lower()))
@@ -176,9 +178,13 @@ def _speakers(text: str, run: list[_Label]) -> set[str]:
             first_person.add(label.name.lower())
         if words & english.SPEAKER_PRONOUNS or "?" in words:
             talk.add(label.name.lower())
+        if words & english.SECOND_PERSON and "?" in words:
+            asking.add(label.name.lower())
     persons = {name for name, kind in kinds.items() if kind is Kind.PERSON}
-    # Many names are nouns too ("Wen Li"). Beside a person, one that says "I" is a name.
-    names = {name for name, kind in kinds.items() if kind is not Kind.NOUN or (persons and name in first_person)}
+    names = {name for name, kind in kinds.items() if kind is not Kind.NOUN}
+    # Many names are nouns too ("Wen Li"), but so are the headings of a review, whose writer asks nobody anything.
+    if persons or names & first_person or (asking and len(first_person | asking) > 1):
+        names |= first_person | asking
     regulars = {name for name, count in returns.items() if count > 1}
     is_conversation = (
         (len(marked) > 1 and bool(talk & marked.keys()))
