@@ -81,7 +81,7 @@ def descriptions(result: Result, document: Document) -> Iterator[bool]:
 
 
 def speakers(resolver: fastcoref.Resolver, document: Document) -> Iterator[tuple[str, bool]]:
-    """A conversation typed as "Name: words" lines. A name is right if most of the "I"s of the gold entity are theirs."""
+    """Talk typed as "Name: words" lines. A name is right if its bearer says most of the gold entity's "I"s."""
     assert document.speakers and document.offsets is not None and document.text
     voices = [document.speakers[sentence] for sentence in document.sentence_of_tokens()]
     words, starts = [word.lower() for word in document.words], document.offsets[:, 0].tolist()
@@ -108,7 +108,7 @@ def measure(model: str, documents: Sequence[Document]) -> dict[str, Any]:
     verdicts = defaultdict(list)
     for result, document in zip(results, documents, strict=True):
         verdicts["descriptions"] += descriptions(result, document)
-        if len(set(document.speakers or ()) - {""}) > 1:
+        if len(set(document.speakers or ()) - {""}) > 1 and "fiction" not in document.name:
             for person, verdict in speakers(resolver, document):
                 verdicts[f"speakers, {person}"].append(verdict)
     return {

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fastcoref
 from fastcoref import pronoun_edits, replace_pronouns
-from fastcoref.analysis.rewrite import grammar
+from fastcoref.analysis.rewrite import her
 from fastcoref.analysis.rewrite.passage import Passage
 from tests.paths import ROOT
 from tests.support import parse, result_of
@@ -285,7 +285,7 @@ def test_her_is_told_apart_as_in_a_treebank(data):
         passage = Passage(document.text)
         for word, offsets, tag in zip(document.words, document.offsets.tolist(), document.xpos, strict=True):
             if word.lower() == "her":
-                verdict = grammar.is_possessive(passage, passage.words(*offsets)[0], False, False)
+                verdict = her.is_possessive(passage, passage.words(*offsets)[0], False, False, False)
                 verdicts.append(verdict == (tag == "PRP$"))
     assert len(verdicts) > 200
     assert np.mean(verdicts) > 0.95

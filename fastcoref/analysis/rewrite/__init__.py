@@ -1,9 +1,13 @@
-"""Resolved text: English third-person pronouns replaced by the names of their entities.
+"""Resolved text: English pronouns replaced by the names of their entities.
 
-It works by rule, on a text and character offsets alone, so that it serves clusters from anywhere. Where the rules
-cannot make a grammatical sentence, the pronoun stays. ``phrases`` shortens a mention, with ``modifiers`` and
-``clauses``; ``names`` ranks an entity's phrases; ``grammar`` fits a name into a pronoun's place; ``descriptions`` and
-``speakers`` do the same for "the company" and for "I"; and ``editor`` puts these together.
+It reads a model's tags where there are any, and needs only a text and character offsets, so that it serves clusters
+from anywhere. Where it cannot make a grammatical sentence, the pronoun stays.
+
+- Which name: ``phrases`` shortens a mention, with ``modifiers`` and, failing tags, ``clauses``; ``names`` ranks them.
+- Whether to trust it, for a model's clusters: ``offers``, with ``chains``, ``agreement`` and ``expletives``.
+- How to put it in: ``grammar`` and ``her``; ``descriptions`` and ``speakers`` for "the company" and for "I".
+
+``editor`` puts these together.
 """
 
 import operator

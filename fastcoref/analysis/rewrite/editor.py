@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite import grammar, speakers
+from fastcoref.analysis.rewrite import grammar, her, speakers
 from fastcoref.analysis.rewrite.descriptions import find_descriptions
+from fastcoref.analysis.rewrite.expletives import is_expletive
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
 from fastcoref.analysis.rewrite.names import Referent, join
 from fastcoref.analysis.rewrite.offers import Offer, Offers
@@ -24,6 +26,7 @@ Voice = tuple[str, str] | None  # speaker and addressee, where the layout has tu
 
 _DEEPEST_NAME = 3  # "Tomas's aunt's dog"; it also bounds the work on a chain of names
 _PHRASES_TRIED = 3
+_CLAUSE = 50  # characters before an object in which its verb's subject is looked for
 
 
 @dataclass(frozen=True)
@@ -154,6 +157,8 @@ class Editor:
 
     def _for_pronoun(self, pronoun: Pronoun, place: _Place, keep: bool) -> Iterator[Change]:
         word = pronoun.word
+        if self._clustering and word.key == "it" and is_expletive(self._passage, word):
+            return
         name = self._name(place, word.start)
         if name is None or self._is_introduction(pronoun, place.entity, name):
             return
@@ -194,10 +199,28 @@ class Editor:
         return Change(first.start, end, grammar.in_case_of(self._passage, first, new))
 
     def _inflected(self, word: Word, name: Name) -> str:
-        opens, precedes = word.start in self._phrase_starts, word.end + 1 in self._phrase_starts
-        if grammar.is_possessive(self._passage, word, opens, precedes):
-            return grammar.possessive(name, self._passage.apostrophe)
-        return name.text
+        is_owner = word.key in english.POSSESSIVES
+        if word.key == "her":
+            opens, precedes = word.start in self._phrase_starts, word.end + 1 in self._phrase_starts
+            is_owner = her.is_possessive(self._passage, word, opens, precedes, self._is_agent(word))
+        return grammar.possessive(name, self._passage.apostrophe) if is_owner else name.text
+
+    @cached_property
+    def _entity_ending_at(self) -> dict[int, int]:
+        """That of the longest mention that ends there."""
+        spans = ((start, end, entity) for entity, spans in enumerate(self._entities) for start, end, _ in spans)
+        return {end: entity for _, end, entity in sorted(spans, reverse=True)}
+
+    def _is_agent(self, word: Word) -> bool:
+        """Whether the subject of the verb before this pronoun is of the same entity."""
+        before = self._passage.words(max(word.start - _CLAUSE, 0), word.start)[:-1]
+        entity = self._pronouns[word.start][1].entity
+        for earlier in reversed(before):
+            if earlier.key in english.STOPS or earlier.key in english.SUBJECTS - {"she"}:
+                break
+            if earlier.end in self._entity_ending_at and earlier.key not in ("her", "him", "'s"):
+                return self._entity_ending_at[earlier.end] == entity
+        return False
 
     def _is_introduction(self, pronoun: Pronoun, entity: int, spelt: Name) -> bool:
         """True in "She is Anna", which must not become "Anna is Anna"."""
@@ -250,6 +273,8 @@ class Editor:
             return Name(self._turns.names[entity], False)
         phrase = next(iter(self._referent(entity).ranked), None)
         if phrase is None or not phrase.is_name or phrase.is_plural or phrase.keys[0] in english.GREETINGS:
+            return None
+        if " ".join(phrase.keys) in english.NAMELESS:
             return None
         return Name(join(self._passage, phrase.words, self._spellings(phrase)), False)
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
 
-_SURE_VERBS = (english.BASE_VERBS - english.ACTS) | (english.PAST_ONLY - english.PAST_OR_NOUN)
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
 _PERSONAL = english.REPLACEABLE | english.SPEAKER_PRONOUNS | {"myself", "yourself"}
 _MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(_PERSONAL)})\b", re.IGNORECASE)  # a quick first sieve
+_CODE_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::)\Z")
+_CODE_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=")
+_HANDLE = re.compile(r"[^\W_]+(?:[_.@][^\W_]|-?\d)")
 
 
 class Pronoun(NamedTuple):
@@ -36,7 +38,7 @@ def find_pronoun(passage: Passage, start: int, end: int, wanted: Collection[str]
     if not words or words[0].key not in wanted or any(word.key not in _CLITICS for word in words[1:]):
         return None
     word = words[0]
-    if not passage.is_whole_word(word.start, word.end):
+    if not passage.is_whole_word(word.start, word.end) or _is_code(passage.text, word):
         return None
     if word.text == "IT" and not passage.is_shouted(word.start, word.end):
         return None  # the department
@@ -45,6 +47,13 @@ def find_pronoun(passage: Passage, start: int, end: int, wanted: Collection[str]
     if clitic and passage.source[word.end : clitic.end] != passage.text[word.end : clitic.end]:
         return None  # "**he**'s": spelling it out would take the markup along
     return Pronoun(word, clitic)
+
+
+def _is_code(text: str, word: Word) -> bool:
+    """By the signs that touch it, as in --it, next(it), {it} and "it": 1."""
+    before, after = text[max(word.start - 3, 0) : word.start], text[word.end : word.end + 3]
+    is_flag = before == " --" and not text[max(word.start - 4, 0)].isspace() and word.text == "it"
+    return bool(_CODE_BEFORE.search(before) or _CODE_AFTER.match(after) or is_flag)
 
 
 def admits_name(passage: Passage, pronoun: Pronoun, name: Name) -> bool:
@@ -66,74 +75,6 @@ def admits_name(passage: Passage, pronoun: Pronoun, name: Name) -> bool:
     return True
 
 
-def is_possessive(passage: Passage, word: Word, opens_mention: bool, precedes_mention: bool) -> bool:
-    """Tell "her bicycle" from "thanked her". The flags say what other mentions start at, and just after, the word."""
-    if word.key != "her":
-        return word.key in english.POSSESSIVES
-    previous, (first, second, third) = passage.before(word.start, 1)[0], passage.after(word.end, 3)
-    if first in english.QUOTES:  # her "friend"
-        quoted = passage.words(word.end, word.end + 20, 2)
-        return (
-            len(quoted) == 2 and word.end < quoted[0].start == quoted[1].start - 1 and previous not in ("told", "asked")
-        )
-    if first in ("$", "£", "€", "#"):
-        return previous not in english.GIVING_VERBS
-    if first in ("every", "then", "once", "now", "well") or (first.endswith("ly") and english.is_adverb(first)):
-        return _opens_noun_phrase(previous, first, second, third)  # "her newly built house", "her every word"
-    if first in ("later", "earlier"):
-        return english.is_content(second)
-    if first in ("will", "might", "being", "can"):
-        return not (english.is_content(second) or second in ("be", "have", "not"))
-    if not english.is_content(first):
-        return False
-    if opens_mention or precedes_mention:
-        return opens_mention
-    return not _follows_object(previous, first, second)
-
-
-def _opens_noun_phrase(previous: str, first: str, second: str, third: str) -> bool:
-    if not english.is_content(second):
-        return False
-    if first == "every":
-        return second not in english.TIMES
-    is_adjective = first == "then" or (first.endswith("ly") and previous in english.PREPOSITIONS)
-    return english.is_content(third) or (is_adjective and not english.is_past(second))
-
-
-def _follows_object(previous: str, first: str, second: str) -> bool:
-    """Whether ``first`` begins something else than what "her" owns, in "PREVIOUS her FIRST SECOND"."""
-    ends_phrase = not english.is_content(second)
-    if first in _SURE_VERBS:
-        return True
-    if first in ("back", "home"):
-        return previous in english.MOVING_VERBS and ends_phrase
-    if first in ("last", "next"):
-        return second in english.TIMES and previous not in english.PREPOSITIONS
-    may_be_verb = first in english.ACTS or (previous in english.HELPING_VERBS and second in english.DETERMINERS)
-    if may_be_verb and (previous in english.CAUSING_VERBS or previous in english.WATCHING_VERBS):
-        return True  # "saw her cry", "helped her cross the road"
-    if first == "questions":
-        return previous.startswith("ask")
-    if first in english.STATES or first in ("more", "much", "less", "most", "first", "very"):
-        return (
-            (ends_phrase and second != "-")
-            or second == "much"
-            or (first == "more" and previous in english.GIVING_VERBS)
-        )
-    takes_adjective = previous in english.CAUSING_VERBS or previous in english.KEEPING_VERBS
-    if takes_adjective and first.endswith(("ent", "ant", "ble", "ous", "ful", "less", "ive")):
-        return ends_phrase and not first.endswith(("ment", "parent", "servant", "table"))  # "kept her silent"
-    if english.is_participle(first):
-        return ends_phrase and second not in (",", "and", "-") and first not in english.PAST_OR_NOUN
-    if english.is_gerund(first):
-        return previous in english.WATCHING_VERBS and ends_phrase
-    if previous in english.GIVING_VERBS:  # "gave her flowers", but "gave her keys to Tom"
-        needs_no_article = english.is_plural(first) or first in english.MASS_NOUNS or english.is_number(first)
-        gives_to_other = second in english.DETERMINERS or second in ("away", "back", "up", "'s")
-        return needs_no_article and not gives_to_other and (second != "to" or first in ("permission", "time", "access"))
-    return False
-
-
 def possessive(name: Name, apostrophe: str) -> str:
     if name.text.lower().endswith(("'s", "’s")):  # McDonald's
         return name.text
@@ -142,7 +83,8 @@ def possessive(name: Name, apostrophe: str) -> str:
     is_plural_in_s = (
         name.is_plural and last.lower().endswith("s") and not last.endswith("ss") and not ends_list_of_names
     )
-    return name.text + apostrophe + ("" if is_plural_in_s else "s")
+    ends_in_plural = name.text.lower().startswith(("one of ", "each of ")) and english.is_plural(last)
+    return name.text + apostrophe + ("" if is_plural_in_s or ends_in_plural else "s")
 
 
 def spelled_out(passage: Passage, clitic: Word, name: Name) -> str | None:
@@ -178,7 +120,7 @@ def in_case_of(passage: Passage, word: Word, replacement: str) -> str:
     """The replacement with the capitals that the pronoun's place calls for."""
     if word.text.isupper() and (len(word.text) > 1 or passage.is_shouted_after(word.end)):
         return replacement.upper()
-    is_fixed = replacement[1:2].isupper() or "_" in replacement.split()[0][1:-1]  # eBay, maria_lopez
+    is_fixed = replacement[1:2].isupper() or _HANDLE.match(replacement)  # eBay, maria_lopez
     if word.is_capitalised and passage.may_open_sentence(word.start) and not is_fixed:
         return replacement[0].upper() + replacement[1:]
     return replacement

@@ -148,7 +148,11 @@ def _keeps_capital(passage: Passage, words: list[Word], kind: Kind) -> bool:
     first, second = words[0], words[1] if len(words) > 1 else None
     if first.key == "i" or not first.is_capitalised or not passage.may_open_sentence(first.start):
         return True
-    if (tag := passage.tags.get(first.end, "")).startswith("NN") and first.text[1:].islower():
+    tag = passage.tags.get(first.end, "")
+    has_common_head = any(passage.tags.get(word.end) in ("NN", "NNS") for word in words[:2])
+    if has_common_head and first.key in passage.spellings and "".join(word.text for word in words[:2])[1:].islower():
+        return second is not None and second.key == "'s"  # a heading may have "Keys", but the prose has "keys"
+    if tag.startswith("NN") and first.text[1:].islower():
         return tag.startswith("NNP") or first.text in passage.spellings or not english.is_noun(first.key)
     if first.key in english.DETERMINERS or first.key in english.PRONOUNS or first.key in english.NUMBERS:
         return second is None or (first.text.isupper() and len(first.text) > 1 and not second.text.isupper())

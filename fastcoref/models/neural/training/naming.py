@@ -23,7 +23,7 @@ _WRONG_SHARE = 0.1  # of the edits
 def fit_naming(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, Any] | None:
     """A model's setting "naming", from its answers for annotated documents. None if they have too few English pronouns.
 
-    The level is the lowest at which no more than ``_WRONG_SHARE`` of the pronouns' names are wrong, or else the highest.
+    The level is the lowest at which no more than ``_WRONG_SHARE`` of the names are wrong, or else the highest.
     """
     offered = [pair for _, ranked in _judged(dev, answers, None) for pair in ranked]
     right = np.array([is_right for _, is_right in offered], dtype=bool)
