@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-WORDNET ?= /usr/share/wordnet
+WORK ?= bench/out/training
 BIN := $(VENV)/bin
 in_ext = $(foreach end,$(1),$(wildcard fastcoref/_ext/*.$(end) fastcoref/_ext/*/*.$(end)))
 BUILT_FROM := pyproject.toml setup.py $(call in_ext,pyx pxd pxi h)
@@ -32,8 +32,8 @@ bench: $(VENV)/dev  ## Stages, start-up, memory and peers; needs FASTCOREF_DATA
 	$(BIN)/python -m pip install --quiet --editable '.[peers]'
 	$(BIN)/python -m bench
 
-model: $(VENV)/dev  ## Rebuild the shipped model; needs FASTCOREF_DATA, WordNet and spaCy's en_core_web_lg
-	$(BIN)/python -m bench.recipes.english "$(FASTCOREF_DATA)" "$(WORDNET)"
+model: $(VENV)/dev  ## Rebuild the shipped models, or carry on doing so; needs FASTCOREF_DATA
+	$(BIN)/python -m bench.recipes.english "$(FASTCOREF_DATA)" "$(WORK)"
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info bench/out $(call in_ext,c cpp so)
