@@ -12,6 +12,7 @@ MODEL_LISTS = _DATA / "english.json"  # training copies these into the model fil
 # Stored models of the published systems hold no copy of these two, so an edit changes what they answer.
 CLOSED_CLASSES = _DATA / "classic-words.json"
 OPEN_CLASSES = _DATA / "classic-lexicon.json"
+_CLASSES = ("organization", "location", "artifact", "object", "event", "abstraction")  # of things, in the second
 
 
 def _words(listing: str) -> frozenset[str]:
@@ -232,6 +233,14 @@ COLLECTIVES = _words("""
     institute jury majority management military ministry navy organisation organization panel parliament party police
     population public school senate society squad staff team union university
 """)
+MAKERS = _words("""
+    builder carrier contractor developer lender maker manufacturer operator producer provider publisher retailer
+    supplier
+""")  # persons to the dictionary, but more often firms
+REGIONS = _words("""
+    area borough capital city colony continent country county district island kingdom metropolis nation peninsula port
+    province region republic resort river state suburb territory town village
+""")
 FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
 INFANTS = _words("baby child infant")
 VESSELS = _words("boat ferry ship vessel yacht")
@@ -360,6 +369,11 @@ def is_thing(noun: str) -> bool:
     return is_noun(noun) and not is_person(noun) and not is_creature(noun)
 
 
+def class_of(noun: str) -> str:
+    """Such as "organization", "location" or "artifact"; "" if it is none of the classes of things."""
+    return next((name for name in _CLASSES if noun in _dictionary()[name]), "")
+
+
 def is_place(word: str) -> bool:
     return word in _dictionary()["places"]
 
@@ -385,6 +399,7 @@ def _dictionary() -> dict[str, frozenset[str]]:
         "he": _words(lists["first_names"]["male"]),
         "she": _words(lists["first_names"]["female"]),
         "persons": _words(" ".join(lists["nouns"][kind] for kind in ("person", "male", "female"))),
+        **{name: _words(lists["nouns"][name]) for name in _CLASSES},
         "creatures": _words(lists["nouns"]["organism"]),
         "places": _words(lists["names"]["location"]),
     }

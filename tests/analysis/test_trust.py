@@ -52,6 +52,21 @@ def test_no_probability_puts_in_a_name_that_disagrees(name, kind, tag, fitting):
     assert [pronoun for pronoun, result in results.items() if result.edits(min_probability=0)] == fitting.split()
 
 
+@pytest.mark.parametrize(
+    ("name", "kind", "fitting"),
+    [
+        ("Portugal", "place", "country"),
+        ("Margaret Osei", "person", "lawyer widow"),
+        ("Mr. Osei", "person", "lawyer"),
+        ("the Labour Party", "organization", "group"),
+    ],
+)
+def test_a_description_gets_no_name_of_another_kind(name, kind, fitting):
+    nouns = ["country", "lawyer", "widow", "group", "rumour"]
+    results = {noun: answer(f"We saw {{1 {name}}} once. {{1 The {noun}}} fell.", 1.0, kind) for noun in nouns}
+    assert [noun for noun, result in results.items() if result.edits(replace=["descriptions"])] == fitting.split()
+
+
 def test_the_text_can_outweigh_a_first_name():
     assert len(answer("{1 Andrea} came. {1 He} sat. {1 He} ate. {1 He} left.").edits()) == 3
 

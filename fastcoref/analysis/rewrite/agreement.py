@@ -1,4 +1,7 @@
-"""Whether a name can be what a pronoun stands for, in gender, number and kind. No probability overrides this."""
+"""Whether a name can be what a pronoun or a description stands for, in gender, number and kind.
+
+No probability overrides this.
+"""
 
 from collections import Counter
 from collections.abc import Collection
@@ -29,6 +32,31 @@ def agrees(pronoun: str, name: Phrase, types: Collection[str], pronouns: Counter
     if _usual_gender(name) == other:
         return pronouns[pronoun] >= _SURE_OF_GENDER and not pronouns[other]
     return _usual_gender(name) == pronoun or pronouns[pronoun] > pronouns[other]
+
+
+def describes(noun: str, kind: str, name: Phrase, types: Collection[str]) -> bool:
+    """Whether "the NOUN", to which the model gave the type ``kind``, can be what the name is of."""
+    if noun in name.keys or "and" in name.keys:
+        return True
+    noun = noun.removesuffix("s") if english.is_plural(noun) else noun
+    words = [key for key in name.keys if key != "the"]
+    if english.is_person(noun) and noun not in english.COLLECTIVES and noun not in english.MAKERS:
+        stated, is_human = english.GENDER_OF_NOUN.get(noun), _is_person(name, types)
+        if stated and stated != (_stated_gender(name) or _usual_gender(name) or stated):
+            return False
+        return is_human or (_may_be_person(name, types) and not _is_region(words) and not english.is_thing(name.noun))
+    if len(words) > 1 and (_stated_gender(name) or (_is_person(name, ()) and _is_adult(name, types))):
+        return english.is_creature(noun) or not english.is_noun(noun)
+    if _is_region(words) and "organization" not in types:
+        return noun in english.REGIONS
+    if len(words) > 1 and english.is_thing(name.noun):  # "the Fields Medal" says what it is
+        are_bodies = {noun, name.noun} <= english.COLLECTIVES | english.FIRM_SUFFIXES
+        return are_bodies or (english.class_of(noun) == english.class_of(name.noun) and noun not in english.REGIONS)
+    return not (kind and types) or kind in types or english.class_of(noun) in types
+
+
+def _is_region(words: list[str]) -> bool:
+    return len(words) < 4 and english.is_place(words[-1]) and not english.is_first_name(words[0])
 
 
 def _is_many(name: Phrase) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite.agreement import agrees
+from fastcoref.analysis.rewrite.agreement import agrees, describes
 from fastcoref.analysis.rewrite.chains import Chain, Chains
 from fastcoref.analysis.rewrite.names import Referent
 from fastcoref.analysis.rewrite.phrases import Phrase
@@ -83,14 +83,16 @@ class Offers:
             nearest = self._referent.phrases[chain.goal]
             options += [(nearest, chain)] if nearest and not _bears(nearest, usual) else []
         for name, chain in options:
-            if (
-                name
-                and chain
-                and (not pronoun or agrees(pronoun, name, self._types_of.get(name.noun, ()), self._pronouns))
-            ):
+            if name and chain and self._fits(mention, name):
                 signs = self._signs(mention, name, chain)
                 probability = self._naming.probability(signs) if self._naming else chain.weakest
                 yield Offer(name, self._members[chain.goal], signs, probability)
+
+    def _fits(self, mention: int, name: Phrase) -> bool:
+        types, own = self._types_of.get(name.noun, ()), self._referent.phrases[mention]
+        if pronoun := self._referent.pronouns[mention]:
+            return agrees(pronoun, name, types, self._pronouns)
+        return own is None or describes(own.noun, self._types[mention], name, types)
 
     def _signs(self, mention: int, name: Phrase, chain: Chain) -> dict[str, float]:
         """A stored model has a weight for each of these by name. One may be added, but must keep its meaning."""
