@@ -27,7 +27,7 @@ from fastcoref._ext.text.words import hash_words
 from fastcoref.core.document import Document
 from fastcoref.core.files import atomic_write
 from fastcoref.io import read
-from fastcoref.models.file import write_record
+from fastcoref.models.file import read_record, write_record
 from fastcoref.models.neural import NeuralModel, inputs
 from fastcoref.models.neural.training.examples import Dataset, Example, collect_labels
 from fastcoref.models.neural.training.fitting import fit, repeatable
@@ -75,6 +75,8 @@ class Build:
             return path
         with repeatable(0, plan.threads):
             network = Network(plan.design, self.lexicon, self.labels, nickname_keys(self.data)).to(self.device)
+            if plan.ranker_from:
+                _take_ranker(network, read_record(self.work / f"{plan.ranker_from}.model").arrays)
             for number, (schedule, shares) in enumerate(plan.stages, 1):
                 checkpoint = self.work / f"{name}-{number}.checkpoint"
                 fit(network, self._datasets(shares), schedule, f"{name}, stage {number}", checkpoint)
@@ -98,6 +100,16 @@ class Build:
                 ]
                 for job in jobs:
                     job.result()
+
+
+@torch.no_grad()
+def _take_ranker(network: Network, arrays: Mapping[str, NDArray[np.generic]]) -> None:
+    """All of it but its view of the encoder. Units that the other lacks start with little say."""
+    network.ranker.projections.weight.mul_(0.1)
+    network.ranker.context.weight.mul_(0.3)
+    for name, weight in network.ranker.named_parameters("ranker"):
+        if name in arrays and name != "ranker.context.weight":
+            weight[tuple(map(slice, arrays[name].shape))] = torch.tensor(arrays[name], dtype=torch.float32)
 
 
 def nickname_keys(data: Path) -> NDArray[np.uint64]:

@@ -11,6 +11,7 @@ class Plan(NamedTuple):
     design: Design
     stages: Sequence[tuple[Schedule, Mapping[str, float]]]  # each with the share of every dataset in an epoch
     threads: int | None = None
+    ranker_from: str | None = None  # an earlier plan, whose ranker this one's starts as
 
 
 PLANS: dict[str, Plan] = {}

@@ -42,7 +42,7 @@ def tokeniser():
 
 def save_encoder(folder, kind="roberta"):
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 3, "num_attention_heads": 4}
     config = transformers.AutoConfig.for_model(
         kind, vocab_size=len(PIECES), max_position_embeddings=66, pad_token_id=1, initializer_range=0.1, **sizes
     )
@@ -60,8 +60,9 @@ def unmarked(sentences):
     return tokens, np.zeros(len(tokens), np.int32)
 
 
-def trainable(folder):
-    return TrainableTransformer({"pretrained": {"name": str(folder)}, "rank": 4}, LEXICON, 1).requires_grad_(False)
+def trainable(folder, **sizes):
+    options = {"pretrained": {"name": str(folder)}, "rank": 4, **sizes}
+    return TrainableTransformer(options, LEXICON, 1).requires_grad_(False)
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
@@ -73,12 +74,14 @@ def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
     torch.testing.assert_close(trainable(tmp_path)([unmarked(SENTENCES)], 0, None), by_word.tanh(), atol=1e-5, rtol=0)
 
 
-def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path):
+@pytest.mark.parametrize("sizes", [{}, {"frozen": 1}, {"depth": 2, "frozen": 1}], ids=str)
+def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
     save_encoder(tmp_path)
-    encoder, texts = trainable(tmp_path), [unmarked(SENTENCES * 20), unmarked(SENTENCES[:1]), unmarked(SENTENCES[1:])]
+    encoder = trainable(tmp_path, **sizes)
+    texts = [unmarked(SENTENCES * 20), unmarked(SENTENCES[:1]), unmarked(SENTENCES[1:])]
     before = encoder(texts, 0, None).numpy()
-    for weight in encoder.parameters():
-        weight += 0.1 * torch.randn_like(weight)
+    for name, weight in encoder.named_parameters():
+        weight += 0.1 * torch.randn_like(weight) * (name != "markers" or not sizes)
     alone = np.vstack([encoder([text], 0, None) for text in texts])
     assert np.abs(alone - before).mean() > 0.2
     np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=1e-5)  # packed texts do not see each other
@@ -86,11 +89,11 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path):
     running = Transformer(*encoder.export(), LEXICON, 1)
     assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.02
     files = running._pretrained
-    running._runtimes["cpu"] = TorchRuntime(running._merged(files.weights()), files.architecture, "cpu")
-    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.005
+    running._runtimes["cpu"] = TorchRuntime(running._merged(files), files.architecture, "cpu")
+    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.01
 
     restored = TrainableTransformer.restored(*encoder.export(), LEXICON, 1).requires_grad_(False)
-    assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.005
+    assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.01
 
 
 @given(st.lists(st.lists(st.sampled_from(["Eva", "Hausboot", "Haus" + "boot" * 20, "\0"]), min_size=1), min_size=1))

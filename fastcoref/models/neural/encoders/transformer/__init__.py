@@ -61,7 +61,7 @@ class Transformer:
             if device not in self._runtimes:
                 self.load(device)
                 assert self._pretrained is not None
-                weights, architecture = self._merged(self._pretrained.weights()), self._pretrained.architecture
+                weights, architecture = self._merged(self._pretrained), self._pretrained.architecture
                 if device == "cpu":
                     from fastcoref.models.neural.encoders.transformer.in_onnx import OnnxRuntime
 
@@ -72,22 +72,25 @@ class Transformer:
                     self._runtimes[device] = TorchRuntime(weights, architecture, device)
             return self._runtimes[device]
 
-    def _merged(self, weights: dict[str, FloatArray]) -> dict[str, FloatArray]:
-        """Each product gains a matrix of low rank (Hu et al. 2022). Biases and norms are replaced."""
+    def _merged(self, pretrained: Pretrained) -> dict[str, FloatArray]:
+        """In the top layers, which may be all, each product gains a matrix of low rank (Hu et al. 2022), and biases
+        and norms are replaced. Layers above those are left out."""
         changes = self._changes
         try:
-            merged = {
-                name: floats(changes, name, *own.shape) if name in changes else own for name, own in weights.items()
-            }
+            merged = pretrained.weights(len(floats(changes, "mix_ranges", None, None)))
+            for name in merged.keys() & changes.keys():
+                merged[name] = merged[name].copy()
+                top = merged[name][-len(changes[name]) :]
+                top[:] = floats(changes, name, *top.shape)
             merged |= {name: floats(changes, name, *changes[name].shape) for name in ("output_weight", "output_bias")}
-            merged["markers"] = floats(changes, "markers", None, weights["pieces"].shape[1])
+            merged["markers"] = floats(changes, "markers", None, merged["pieces"].shape[1])
             for part in PRODUCTS:
                 matrices = merged[f"{part}_weight"]
                 merged[f"{part}_ranges"] = floats(changes, f"{part}_ranges", len(matrices), matrices.shape[2])
                 up, down = (changes[f"{part}_{side}"] * changes[f"{part}_{side}_steps"] for side in ("up", "down"))
-                for matrix, left, right in zip(matrices, up, down, strict=True):
+                for matrix, left, right in zip(matrices[-len(up) :], up, down, strict=True):
                     matrix += left.T @ right
-        except (KeyError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise ModelError(
                 f"the model does not fit the encoder {self._origin.name} ({error}); train it again"
             ) from error

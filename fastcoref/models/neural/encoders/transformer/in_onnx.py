@@ -90,7 +90,10 @@ class OnnxRuntime:
         self._pieces, self._positions, self._markers = (weights[name] for name in ("pieces", "positions", "markers"))
         self._output = weights["output_weight"], weights["output_bias"]
 
-    def __call__(self, packed: Packed) -> FloatArray:
+    def by_piece(self, packed: Packed) -> FloatArray:
         x = self._pieces[packed.pieces] + self._positions[packed.positions] + self._markers[packed.markers]
-        words = self._session.run(None, {"x": x})[0][0][packed.edges].mean(axis=0)
+        return self._session.run(None, {"x": x})[0][0]
+
+    def __call__(self, packed: Packed) -> FloatArray:
+        words = self.by_piece(packed)[packed.edges].mean(axis=0)
         return np.tanh(words @ self._output[0].T + self._output[1])

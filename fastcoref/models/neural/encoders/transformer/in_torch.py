@@ -10,44 +10,57 @@ from fastcoref.core.clustering import FloatArray
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Architecture
 from fastcoref.models.neural.encoders.transformer.windows import Packed
 
+Observer = Callable[[str, int, Tensor], None]  # is shown each product's part, the number of its layer, and its input
+
 
 def states_of(
     packed: Packed,
     weights: Mapping[str, Tensor],
     architecture: Architecture,
     dropout: float = 0,
-    observe: Callable[[str, int, Tensor], None] | None = None,
+    observe: Observer | None = None,
 ) -> Tensor:
-    """``observe`` is shown the input of each product, with the name of its part and the number of its layer."""
     device, width = weights["pieces"].device, weights["pieces"].shape[1]
     pieces, markers, positions, windows, edges = (torch.from_numpy(array).to(device) for array in packed)
-    layers = {
-        name: weight.unbind()
-        for name, weight in weights.items()
-        if name.startswith(PRODUCTS) and name.endswith(("weight", "bias"))
-    }
+    x = weights["pieces"][pieces] + weights["positions"][positions] + functional.embedding(markers, weights["markers"])
+    x = functional.layer_norm(x, (width,), weights["norm_weight"], weights["norm_bias"], architecture.epsilon)
+    mask = torch.where(windows[:, None, :, None] == windows[:, None, None, :], 0, -torch.inf)
+    mask = mask.to(weights["attend_weight"].dtype)
+
+    def attend(heads: Tensor) -> Tensor:
+        return functional.scaled_dot_product_attention(heads[0], heads[1], heads[2], mask)
+
+    return through_layers(functional.dropout(x, dropout), attend, edges, weights, architecture, dropout, observe)
+
+
+def through_layers(
+    x: Tensor,
+    attend: Callable[[Tensor], Tensor],
+    edges: Tensor,
+    weights: Mapping[str, Tensor],
+    architecture: Architecture,
+    dropout: float,
+    observe: Observer | None,
+) -> Tensor:
+    """From rows of pieces to the states of words. ``attend`` gets queries, keys and values, stacked and by head."""
+    width = x.shape[2]
+    layers = {name: weight.unbind() for name, weight in weights.items() if name.startswith(PRODUCTS)}
 
     def product(x: Tensor, part: str, n: int) -> Tensor:
         if observe:
             observe(part, n, x)
-        return functional.linear(x, layers[f"{part}_weight"][n], layers[f"{part}_bias"][n])
+        y = functional.linear(x, layers[f"{part}_weight"][n], layers[f"{part}_bias"][n])
+        return y + x @ layers[f"{part}_down"][n].T @ layers[f"{part}_up"][n] if f"{part}_up" in layers else y
 
     def add_and_norm(x: Tensor, inner: Tensor, part: str, n: int) -> Tensor:
         x = x + functional.dropout(product(inner, part, n), dropout)
         scale, shift = layers[f"{part}_norm_weight"][n], layers[f"{part}_norm_bias"][n]
         return functional.layer_norm(x, (width,), scale, shift, architecture.epsilon)
 
-    x = weights["pieces"][pieces] + weights["positions"][positions] + functional.embedding(markers, weights["markers"])
-    x = functional.layer_norm(x, (width,), weights["norm_weight"], weights["norm_bias"], architecture.epsilon)
-    x = functional.dropout(x, dropout)
-    mask = torch.where(windows[:, None, :, None] == windows[:, None, None, :], 0, -torch.inf)
-    mask = mask.to(weights["attend_weight"].dtype)
-    with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
+    with torch.autocast(x.device.type, torch.bfloat16, enabled=x.is_cuda):
         for n in range(len(weights["attend_weight"])):
-            by_head = product(x, "attend", n).unflatten(2, (3, architecture.heads, -1)).permute(2, 0, 3, 1, 4)
-            query, key, value = by_head.unbind()
-            attended = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
-            x = add_and_norm(x, attended, "mix", n)
+            heads = product(x, "attend", n).unflatten(2, (3, architecture.heads, -1)).permute(2, 0, 3, 1, 4)
+            x = add_and_norm(x, attend(heads).transpose(1, 2).flatten(2), "mix", n)
             x = add_and_norm(x, functional.gelu(product(x, "expand", n)), "contract", n)
         words = x.flatten(0, 1).index_select(0, edges.flatten()).view(2, -1, width).mean(0)
         return functional.linear(words, weights["output_weight"], weights["output_bias"]).float().tanh()

@@ -71,20 +71,20 @@ class Pretrained:
             self.origin = Origin(origin.name, origin.revision or folder.name, digests)
         try:
             config = json.loads((folder / _CONFIG).read_bytes())
-            self.architecture, self._layers = _architecture(config), int(config["num_hidden_layers"])
+            self.architecture, self.depth = _architecture(config), int(config["num_hidden_layers"])
             self.tokeniser = tokenizers.Tokenizer.from_file(str(folder / _TOKENISER))
         except Exception as error:  # tokenizers raises nothing narrower
             raise self._unusable(error) from error
 
-    def weights(self) -> dict[str, FloatArray]:
-        """The tables ``pieces`` and ``positions``, their ``norm``, and each part of a layer, stacked over layers."""
+    def weights(self, depth: int) -> dict[str, FloatArray]:
+        """The tables ``pieces`` and ``positions``, their ``norm``, and each part, stacked over the first layers."""
         try:
             with safetensors.safe_open(self._folder / _WEIGHTS, "np") as file:
-                return self._read(file)
+                return self._read(file, depth)
         except (KeyError, TypeError, safetensors.SafetensorError) as error:
             raise self._unusable(error) from error
 
-    def _read(self, file: Any) -> dict[str, FloatArray]:
+    def _read(self, file: Any, depth: int) -> dict[str, FloatArray]:
         keys = {
             key.removeprefix("roberta.").removeprefix("bert.").replace("gamma", "weight").replace("beta", "bias"): key
             for key in file.keys()  # noqa: SIM118 (not a mapping)
@@ -101,10 +101,8 @@ class Pretrained:
         for kind in ("weight", "bias"):
             weights[f"norm_{kind}"] = read(f"embeddings.LayerNorm.{kind}")
             for part, names in _PARTS.items():
-                joined = np.stack(
-                    [read(f"encoder.layer.{n}.{name}.{kind}") for n in range(self._layers) for name in names]
-                )
-                weights[f"{part}_{kind}"] = joined.reshape(self._layers, -1, *joined.shape[2:])
+                joined = np.stack([read(f"encoder.layer.{n}.{name}.{kind}") for n in range(depth) for name in names])
+                weights[f"{part}_{kind}"] = joined.reshape(depth, -1, *joined.shape[2:])
         return weights
 
     def _unusable(self, cause: Exception) -> ModelError:

@@ -64,7 +64,7 @@ class Cutter:
         while start < len(tokens):
             low = max(bounds[start] - int(behind * room), 0)
             if len(pieces) - low <= room:
-                low, end = max(len(pieces) - room, 0), len(tokens)
+                end = len(tokens)
             else:
                 limit = int(np.searchsorted(bounds, low + room - int(_AHEAD * room), side="right")) - 1
                 end = int(sentence_starts[np.searchsorted(sentence_starts, limit, side="right") - 1])
