@@ -20,7 +20,7 @@ import fastcoref
 from bench.common import data_folder
 from fastcoref._ext.books import turn_taking
 from fastcoref.books import revision
-from fastcoref.books.features import BY_NAME, UNTAGGED, Features, Hidden, Scene
+from fastcoref.books.features import BY_ACTION, BY_NAME, UNTAGGED, Features, Hidden, Scene
 from fastcoref.books.identity import who_is_who
 from fastcoref.books.people import People
 from fastcoref.books.prose import Mask
@@ -214,7 +214,8 @@ def starting_weights(features: Features) -> dict[str, Table]:
     weights["setting"][1, [turn_taking.KEEP, turn_taking.SWAP]] = 6, 3  # after a short line that no mark closes
     weights["owns the description"][1] = -3, 1
     for name in ("subject before", "subject after"):
-        weights[name][[3, 4, 9, 10], 0] = 2  # in the paragraph of an untagged turn
+        weights[name][[3, 4, 9, 10], 0] = 2, 4, 2, 4  # in the paragraph of an untagged turn: a pronoun, a name
+    weights["tag"][3 * BY_ACTION + 1, turn_taking.ANOTHER_TO_SPEAKER] = 1
     weights["gender of the tag"][3, 0] = -4
     weights["is called"][1:] = weights["is spoken to"][1:] = -3, 3
     weights["setting"][:, turn_taking.AFRESH] = -2

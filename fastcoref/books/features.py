@@ -19,7 +19,7 @@ Values = NDArray[np.uint8]
 
 CANDIDATES = 12  # for a turn. The first stands for anyone else
 UNTAGGED, BY_NAME, BY_PRONOUN, BY_DESCRIPTION, HIDDEN = range(5)  # the kinds of tag; only training hides any
-_KINDS = 5
+_KINDS = BY_ACTION = 5  # steps also tell apart an untagged turn that has narration in its paragraph
 _NARRATOR = 3  # beside the genders: a narrator is neither "he" nor "she"
 _ANYONE = -2
 _RELATIONS = ("father", "mother", "wife", "husband", "son", "daughter", "brother", "sister", "lady")
@@ -247,7 +247,7 @@ class Scene:
         yield "setting", setting
         is_next = (paragraphs == 1) & ~is_open
         has_action = (self.kinds == UNTAGGED) & (~opens_paragraph | (turns.subject_after != NONE))
-        yield "tag", np.where(has_action, _KINDS, self.kinds) * 3 + np.where(paragraphs > 1, 2, is_next)
+        yield "tag", np.where(has_action, BY_ACTION, self.kinds) * 3 + np.where(paragraphs > 1, 2, is_next)
         yield "tag before", _at(self.kinds, -1, 0) * 2 + is_next
         yield "question", prose.among(["?"], np.maximum(ends - 2, 0)) * (1 + is_next)
         verbs = prose.values(

@@ -116,6 +116,8 @@ def _name_parts(prose: Prose, is_title: Mask) -> Mask:
     is_common = prose.among(_NO_NAMES)
     is_doubtful = prose.among(_ALSO_NAMES) | prose.spelt(DERIVED)
     is_usual = np.where(is_doubtful, (free > lower / 4)[keys], (2 * free >= lower)[keys])
+    unproven = np.unique(keys[has_capital & is_forced & is_usual & ~is_common & (free == 0)[keys]]).tolist()
+    is_usual &= ~prose.among(filter(_is_ordinary, map(prose.keys.__getitem__, unproven)))
     is_part = has_capital & ~is_common & (~is_forced | is_usual)
     is_part |= prose.spelt(INITIAL)
     is_part |= has_capital & shifted(is_title & has_capital, -1) & prose.among(["little", "young", "good", "may"])
@@ -123,6 +125,11 @@ def _name_parts(prose: Prose, is_title: Mask) -> Mask:
     is_joined = shifted(prose.offsets[:, 0], 1) - shifted(prose.offsets[:, 1], -1) == 1
     is_link = prose.among(story_words.PARTICLES) | (prose.among("-") & is_joined)
     return is_part | (is_link & shifted(is_part, -1) & shifted(is_part, 1))
+
+
+def _is_ordinary(key: str) -> bool:
+    is_word = english.is_noun(key) or key in english.TRANSITIVE_VERBS or key in story_words.SPEECH_VERBS
+    return is_word and not english.is_first_name(key) and key not in story_words.TITLES
 
 
 def _read_form(keys: list[str]) -> Form | None:
