@@ -19,6 +19,14 @@ ctypedef struct Entity:
     int32_t reach  # the end of its furthest-reaching mention
 
 
+cdef inline int32_t root(Entity* entities, int32_t number) noexcept nogil:
+    """The entity that this one has become part of, or itself. Halves the path on the way."""
+    while entities[number].merged_into != number:
+        entities[number].merged_into = entities[entities[number].merged_into].merged_into
+        number = entities[number].merged_into
+    return number
+
+
 cdef inline int few(uint64_t words) noexcept nogil:
     """0, 1, or 2 for more."""
     return (words != 0) + (words & (words - 1) != 0)

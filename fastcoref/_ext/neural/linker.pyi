@@ -25,6 +25,11 @@ class Trace:
     features: memoryview
     shares: memoryview
 
+class Rivals:
+    mentions: memoryview
+    shares: memoryview
+    def __init__(self, count: int) -> None: ...
+
 class Linker:
     def __init__(
         self,
@@ -47,4 +52,6 @@ class Linker:
         parsed: bool,
         bias: float,
         trace: Trace | None = None,
+        constraints: tuple[IntArray, IntArray, IntArray] | None = None,
+        rivals: Rivals | None = None,
     ) -> tuple[IntArray, IntArray, FloatArray]: ...

@@ -12,14 +12,15 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
 from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.neural.layers cimport Linear
 from fastcoref._ext.neural.profiles cimport (
-    ADDRESSEE, COMMON, CONNECTORS, FEMININE, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER, SPEAKERS, SUBJECT, Profile,
-    Profiles, WordSet, coarse, holds, insert,
+    ADDRESSEE, COMMON, CONNECTORS, FEMININE, GROUPS, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER, SPEAKERS, SUBJECT,
+    Profile, Profiles, WordSet, coarse, holds, insert,
 )
 from fastcoref._ext.text.words cimport WordTable, table_size
 
 include "entities.pxi"
 include "features.pxi"
 include "rules.pxi"
+include "constraints.pxi"
 
 cpdef enum:  # a mention's row of projections: these parts, each as wide as a feature's weights, then "new entity"
     AS_MENTION, MENTION_GATE, AS_ANTECEDENT, ANTECEDENT_GATE, AS_DESCRIPTION, PARTS
@@ -84,19 +85,20 @@ cdef class Linker:
 
     def link(self, Profiles profiles not None, const float[:, ::1] projections not None,
              const int32_t[:, ::1] classes not None, const int32_t[::1] persons not None, bint parsed, float bias,
-             Trace trace=None):
+             Trace trace=None, constraints=None, Rivals rivals=None):
         """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
         These are infinite for a link that a rule made.
 
         Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is
         free. NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
+        ``constraints`` are the groups, families and pairs of groups that ``Bonds`` takes. ``rivals`` is filled in.
         """
         cdef Py_ssize_t count = profiles.count, k
         cdef int f
         if not (
             projections.shape[0] == classes.shape[0] == persons.shape[0] == count
             and projections.shape[1] > PARTS * self.hidden.inputs and classes.shape[1] == self.count - self.compiled
-            and (trace is None or trace.linker is self)
+            and (trace is None or trace.linker is self) and (rivals is None or rivals.mentions.shape[0] == count)
         ):
             raise ValueError("the ranker's weights and mentions do not fit together")
         for k in range(count):
@@ -107,7 +109,10 @@ cdef class Linker:
                     raise ValueError("a mention's class is out of range")
         cdef Pass state = Pass(self, profiles)
         state.projections, state.classes, state.persons = projections, classes, persons
-        state.parsed, state.bias, state.trace = parsed, bias, trace
+        state.parsed, state.bias, state.trace, state.rivals = parsed, bias, trace, rivals
+        if constraints is not None:
+            state.bonds = Bonds(profiles, *constraints)
+            state.bonds.entities = state.entities
         with nogil:
             state.run()
         return np.asarray(state.entity_of), np.asarray(state.antecedents), np.asarray(state.log_odds)
@@ -134,11 +139,31 @@ cdef class Trace:
         self.features = np.zeros((last - first, linker.search.most, linker.count), dtype=np.int16)
 
 
+cdef class Rivals:
+    """For each mention, the likeliest entities that it did not join: a mention of each, or -1, and its probability."""
+
+    cdef readonly int32_t[:, ::1] mentions
+    cdef readonly float[:, ::1] shares
+
+    def __cinit__(self, Py_ssize_t count):
+        self.mentions = np.full((count, 2), -1, dtype=np.int32)
+        self.shares = np.zeros((count, 2), dtype=np.float32)
+
+    cdef inline void note(self, int32_t k, int32_t candidate, float share) noexcept nogil:
+        if share > self.shares[k, 0]:
+            self.mentions[k, 1], self.shares[k, 1] = self.mentions[k, 0], self.shares[k, 0]
+            self.mentions[k, 0], self.shares[k, 0] = candidate, share
+        elif self.shares[k, 0] > share > self.shares[k, 1]:  # an equal share is the same entity's
+            self.mentions[k, 1], self.shares[k, 1] = candidate, share
+
+
 cdef class Pass:
     cdef Linker linker
     cdef Profiles profiles
     cdef Linear hidden
     cdef Trace trace
+    cdef Rivals rivals
+    cdef Bonds bonds  # None without constraints
     cdef const float[:, ::1] projections
     cdef const int32_t[:, ::1] classes
     cdef const int32_t[::1] persons
@@ -151,6 +176,7 @@ cdef class Pass:
     cdef Entity* entities
     cdef int32_t most_recent, latest_subject_of
     cdef int32_t[::1] entity_of_person
+    cdef int32_t home  # the entity in which the present mention must end, or -1
     # Mentions that share a key form a chain of postings, newest first. A posting is mention * KEYS + key.
     cdef int32_t[::1] newest_posting, older_posting
     cdef int32_t[::1] offered_to, entity_offered_to  # the mention that last had this one as a candidate
@@ -177,13 +203,25 @@ cdef class Pass:
     cdef void run(self) noexcept nogil:
         cdef int32_t k
         for k in range(<int32_t>self.profiles.count):
+            self.find_home(k)
             self.gather_candidates(k)
             self.score_candidates(k)
             self.decide(k)
         self.settle()
 
     cdef inline int32_t entity(self, int32_t mention) noexcept nogil:
-        return self.entities[self.entity_of[mention]].merged_into
+        return root(self.entities, self.entity_of[mention])
+
+    cdef inline bint is_bound(self, int32_t k) noexcept nogil:
+        return self.bonds is not None and self.bonds.groups[k] >= 0
+
+    cdef inline void find_home(self, int32_t k) noexcept nogil:
+        self.home = -1
+        if self.is_bound(k):
+            if self.bonds.enter(k) != k:
+                self.home = self.bonds.enter(k)
+        elif self.persons[k] >= 0 and self.entity_of_person[self.persons[k]] >= 0:
+            self.home = root(self.entities, self.entity_of_person[self.persons[k]])
 
     cdef inline void offer(self, int32_t k, int32_t j) noexcept nogil:
         if self.offered_to[j] != k and self.candidate_count < self.linker.search.most:
@@ -203,8 +241,8 @@ cdef class Pass:
         self.candidate_count = 0
         for j in range(k - 1, max(k - nearest, 0) - 1, -1):
             self.offer(k, j)
-        if self.persons[k] >= 0 and self.entity_of_person[self.persons[k]] >= 0:
-            self.offer(k, self.entities[self.entity_of_person[self.persons[k]]].described)
+        if self.home >= 0:
+            self.offer(k, self.entities[self.home].described)
         for key in range(KEYS):
             if rows[k].keys[key]:
                 self.follow_key(k, key)
@@ -312,12 +350,16 @@ cdef class Pass:
     cdef inline bint is_open(self, int32_t k, int32_t number) noexcept nogil:
         cdef const Entity* entity = self.entities + number
         cdef const Profile* rows = self.profiles.rows
+        if self.bonds is not None:
+            if self.home >= 0 and self.bonds.clash(self.home, number):
+                return False
+            if self.home < 0 and self.is_bound(k) and not self.bonds.may_lead(k, rows + k, number):
+                return False
         return may_join(self.linker.rules, rows + k, self.persons[k], entity, rows + entity.last)
 
     cdef void decide(self, int32_t k) noexcept nogil:
         """An entity's share is the summed probability of its mentions; the largest must beat "new entity"."""
         cdef float new = self.projections[k, PARTS * self.hidden.inputs], top = new, total, best_score = -FLT_MAX
-        cdef int32_t person = self.persons[k], known = self.entity_of_person[person] if person >= 0 else -1
         cdef int32_t entity, best = -1
         cdef int c
         for c in range(self.candidate_count):
@@ -326,7 +368,7 @@ cdef class Pass:
         total = expf(new - top)
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
-            if entity == known or self.is_open(k, entity):
+            if entity == self.home or self.is_open(k, entity):
                 self.shares[entity] += expf(self.scores[c] - top)
                 total += expf(self.scores[c] - top)
                 if best < 0 or self.shares[entity] > self.shares[best]:
@@ -339,18 +381,41 @@ cdef class Pass:
             best = -1
         self.log_odds[k] = NAN if best < 0 else logf(self.shares[best] / max(total - self.shares[best], 1e-6 * total))
         for c in range(self.candidate_count):
-            if self.entity(self.candidates[c]) == best and self.scores[c] > best_score:
+            entity = self.entity(self.candidates[c])
+            if entity != best:
+                if self.rivals is not None:
+                    self.rivals.note(k, self.candidates[c], self.shares[entity] / total)
+            elif self.scores[c] > best_score:
                 best_score, self.antecedents[k] = self.scores[c], self.candidates[c]
-        if known >= 0 and best != known:
-            # A named entity is never merged away, so merged_into needs to be followed only once.
-            if best >= 0 and self.log_odds[k] > 0:
-                self.entities[best].merged_into = known
-                if self.entities[best].size > 1:
-                    self.unlist(best)
+        self.place(k, best)
+
+    cdef void place(self, int32_t k, int32_t best) noexcept nogil:
+        """``best`` is the ranker's choice, or -1. A mention with a home goes there, and may take that choice along."""
+        cdef int32_t home = self.home
+        if home >= 0 and best != home:
+            if best >= 0 and self.log_odds[k] > 0 and (
+                self.persons[k] >= 0 or self.bonds.may_bring(k, self.profiles.rows + k, best, home)
+            ):
+                if self.entities[best].person != -1 and self.entities[home].person == -1:
+                    best, home = home, best
+                self.merge(best, home)
+                if self.persons[k] < 0:
+                    take_over(self.entities + home, self.entities + best)
             else:
-                self.antecedents[k], self.log_odds[k] = self.entities[known].described, BY_RULE
-            best = known
+                self.antecedents[k], self.log_odds[k] = self.entities[home].described, BY_RULE
+            best = home
         self.join(k, k if best < 0 else best)
+        if home < 0 and self.is_bound(k):
+            if best >= 0:
+                self.merge(k, best)
+            self.bonds.foresee(k, self.entity_of[k])
+
+    cdef void merge(self, int32_t source, int32_t target) noexcept nogil:
+        self.entities[source].merged_into = target
+        if self.entities[source].size > 1:
+            self.unlist(source)
+        if self.bonds is not None:
+            self.bonds.hand_over(source, target)
 
     cdef void settle(self) noexcept nogil:
         """Gives a quotation's "I" to its speaker, who is often named only afterwards. Then numbers the entities by
@@ -363,7 +428,7 @@ cdef class Pass:
         for k in range(count):
             self.entities[k].size = 0
             speaker = speaker_of(self.linker.rules, rows + k)
-            if speaker >= 0:
+            if speaker >= 0 and not self.is_bound(k):
                 self.entity_of[k] = self.entity_of[speaker]
         for k in range(count):
             entity = self.entities + self.entity_of[k]

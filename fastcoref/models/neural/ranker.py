@@ -11,6 +11,7 @@ from fastcoref._ext.neural.layers import aligned
 from fastcoref._ext.neural.profiles import TRAITS, Profiles
 from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.core.constraints import Constraints
 from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH, FeatureSet
 from fastcoref.models.neural.rules import FIRST_RULES, Rules
 from fastcoref.models.neural.weights import Weights, floats, linear
@@ -27,6 +28,7 @@ class Problem:
     classes: IntArray
     persons: IntArray
     parsed: bool
+    constraints: Constraints | None = None  # ``rules.reconciled`` makes these and the persons agree
 
 
 class PairScorer:
@@ -50,10 +52,19 @@ class PairScorer:
         )
 
     def link(
-        self, problem: Problem, bias: float, trace: linker.Trace | None = None
+        self, problem: Problem, bias: float, trace: linker.Trace | None = None, rivals: linker.Rivals | None = None
     ) -> tuple[IntArray, IntArray, FloatArray]:
+        known = problem.constraints
         return self._linker.link(
-            problem.profiles, problem.projections, problem.classes, problem.persons, problem.parsed, bias, trace
+            problem.profiles,
+            problem.projections,
+            problem.classes,
+            problem.persons,
+            problem.parsed,
+            bias,
+            trace,
+            known and (known.groups, known.families, known.apart),
+            rivals,
         )
 
     def trace(self, first: int, last: int) -> linker.Trace:
