@@ -5,26 +5,32 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from itertools import starmap
 from numbers import Real
 from typing import Any, Literal, TypeVar, overload
 
-from fastcoref.core.clustering import Mentions, int_array
+from fastcoref.core.clustering import Clustering, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
+from fastcoref.core.facts import FactError
 from fastcoref.core.files import PathLike
+from fastcoref.core.known import Known, SpanLike, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
+from fastcoref.io.aliases import as_aliases
 from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options
+from fastcoref.models.facts import apply_facts, facts_of
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
 from fastcoref.models.turns import Evidence, apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
+from fastcoref.text.aliases import Aliases
 
 Context = TypeVar("Context")
+Pairs = Iterable[tuple[SpanLike, SpanLike]] | None
 
 MENTION_SOURCES = ("detect", "gold")
 
@@ -43,6 +49,7 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "time_limit": (lambda value: _is_number(value) and value > 0, "a number of seconds above 0"),
     "agreement": (lambda value: isinstance(value, bool), "True or False"),
     "scheme": (lambda value: value is None or value in SCHEMES, " or ".join(map(repr, SCHEMES))),
+    "aliases": (lambda value: value is None or isinstance(value, Aliases), "a mapping or a file's path"),
     "device": (
         lambda value: isinstance(value, str) and re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", value) is not None,
         "'cpu', 'cuda' or a numbered GPU such as 'cuda:1'",
@@ -71,19 +78,38 @@ class Resolver:
     def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
         return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
 
-    def resolve(self, text_or_document: str | Document) -> Result:
-        """The clusters of one text, or of one document from ``fastcoref.read``."""
+    def resolve(
+        self, text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None
+    ) -> Result:
+        """The clusters of one text, or of one document from ``fastcoref.read``.
+
+        ``must_link`` and ``cannot_link`` are pairs of mentions, each (start, end) in characters, end exclusive.
+        """
         document, mentions = _as_document(text_or_document), None
+        if must_link is not None or cannot_link is not None:
+            document = _with_links(document, must_link, cannot_link)
         if self._options.mentions == "gold":
             document = with_marked_mentions(document)
             mentions = _given_mentions(document)
         if document.is_raw:
             document = self._model.tokenise(document)
+        try:
+            clustering, evidence = self._cluster(document.by_speaker(), mentions)
+        except FactError as error:
+            place = f"{place_of(document)}: " if document.source and document.source.format != "tokens" else ""
+            raise InputError(f"{place}{error}") from None
+        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+
+    def _cluster(self, document: Document, mentions: Mentions | None) -> tuple[Clustering, Evidence]:
+        if facts := facts_of(document, self._options.aliases):
+            document = replace(document, facts=facts)
+            if mentions is not None and len(added := facts.missing_from(mentions)):
+                mentions = mentions.plus(added)[0]
         clustering = self._model.cluster(document, mentions, self._options)
         evidence: Evidence = partial(self._model.evidence, document, mentions, self._options)
         if mentions is None:
             clustering, evidence = apply_layout(document, clustering, evidence)
-        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+        return apply_facts(facts, clustering, evidence) if facts else (clustering, evidence)
 
     @overload
     def pipe(self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False) -> Iterator[Result]: ...
@@ -114,19 +140,20 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
     """A resolver for a shipped model or a model file.
 
     Options: ``mentions``, ``decoder``, ``solver``, ``singletons``, ``link_bias``, ``time_limit``, ``agreement``,
-    ``scheme`` and ``device``, as on the command line.
+    ``scheme``, ``device`` and ``aliases``, as on the command line.
     """
     if not isinstance(name_or_path, str | os.PathLike):
         raise UsageError(f"a model is given by its name or path, not by {type(name_or_path).__name__}")
     if unknown := [name for name in options if name not in _OPTION_RULES]:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
     shipped_as = str(name_or_path) if lasting_name(name_or_path) else None
+    options["aliases"] = as_aliases(options.get("aliases"))
     return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
 
 
-def resolve(text_or_document: str | Document, **options: Any) -> Result:
+def resolve(text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None, **options: Any) -> Result:
     """Resolve with the default model, which is loaded once. Options are those of ``load``."""
-    return load("default", **options).resolve(text_or_document)
+    return load("default", **options).resolve(text_or_document, must_link=must_link, cannot_link=cannot_link)
 
 
 def _restore(model: str | ModelRecord, options: Options) -> Resolver:
@@ -176,7 +203,16 @@ def _as_document(item: object) -> Document:
     return document
 
 
+def _with_links(document: Document, must_link: Pairs, cannot_link: Pairs) -> Document:
+    known, length = document.known or Known(), len(document.with_text().text or "")
+    must = known.must_link + read_groups(must_link, "must_link", length, pairs=True)
+    cannot = known.cannot_link + read_groups(cannot_link, "cannot_link", length, pairs=True)
+    return replace(document, known=replace(known, must_link=must, cannot_link=cannot))
+
+
 def _given_mentions(document: Document) -> Mentions:
+    if document.known and document.known.mentions is not None:  # the facts bring them
+        return Mentions(*[int_array([])] * 3)
     if document.gold is not None:
         return document.gold.mentions
     problem = f"{place_of(document)}: gold mentions were asked for, but the document marks none"

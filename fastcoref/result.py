@@ -7,6 +7,7 @@ from typing import Any
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
+from fastcoref.analysis.pairs import Pairs
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
@@ -66,7 +67,7 @@ class Result:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """How decoding fell short, if it did: a time limit, windows, no convergence."""
+        """Why the result may fall short, if it may: another language, a time limit, windows, no convergence."""
         return self._clustering.notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -120,6 +121,14 @@ class Result:
     def explain(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> Explanation:
         """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""
         return explain(self._find(mention_a), self._find(mention_b), self._evidence)
+
+    def probability(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> float:
+        """That two mentions, given as objects or as ``(start, end)``, corefer; whether or not they were linked."""
+        return self._pairs.probability(self._find(mention_a)._index, self._find(mention_b)._index)
+
+    @cached_property
+    def _pairs(self) -> Pairs:
+        return Pairs(self.document, self._clustering)
 
     @cached_property
     def _by_offsets(self) -> dict[tuple[int, int], Mention]:

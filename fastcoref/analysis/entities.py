@@ -37,7 +37,7 @@ class MentionTable:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
         self.passage = Passage(self.text, document.layout.shown if document.layout else None, self._tags())
-        self.turns = Turns(document, clustering) if document.speakers else None
+        self.turns = Turns(document.by_speaker(), clustering) if document.speakers else None
 
     def _tags(self) -> dict[int, str]:
         tags = self.clustering.tags or {}
@@ -60,6 +60,10 @@ class MentionTable:
     def editor(self, replace: Collection[str], level: float) -> Editor:
         entities = [[self.spans[index] for index in members] for members in self.clustering.clusters()]
         return Editor(self.passage, entities, replace, self.turns, self.clustering, level)
+
+    @cached_property
+    def given_names(self) -> dict[int, str]:
+        return self.clustering.given_names()
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -173,7 +177,8 @@ class Cluster(Sequence[Mention]):
             table, first = self._mentions[0]._table, self._mentions[0]._index
             speakers = table.turns.names if table.turns and table.turns.are_laid_out else {}
             spans = [table.spans[mention._index] for mention in self._mentions]
-            self._name = speakers.get(int(table.clustering.labels[first])) or label(table.passage, spans)
+            entity = int(table.clustering.labels[first])
+            self._name = table.given_names.get(entity) or speakers.get(entity) or label(table.passage, spans)
         return self._name
 
     @property

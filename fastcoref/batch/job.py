@@ -16,6 +16,7 @@ from fastcoref.output.safe import one_line
 from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
+from fastcoref.text.aliases import Aliases
 
 
 class Resolved(NamedTuple):
@@ -54,7 +55,7 @@ class Job:
         defaults = asdict(Options()) | asdict(Style())
         chosen = asdict(self.resolver._options) | asdict(self.style)
         changed = {name: value for name, value in chosen.items() if value != defaults[name]}
-        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=float))
+        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=_plain))
 
     def do(self, source: Source) -> Outcome:
         try:
@@ -76,6 +77,10 @@ class Job:
             return json.dumps({"id": name, "resolved_text": result.resolved_text(**self.style.rewriting)}) + "\n"
         text = records.render(result, format, self.style)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
+
+
+def _plain(value: Any) -> str | float:
+    return value.digest if isinstance(value, Aliases) else float(value)
 
 
 def as_begun(resolver: Resolver, digest: str | None) -> Resolver:

@@ -39,6 +39,7 @@ _OPTIONS = (
     ),
     click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
     click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
+    click.option("--aliases", metavar="FILE", help="Entities and their names: JSON, or a row of names for each."),
     click.option("--decoder", metavar="NAME", help="Use another decoder than the one that the model was trained for."),
     click.option(
         "--solver",

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastcoref.core.naming import Naming
+
+if TYPE_CHECKING:
+    from fastcoref.core.constraints import Constraints
 
 IntArray = NDArray[np.int32]
 FloatArray = NDArray[np.float32]
@@ -43,6 +47,21 @@ class Mentions:
 
     def take(self, indices: NDArray[np.integer]) -> "Mentions":
         return Mentions(self.starts[indices], self.ends[indices], self.heads[indices])
+
+    def plus(self, added: "Mentions") -> tuple["Mentions", NDArray[np.intp]]:
+        """Both in one order; and for each, its index among these followed by the added ones."""
+        both = Mentions(*map(np.concatenate, zip(vars(self).values(), vars(added).values(), strict=True)))
+        order = mention_order(both.starts, both.ends)
+        return both.take(order), order
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    """The likeliest entities that each mention did not join. It has its own mentions, so it outlasts any renumbering."""
+
+    mentions: Mentions
+    others: IntArray  # (mentions, 2): a mention of each such entity, or NONE
+    shares: FloatArray  # (mentions, 2): the probability that the model gave it
 
 
 # A place in a CoNLL-U sentence: (token, 0) for a word, (token, k) for the k-th empty node after it, and
@@ -88,6 +107,8 @@ class Clustering:
     irregular: tuple[IrregularMention, ...] = ()  # only as read from a file; ``take`` leaves them out
     tags: Mapping[int, str] | None = None  # by token: the Penn tags that the model gave the main words of its mentions
     naming: Naming | None = None  # the model's, so that a result needs no model to make resolved text
+    rivals: Rivals | None = None
+    constraints: "Constraints | None" = None  # what the user knew of these mentions; ``take`` leaves it out
 
     def clusters(self) -> list[list[int]]:
         """The mention indices of each entity."""
@@ -112,7 +133,39 @@ class Clustering:
             self.notes,
             tags=self.tags,
             naming=self.naming,
+            rivals=self.rivals,
         )
+
+    def with_mentions(self, added: Mentions, kind: str = "") -> tuple["Clustering", NDArray[np.intp]]:
+        """With more mentions of that type, each an entity of its own; and each mention's old index, or NONE."""
+        count = len(self.labels)
+        antecedents = np.full(count, NONE, dtype=np.int32) if self.antecedents is None else self.antecedents
+        if not len(added):
+            return replace(self, antecedents=antecedents), np.arange(count)
+        mentions, order = self.mentions.plus(added)
+        new_index = np.append(np.argsort(order), NONE)
+
+        def extended(values: NDArray[Any], more: ArrayLike) -> NDArray[Any]:
+            return np.concatenate([values, np.broadcast_to(more, len(added)).astype(values.dtype)])[order]
+
+        types = self.types and [*self.types, *[kind] * len(added)]
+        return replace(
+            self,
+            mentions=mentions,
+            labels=number_by_appearance(extended(self.labels, count + np.arange(len(added)))),
+            antecedents=int_array(new_index[extended(antecedents, NONE)]),
+            probabilities=None if self.probabilities is None else extended(self.probabilities, np.nan),
+            types=[types[index] for index in order.tolist()] if types else None,
+        ), np.where(order < count, order, NONE)
+
+    def given_names(self) -> dict[int, str]:
+        """By entity: what the user's aliases call it."""
+        if self.constraints is None:
+            return {}
+        groups, names = self.constraints.groups, self.constraints.names
+        rows = np.flatnonzero(groups != NONE)
+        entities = dict(zip(groups[rows].tolist(), self.labels[rows].tolist(), strict=True))
+        return {entity: names[group] for group, entity in entities.items() if group in names}
 
     def with_irregular_of(self, gold: "Clustering | None") -> "Clustering":
         """If this clusters the very mentions of ``gold``: with each stand-in's true extent, and empty nodes alone."""

@@ -10,6 +10,8 @@ import numpy as np
 from fastcoref.core import limits
 from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array, mention_order
 from fastcoref.core.errors import InputError, LimitError
+from fastcoref.core.facts import Facts
+from fastcoref.core.known import Known, listed, read_groups, read_spans
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
 
@@ -103,6 +105,22 @@ class Document:
     # Documents pickled without these get the class's defaults, so they must stay plain values.
     given_turns: Sequence[GivenTurn] | None = None
     layout: Layout | None = None
+    token_speakers: Sequence[str] | None = None  # only where the speaker changes inside a sentence
+    known: Known | None = None
+    facts: Facts | None = None  # only in the copy that a resolver hands to its model
+
+    @classmethod
+    def from_text(
+        cls, text: str, name: str = "document", mentions: Iterable[tuple[int, int]] | None = None
+    ) -> "Document":
+        """A raw text. ``mentions`` are (start, end) pairs of character offsets, end exclusive.
+
+        They are linked along with those that the model detects; resolve with ``mentions="gold"`` to link only these.
+        """
+        if not isinstance(text, str):
+            raise InputError(f"text must be a string, not {type(text).__name__}")
+        known = None if mentions is None else Known(read_spans(mentions, "mentions", len(text)))
+        return cls(str(name), text=str(text), known=known)
 
     @classmethod
     def from_turns(cls, turns: Iterable[tuple[str, str]], name: str = "document") -> "Document":
@@ -111,7 +129,7 @@ class Document:
         A speaker is any name, or "" where unknown; such a turn has no label.
         """
         lines, given, start = [], [], 0
-        for index, turn in enumerate(_listed(turns, "turns", "(speaker, text) pairs")):
+        for index, turn in enumerate(listed(turns, "turns", "(speaker, text) pairs")):
             pair = [] if isinstance(turn, (str, Mapping)) or not isinstance(turn, Iterable) else list(turn)
             if len(pair) != 2 or not all(isinstance(part, str) for part in pair):
                 raise InputError(f"turn {index} must be a pair of strings, speaker and text, not {turn!r:.60}")
@@ -129,16 +147,18 @@ class Document:
         sentences: Iterable[Iterable[str]],
         name: str = "document",
         mentions: Iterable[tuple[int, int]] | None = None,
-        speakers: Iterable[str] | None = None,
+        speakers: Iterable[str | Iterable[str]] | None = None,
+        clusters: Iterable[Iterable[tuple[int, int]]] | None = None,
     ) -> "Document":
         """A document from your own tokens: a list of words for each sentence.
 
         ``mentions`` are (start, end) pairs that count tokens over the whole document, end exclusive; resolve with
-        ``mentions="gold"`` to cluster exactly these. ``speakers`` has one name for each sentence, "" where unknown.
+        ``mentions="gold"`` to cluster exactly these. ``speakers`` has for each sentence a name, or a list with one for
+        each word; "" where unknown. ``clusters`` are lists of such spans: entities that are known already.
         """
         rows = [
-            _listed(row, f"sentence {index}", "words")
-            for index, row in enumerate(_listed(sentences, "sentences", "lists of words"))
+            listed(row, f"sentence {index}", "words")
+            for index, row in enumerate(listed(sentences, "sentences", "lists of words"))
         ]
         for index, row in enumerate(rows):
             if not row or not all(isinstance(word, str) and word for word in row):
@@ -148,17 +168,18 @@ class Document:
         words = [word for row in rows for word in row]
         if sum(map(len, words)) > limits.MAX_DOCUMENT_CHARACTERS:
             raise LimitError(f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
-        names = None if speakers is None else _listed(speakers, "speakers", "names")
-        if names is not None and (len(names) != len(rows) or not all(isinstance(one, str) for one in names)):
-            raise InputError(f"speakers must be {len(rows)} strings, one for each sentence")
-        return cls(
+        document = cls(
             str(name),
             words,
             int_array(np.cumsum([0, *map(len, rows)])),
-            speakers=names,
             gold=None if mentions is None else _singletons(mentions, len(words)),
             source=Source("tokens", "<tokens>"),
         )
+        if speakers is not None:
+            document = document.with_speakers(_token_speakers(speakers, rows))
+        if clusters is not None:
+            document = document.with_known_tokens(Known(clusters=read_groups(clusters, "clusters", len(words))))
+        return document
 
     def __repr__(self) -> str:
         size = f"{len(self.text or '')} characters" if self.is_raw else f"{len(self.words)} tokens"
@@ -178,6 +199,31 @@ class Document:
         lengths = np.diff(self.sentence_starts)
         return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
+    def with_speakers(self, names: Sequence[str]) -> "Document":
+        """With a speaker for each token, "" where unknown."""
+        speakers = [names[start] for start in self.sentence_starts[:-1].tolist()]
+        is_even = all(
+            name == speakers[sentence] for name, sentence in zip(names, self.sentence_of_tokens().tolist(), strict=True)
+        )
+        return replace(self, speakers=speakers, token_speakers=None if is_even else names)
+
+    def by_speaker(self) -> "Document":
+        """With a new sentence wherever the speaker changes, since models know one speaker for a sentence."""
+        names = self.token_speakers
+        if names is None:
+            return self
+        changes = [token for token in range(1, len(names)) if names[token] != names[token - 1]]
+        starts = int_array(np.union1d(self.sentence_starts, int_array(changes)))
+        speakers = [names[start] for start in starts[:-1].tolist()]
+        return replace(self, sentence_starts=starts, speakers=speakers, addressees=None, token_speakers=None)
+
+    def with_known_tokens(self, known: Known) -> "Document":
+        """With what is known, given in spans of tokens."""
+        offsets = self.with_text().offsets
+        assert offsets is not None
+        starts, ends = offsets.T.tolist()
+        return replace(self, known=known.converted(lambda span: (starts[span[0]], ends[span[1] - 1])))
+
     def with_text(self) -> "Document":
         """This document with text and offsets. Where it has none: its words, joined by spaces."""
         if self.text is not None:
@@ -187,15 +233,24 @@ class Document:
         return replace(self, text=" ".join(self.words), offsets=int_array(np.stack([ends - lengths, ends], axis=1)))
 
 
-def _listed(values: Any, what: str, items: str) -> list[Any]:
-    if isinstance(values, (str, bytes)) or not isinstance(values, Iterable):
-        raise InputError(f"{what} must be a list of {items}, not {type(values).__name__}")
-    return list(values)
+def _token_speakers(speakers: Any, sentences: list[list[str]]) -> list[str]:
+    given, lengths = listed(speakers, "speakers", "names"), list(map(len, sentences))
+    if len(given) == len(sentences):
+        rows = [
+            list(row) if isinstance(row, Iterable) and not isinstance(row, str) else [row] * length
+            for row, length in zip(given, lengths, strict=True)
+        ]
+        given = [name for row in rows for name in row] if list(map(len, rows)) == lengths else []
+    if len(given) != sum(lengths) or not all(isinstance(name, str) for name in given):
+        raise InputError(
+            f"speakers must be {len(sentences)} strings, one for each sentence, or a string for each word of each"
+        )
+    return given
 
 
 def _singletons(spans: Iterable[tuple[int, int]], word_count: int) -> Clustering:
     checked = set()
-    for index, span in enumerate(_listed(spans, "mentions", "(start, end) pairs")):
+    for index, span in enumerate(listed(spans, "mentions", "(start, end) pairs")):
         try:
             start, end = map(operator.index, span)
         except (TypeError, ValueError) as error:

@@ -30,6 +30,7 @@ _GROUP = "coref_clusters_{}"
         "replace": ["pronouns"],
         "scheme": None,
         "device": "cpu",
+        "aliases": None,
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
 )
@@ -44,11 +45,12 @@ def make_component(
     replace: list[str] | str,
     scheme: str | None,
     device: str,
+    aliases: dict[str, list[str]] | str | None,
 ) -> "Component":
     from fastcoref.analysis.rewrite.editor import kinds_to_replace
 
     _add_extensions()
-    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device)
+    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device, aliases=aliases)
     return Component(resolver, keep_pronouns, min_probability, kinds_to_replace(replace))
 
 

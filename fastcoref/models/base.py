@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fastcoref.core.clustering import Clustering, Mentions
 from fastcoref.core.document import Document
+from fastcoref.text.aliases import Aliases
 
 T = TypeVar("T")
 
@@ -41,6 +42,7 @@ class Options:
     agreement: bool = False  # forbid links that disagree in number or gender (ilp, affinity)
     scheme: str | None = None  # one of SCHEMES; None: that of the model's training corpus
     device: str = "cpu"  # or "cuda", "cuda:1", ...
+    aliases: Aliases | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,10 @@ class Model(Protocol):
         """Give a raw document its words, offsets and sentences."""
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
-        """Partition the mentions of a tokenised document, singletons included. None: detect them."""
+        """Partition the mentions of a tokenised document, singletons included. None: detect them.
+
+        The spans of ``document.facts`` are detected too. Its links hold in the end whether or not the model heeds them.
+        """
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
         """In words, what spoke for the link that ``cluster`` made from this mention to its antecedent."""

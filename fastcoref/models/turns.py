@@ -79,26 +79,10 @@ def _without_gaps(answer: Clustering, kept: Indices) -> Clustering:
 
 def _with_labels(clustering: Clustering, origins: Indices, layout: Layout) -> tuple[Clustering, Indices]:
     """With each label as a mention of its own; and each mention's index in the model's answer."""
-    old, tokens = clustering.mentions, int_array(list(layout.labels))
-    starts, ends = np.concatenate([old.starts, tokens]), np.concatenate([old.ends, tokens + 1])
-    order = mention_order(starts, ends)
-    new_index = np.append(np.argsort(order), NONE)
-
-    def extended(values: NDArray[Any], added: ArrayLike) -> NDArray[Any]:
-        return np.concatenate([values, np.broadcast_to(added, len(tokens)).astype(values.dtype)])[order]
-
-    antecedents = clustering.antecedents if clustering.antecedents is not None else np.full_like(old.starts, NONE)
-    types = clustering.types and [*clustering.types, *["person" * ("person" in clustering.types)] * len(tokens)]
-    return Clustering(
-        Mentions(starts[order], ends[order], extended(old.heads, tokens)),
-        extended(clustering.labels, len(old) + np.arange(len(tokens))),
-        int_array(new_index[extended(antecedents, NONE)]),
-        None if clustering.probabilities is None else extended(clustering.probabilities, np.nan),
-        [types[index] for index in order.tolist()] if types else None,
-        clustering.notes,
-        tags=clustering.tags,
-        naming=clustering.naming,
-    ), extended(origins, NONE)
+    tokens = int_array(list(layout.labels))
+    kind = "person" * ("person" in (clustering.types or ()))
+    clustering, old = clustering.with_mentions(Mentions(tokens, tokens + 1, tokens), kind)
+    return clustering, np.append(origins, NONE)[old]
 
 
 class _Conversation:

@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.text.tokens import quotations
-from fastcoref._ext.text.words import HASH, LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, hash_words
+from fastcoref._ext.text.words import HASH, LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, familiarity, hash_words
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.document import Document
 from fastcoref.text.language import Language
 
 VECTOR_STEP = 1 / 48  # of one unit in a stored vector; the network sees components of about this many units as 1
+
+NOT_ENGLISH = "this text does not look like English, the only language that the model knows; do not trust its clusters"
+# Of the words in lower case: the letters in unknown ones, and the share in the lists. Jargon fails only the first test.
+_FOREIGN_LETTERS, _FOREIGN_SHARE, _LISTED_SHARE = 20, 0.5, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,7 @@ class Lexicon:
         self.vectors = vectors
         self.genders = genders
         self._table = WordTable(hashes)
+        self._is_english = str(language.lists.get("name")).lower() == "english"
 
     @classmethod
     def from_arrays(cls, language: Language, arrays: Mapping[str, NDArray[Any]]) -> "Lexicon":
@@ -84,6 +89,14 @@ class Lexicon:
             *quotations(text, document.offsets),
             _speaker_hashes(document),
         )
+
+    def is_foreign(self, tokens: Tokens) -> bool:
+        """Whether an English lexicon has met a text that is plainly not English."""
+        if not self._is_english:
+            return False
+        assert tokens.document.offsets is not None
+        letters, unknown, words, listed = familiarity(tokens.index, tokens.words, tokens.document.offsets)
+        return unknown >= _FOREIGN_LETTERS and unknown > _FOREIGN_SHARE * letters and listed < _LISTED_SHARE * words
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)

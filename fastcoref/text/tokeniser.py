@@ -43,10 +43,10 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
     """A raw document with its words, offsets and sentences, and with what its layout says."""
     text, draft = document.text or "", read_layout(document)
     if draft.is_plain:
-        offsets, sentence_starts = tokeniser(text)
+        offsets, sentence_starts = _cut_at_mentions(document, *tokeniser(text))
         return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
     reading = draft.reading()
-    offsets, sentence_starts = tokeniser(reading)
+    offsets, sentence_starts = _cut_at_mentions(document, *tokeniser(reading))
 
     def tokens_at(positions: Iterable[int]) -> IntArray:
         """The token at each of the draft's positions, or else the next."""
@@ -67,6 +67,17 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
         layout=layout,
     )
     return _with_speakers(document, draft) if draft.voices else document
+
+
+def _cut_at_mentions(document: Document, offsets: IntArray, sentence_starts: IntArray) -> tuple[IntArray, IntArray]:
+    """The user's own mentions came from another tokeniser, which may have cut "Leeds-based" in two."""
+    if document.known is None or not document.known.mentions or not len(offsets):
+        return offsets, sentence_starts
+    edges = np.unique(document.known.mentions)
+    holders = offsets[np.minimum(np.searchsorted(offsets[:, 1], edges), len(offsets) - 1)]
+    cuts = edges[(holders[:, 0] < edges) & (edges < holders[:, 1])]
+    pieces = int_array(np.sort(np.concatenate([offsets, np.stack([cuts, cuts], axis=1)]), axis=0))
+    return pieces, int_array([*np.searchsorted(pieces[:, 0], offsets[sentence_starts[:-1], 0]), len(pieces)])
 
 
 def _with_speakers(document: Document, draft: Draft) -> Document:

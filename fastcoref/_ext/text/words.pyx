@@ -146,6 +146,27 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
     return indices, table[:count]
 
 
+def familiarity(const int32_t[::1] index not None, const uint64_t[:, ::1] words not None,
+                const int32_t[:, ::1] offsets not None):
+    """Of the tokens that are all lower-case letters: their letters, those in words without a vector, their number, and
+    how many are in the word lists. A letter of a script without spaces counts as three."""
+    cdef Py_ssize_t token, length, letters = 0, unknown = 0, count = 0, listed = 0
+    cdef const uint64_t* word
+    if (offsets.shape[0], offsets.shape[1], words.shape[1]) != (index.shape[0], 2, WORD_COLUMNS):
+        raise ValueError("the words do not fit the tokens")
+    for token in range(index.shape[0]):
+        if not 0 <= index[token] < words.shape[0]:
+            raise ValueError("the words do not fit the tokens")
+        word = &words[index[token], 0]
+        if word[SHAPE] & CHARACTER_KINDS == HAS_LOWER:
+            length = (offsets[token, 1] - offsets[token, 0]) * (3 if word[INITIAL] >= 0x2E80 else 1)
+            letters += length
+            unknown += length * (word[VECTOR_ROW] == 0)
+            count += 1
+            listed += word[LISTED_ROW] != 0
+    return letters, unknown, count, listed
+
+
 cdef int check_offsets(const Text* text, const int32_t[:, ::1] offsets) except -1:
     cdef Py_ssize_t token
     if offsets.shape[1] != 2:

@@ -96,6 +96,7 @@ class Editor:
         self._passage, self._replace, self._turns = passage, replace, turns
         self._clustering, self._level = clustering, level
         self._members = clustering.clusters() if clustering else []
+        self._given_names = clustering.given_names() if clustering else {}
         self._laid_out = turns if turns and turns.are_laid_out else None
         self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
         self._referents: dict[int, Referent] = {}
@@ -246,6 +247,8 @@ class Editor:
 
     def _speaker_name(self, entity: int) -> Name | None:
         """Its label, or else its proper name, as for one who is quoted."""
+        if entity in self._given_names:
+            return Name(self._given_names[entity], False)
         if self._turns and entity in self._turns.names:
             return Name(self._turns.names[entity], False)
         phrase = next(iter(self._referent(entity).ranked), None)
@@ -268,6 +271,8 @@ class Editor:
             raise _Unsayable
         if not phrases or len(outer) == _DEEPEST_NAME:
             return None
+        if entity in self._given_names:
+            return Name(self._given_names[entity], phrases[0].is_plural)
         if self._laid_out and entity in self._laid_out.names and phrases[0] is self._referent(entity).ranked[0]:
             return self._speaker_name(entity)
         for phrase in phrases:

@@ -41,7 +41,7 @@ def tokenise(document: Document, spans: Sequence[CharacterSpan]) -> Document:
     words = [text[start:end] for start, end in offsets.tolist()]
     breaks = np.searchsorted(offsets[:, 0], [gap.end() for gap in _PARAGRAPH_BREAK.finditer(text)]).tolist()
     sentence_starts = guess_sentences(words, *_token_spans(offsets, spans), breaks)
-    return Document(document.name, words, sentence_starts, text, offsets, source=document.source)
+    return Document(document.name, words, sentence_starts, text, offsets, source=document.source, known=document.known)
 
 
 def with_mentions(

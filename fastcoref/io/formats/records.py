@@ -1,5 +1,6 @@
 """What a record of JSON Lines or Parquet means: raw text, or sentences of tokens as e2e-coref has them."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -10,13 +11,15 @@ import numpy as np
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering, int_array
 from fastcoref.core.document import Document, Source
-from fastcoref.core.errors import LimitError
+from fastcoref.core.errors import InputError, LimitError
+from fastcoref.core.known import Known, read_groups
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
 from fastcoref.io.formats.characters import CharacterSpan
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 _MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
 _NO_SPEAKER = frozenset(["-", "_", "[SPL]"])
+_KNOWN = {"must_link": True, "cannot_link": True, "known_clusters": False}  # and whether each holds pairs
 
 
 def parse(source: Source, text_field: str) -> Document:
@@ -34,7 +37,19 @@ def parse(source: Source, text_field: str) -> Document:
         raise error_at(source, 0, f'"{text_field}" must be a string, not {quoted(text)}')
     _check_length(len(text), source)
     name, source = _named(source, "id", "doc_key")
-    return Document(name, text=text, source=replace(source, text_field=text_field))
+    return Document(name, text=text, source=replace(source, text_field=text_field), known=_known(source, len(text)))
+
+
+def _known(source: Source, length: int, inclusive: bool = False) -> Known | None:
+    """What the record says is known already. Its spans are written as those in "clusters" are."""
+    record = source.fields
+    if record.keys().isdisjoint(_KNOWN):
+        return None
+    try:
+        groups = [read_groups(record.get(key), key, length, inclusive, pairs) for key, pairs in _KNOWN.items()]
+    except InputError as error:
+        raise error_at(source, 0, str(error)) from None
+    return Known(None, *groups)
 
 
 def _named(source: Source, *keys: str) -> tuple[str, Source]:
@@ -67,13 +82,23 @@ def _parse_tokens(source: Source) -> Document:
     sentences = [sentence_of[word[0]] for word in pieces]
     starts = [index for index, sentence in enumerate(sentences) if not index or sentence != sentences[index - 1]]
     name, source = _named(source, "doc_key", "id")
-    names = [speakers[pieces[start][0]] for start in starts] if any(speakers) else None
-    document = Document(name, words, int_array([*starts, len(words)]), speakers=names, source=source)
+    document = Document(name, words, int_array([*starts, len(words)]), source=source)
+    if any(speakers):
+        document = document.with_speakers([speakers[word[0]] for word in pieces])
+    first_pieces, last_pieces = ([word[end] for word in pieces] for end in (0, -1))
+
+    def in_words(span: tuple[int, int]) -> tuple[int, int]:
+        first, end = bisect_left(last_pieces, span[0]), bisect_left(first_pieces, span[1])
+        if first >= end:
+            raise error_at(source, 0, f"the span [{span[0]}, {span[1] - 1}] holds no word, only markers such as [CLS]")
+        return first, end
+
+    if known := _known(source, len(tokens), inclusive=True):
+        document = document.with_known_tokens(known.converted(in_words))
     if record.get("clusters") is None:
         return document
 
     spans, entities = _read_clusters(source, len(tokens), inclusive=True)
-    first_pieces, last_pieces = ([word[end] for word in pieces] for end in (0, -1))
     first_words = np.searchsorted(last_pieces, [start for start, _ in spans])
     end_words = np.searchsorted(first_pieces, [end for _, end in spans])
     if (first_words >= end_words).any():

@@ -1,14 +1,16 @@
 """A neural system as a Model: encoder, tagger, rules and ranker, in that order."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
+from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, Rivals, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
@@ -16,9 +18,10 @@ from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.ranker import Problem, Ranker
+from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.weights import finite
-from fastcoref.text.lexicon import Tokens
+from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
 
 
 class NeuralModel:
@@ -127,17 +130,30 @@ class NeuralModel:
         classes = pairs.features.classes_of(detections.spans, tokens)
         persons = pairs.rules.persons(profiles, detections.spans, tokens)
         mentions = detected_mentions(detections.spans, tokens) if given is None else given
-        return mentions, detections, Problem(profiles, projections, classes, persons, parsed)
+        facts = tokens.document.facts
+        if constraints := facts.constraints(mentions) if facts else None:
+            persons, constraints = reconciled(persons, constraints)
+        notes = (NOT_ENGLISH,) if lexicon.is_foreign(tokens) else ()
+        return mentions, detections, Problem(profiles, projections, classes, persons, parsed, constraints, notes)
 
     def decide(self, mentions: Mentions, detections: Detections, problem: Problem, bias: float) -> Clustering:
-        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias)
+        rivals = linker.Rivals(len(mentions))
+        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias, rivals=rivals)
         labels = int_array(np.cumsum(firsts == np.arange(len(firsts))) - 1)[firsts]
         calibrated = 0.5 + 0.5 * np.tanh((self._slope * log_odds + self._intercept) / 2)
         probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
         names = self.tagger.labels.types
         types = [names[number] for number in detections.types.tolist()] if names else None
         clustering = Clustering(
-            mentions, labels, antecedents, probabilities, types, tags=self._tags(detections), naming=self._naming
+            mentions,
+            labels,
+            antecedents,
+            probabilities,
+            types,
+            problem.notes,
+            tags=self._tags(detections),
+            naming=self._naming,
+            rivals=Rivals(mentions, np.asarray(rivals.mentions), np.asarray(rivals.shares)),
         )
         return clustering.take(self.kept(detections, firsts))
 

@@ -29,6 +29,7 @@ class Problem:
     persons: IntArray
     parsed: bool
     constraints: Constraints | None = None  # ``rules.reconciled`` makes these and the persons agree
+    notes: tuple[str, ...] = ()  # for the result
 
 
 class PairScorer:

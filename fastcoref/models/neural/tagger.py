@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from fastcoref._ext.neural.spans import DISTANCES, FIRST, LAST, PARENT, POINTERS
 from fastcoref._ext.text.words import COORDINATOR
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
+from fastcoref.core.facts import Grade
 from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import encoders, inputs
+from fastcoref.models.neural.additions import likeliest_anchor, with_facts
 from fastcoref.models.neural.encoders import Block, Encoder
 from fastcoref.models.neural.inputs import Labels
 from fastcoref.models.neural.weights import finite, linear
@@ -84,6 +87,9 @@ class Tagger:
             anchors = int_array(np.flatnonzero(log_odds > 0))
             spans, _ = inputs.detected_spans(anchors, picks[anchors], flags[anchors], log_odds[anchors])
             mentions = detected_mentions(spans, tokens)
+            if document.facts:
+                added = document.facts.missing_from(mentions, Grade.NAME)
+                mentions = mentions.plus(_with_heads(added, picks, log_odds))[0]
         else:
             mentions = _with_heads(mentions, picks, log_odds)
         layers: dict[str, Any] = {
@@ -113,6 +119,10 @@ class Tagger:
                 flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
                 spans, rows = inputs.detected_spans(anchors, picks, flags, keys[anchors - start, 0])
                 log_odds, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
+                if facts := tokens.document.facts:
+                    table = facts.table[slice(*np.searchsorted(facts.table[:, 0], [start, last + 1]))]
+                    examine = partial(self._examine_words, tokens, start, states, keys)
+                    spans, scores, log_odds = with_facts(table, spans, scores, start, keys[:, 0], examine)
             else:
                 rows = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
                 anchors = given_anchors[rows]
@@ -137,6 +147,13 @@ class Tagger:
         hidden = self._hidden(states.take(inside, axis=0), True)
         picks = point(keys, self._queries(hidden), inside, tokens.sentences[start : start + len(states)])
         return picks + np.int32(start), self._labels(hidden)
+
+    def _examine_words(
+        self, tokens: Tokens, start: int, states: FloatArray, keys: FloatArray, words: IntArray
+    ) -> tuple[IntArray, FloatArray, IntArray]:
+        """With their flags too."""
+        picks, scores = self._examine(tokens, start, states, keys, words)
+        return picks, scores, inputs.flags_of(scores, self.labels, tokens, words, picks[:, PARENT])
 
     def tag(
         self, tokens: Tokens, blocks: Iterable[Block]
@@ -165,12 +182,9 @@ def detected_mentions(spans: IntArray, tokens: Tokens) -> Mentions:
 
 
 def _with_heads(mentions: Mentions, picks: IntArray, log_odds: FloatArray) -> Mentions:
-    """An unknown head is the likeliest anchor in the span, favouring one whose pointers find the span's own ends."""
     heads = mentions.heads.copy()
-    likelihood = -np.logaddexp(0, -log_odds)
     for mention in np.flatnonzero(heads == NONE).tolist():
         start, end = int(mentions.starts[mention]), int(mentions.ends[mention])
         words = slice(start, min(end, start + REACH))
-        fit = 2.0 * (picks[words, FIRST] == start) + 2.0 * (picks[words, LAST] == end - 1)
-        heads[mention] = start + np.argmax(likelihood[words] + fit)
+        heads[mention] = likeliest_anchor(start, end, picks[words], log_odds[words])
     return Mentions(mentions.starts, mentions.ends, heads)
