@@ -151,7 +151,9 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
     return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
 
 
-def resolve(text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None, **options: Any) -> Result:
+def resolve(
+    text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None, **options: Any
+) -> Result:
     """Resolve with the default model, which is loaded once. Options are those of ``load``."""
     return load("default", **options).resolve(text_or_document, must_link=must_link, cannot_link=cannot_link)
 

@@ -101,7 +101,7 @@ class Pairs:
         }
 
     def _chain(self, earlier: int, later: int) -> list[float]:
-        """The probabilities of the links between two mentions of one entity. A gap, as a dense decoder leaves, is even."""
+        """The probabilities of the links between two mentions of one entity. A gap in them counts as 0.5."""
         chain = []
         while earlier != later and self._antecedents[later] != NONE:
             chain.append(self._links[later])

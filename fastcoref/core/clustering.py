@@ -57,7 +57,7 @@ class Mentions:
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    """The likeliest entities that each mention did not join. It has its own mentions, so it outlasts any renumbering."""
+    """The likeliest entities that each mention did not join. With its own mentions, it outlasts renumbering."""
 
     mentions: Mentions
     others: IntArray  # (mentions, 2): a mention of each such entity, or NONE

@@ -201,11 +201,12 @@ class Document:
 
     def with_speakers(self, names: Sequence[str]) -> "Document":
         """With a speaker for each token, "" where unknown."""
-        speakers = [names[start] for start in self.sentence_starts[:-1].tolist()]
-        is_even = all(
-            name == speakers[sentence] for name, sentence in zip(names, self.sentence_of_tokens().tolist(), strict=True)
-        )
-        return replace(self, speakers=speakers, token_speakers=None if is_even else names)
+        document = replace(self, speakers=[names[start] for start in self.sentence_starts[:-1].tolist()])
+        return document if document.speaker_of_tokens() == list(names) else replace(document, token_speakers=names)
+
+    def speaker_of_tokens(self) -> Sequence[str] | None:
+        speakers = self.speakers
+        return self.token_speakers or (speakers and [speakers[row] for row in self.sentence_of_tokens().tolist()])
 
     def by_speaker(self) -> "Document":
         """With a new sentence wherever the speaker changes, since models know one speaker for a sentence."""

@@ -50,7 +50,9 @@ def make_component(
     from fastcoref.analysis.rewrite.editor import kinds_to_replace
 
     _add_extensions()
-    resolver = fastcoref.load(model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device, aliases=aliases)
+    resolver = fastcoref.load(
+        model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device, aliases=aliases
+    )
     return Component(resolver, keep_pronouns, min_probability, kinds_to_replace(replace))
 
 

@@ -7,13 +7,13 @@ false pronouns are no mentions. Every other mention follows the link that the mo
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from fastcoref._ext.text.tokens import quotations
-from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, mention_order, number_by_appearance
+from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, number_by_appearance
 from fastcoref.core.document import Document, Layout, TextWords
 from fastcoref.text import english
 from fastcoref.text.participants import Directory

@@ -8,16 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.text.tokens import quotations
-from fastcoref._ext.text.words import HASH, LIKELY_GENDER, LISTED_ROW, VECTOR_ROW, WordTable, distinct_words, familiarity, hash_words
+from fastcoref._ext.text.words import (
+    HASH,
+    LIKELY_GENDER,
+    LISTED_ROW,
+    VECTOR_ROW,
+    WordTable,
+    distinct_words,
+    familiarity,
+    hash_words,
+)
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.document import Document
+from fastcoref.text import english
 from fastcoref.text.language import Language
 
 VECTOR_STEP = 1 / 48  # of one unit in a stored vector; the network sees components of about this many units as 1
 
 NOT_ENGLISH = "this text does not look like English, the only language that the model knows; do not trust its clusters"
-# Of the words in lower case: the letters in unknown ones, and the share in the lists. Jargon fails only the first test.
-_FOREIGN_LETTERS, _FOREIGN_SHARE, _LISTED_SHARE = 20, 0.5, 0.2
+# Of the words in lower case, English has next to no letters in unknown ones, and nearly half in the word lists.
+# The vectors know other languages' commonest words too, so even a small unknown share is a sign.
+_FEWEST_LETTERS, _FOREIGN_SHARE = 20, 0.15
+_HALLMARKS, _HALLMARK_SHARE = hash_words(english.HALLMARKS), 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +108,9 @@ class Lexicon:
             return False
         assert tokens.document.offsets is not None
         letters, unknown, words, listed = familiarity(tokens.index, tokens.words, tokens.document.offsets)
-        return unknown >= _FOREIGN_LETTERS and unknown > _FOREIGN_SHARE * letters and listed < _LISTED_SHARE * words
+        if letters < _FEWEST_LETTERS or unknown / letters <= max(_FOREIGN_SHARE, 1.5 * listed / words):
+            return False
+        return np.isin(tokens.words[tokens.index, HASH], _HALLMARKS).sum() < _HALLMARK_SHARE * words  # or it is jargon
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)

@@ -43,16 +43,16 @@ def parse(source: Source, text_field: str) -> Document:
     if width < FULL_WIDTH:
         return table.document(words, starts, source)
     speakers = table.layer(SPEAKER)
-    return table.document(
+    document = table.document(
         words,
         starts,
         source,
-        speakers=speakers and [speakers[start] for start in starts[:-1].tolist()],
         lemmas=table.layer(LEMMA),
         xpos=table.layer(POS),
         constituents=_read_bits(table, PARSE, source),
         named_entities=_read_bits(table, NAMED_ENTITY, source),
     )
+    return document.with_speakers(speakers) if speakers else document
 
 
 def _read_bits(table: columns.Table, column: int, source: Source) -> list[LabelledSpan] | None:
@@ -86,7 +86,7 @@ def render(document: Document, clustering: Clustering | None) -> str:
     if source is not None and source.format == "conll2012":
         return columns.write_back(document, clustering, source, read_table(source), frame, "-")
     count = len(document.words)
-    speakers = document.speakers and [document.speakers[s] for s in document.sentence_of_tokens().tolist()]
+    speakers = document.speaker_of_tokens()
     tags, lemmas, unknown, speakers = (
         cells(layer, count, "-") for layer in (document.xpos or document.upos, document.lemmas, None, speakers)
     )

@@ -213,7 +213,8 @@ def to_record(document: Document, clustering: Clustering | None) -> dict[str, An
 
 
 def _token_record(document: Document) -> dict[str, Any]:
-    sentences = [list(document.words[start:end]) for start, end in pairwise(document.sentence_starts.tolist())]
-    names = document.speakers or [""] * len(sentences)
-    speakers = [[name or "-"] * len(sentence) for name, sentence in zip(names, sentences, strict=True)]
+    bounds = list(pairwise(document.sentence_starts.tolist()))
+    sentences = [list(document.words[start:end]) for start, end in bounds]
+    names = document.speaker_of_tokens() or [""] * len(document.words)
+    speakers = [[name or "-" for name in names[start:end]] for start, end in bounds]
     return {"doc_key": document.name, "sentences": sentences, "speakers": speakers}

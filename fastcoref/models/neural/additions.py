@@ -40,7 +40,9 @@ def with_facts(
         added.append([start, end, anchor, picks[anchor - start, PARENT], flags[anchor - start]])
         added_scores.append(label_scores[anchor - start])
         starts, ends = spans[:, START], spans[:, END]
-        is_kept &= ~((starts < start) & (start < ends) & (ends < end)) & ~((start < starts) & (starts < end) & (end < ends))
+        is_kept &= ~((starts < start) & (start < ends) & (ends < end)) & ~(
+            (start < starts) & (starts < end) & (end < ends)
+        )
         is_kept &= spans[:, ANCHOR] != anchor
     if not added:
         return spans, scores, log_odds

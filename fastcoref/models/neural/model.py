@@ -1,7 +1,6 @@
 """A neural system as a Model: encoder, tagger, rules and ranker, in that order."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.neural.profiles import ANCHOR, END, GOVERNOR, SPAN_COLUMNS, START
-from fastcoref._ext.neural.spans import DISTANCES, FIRST, LAST, PARENT, POINTERS, REACH, point
+from fastcoref._ext.neural.spans import DISTANCES, PARENT, POINTERS, REACH, point
 from fastcoref._ext.text.words import COORDINATOR
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
