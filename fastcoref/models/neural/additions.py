@@ -25,7 +25,8 @@ def with_facts(
 ) -> tuple[IntArray, FloatArray, FloatArray]:
     """A block's spans, label scores and log-odds, with the rows of ``Facts.table`` that start in it.
 
-    ``anchor_odds`` has one for each token from ``first`` on. A new span displaces those that cross it or share its anchor.
+    ``anchor_odds`` has one for each token from ``first`` on. A new span displaces those that cross it or have its
+    anchor.
     """
     found = find(table, Mentions(spans[:, START], spans[:, END], spans[:, ANCHOR]))
     log_odds = anchor_odds[spans[:, ANCHOR] - first]

@@ -64,7 +64,7 @@ class PairScorer:
             problem.parsed,
             bias,
             trace,
-            known and (known.groups, known.families, known.apart),
+            (known.groups, known.families, known.apart) if known else None,
             rivals,
         )
 
