@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 in_ext = $(foreach end,$(1),$(wildcard fastcoref/_ext/*.$(end) fastcoref/_ext/*/*.$(end)))
 BUILT_FROM := pyproject.toml setup.py $(call in_ext,pyx pxd pxi h)
 
-.PHONY: demo test lint check-wheel sanitize fuzz bench model clean
+.PHONY: demo test lint check-wheel check-arm sanitize fuzz bench model clean
 
 demo: $(VENV)/core  ## Resolve a short story
 	$(BIN)/fastcoref resolve examples/story.txt
@@ -21,6 +21,9 @@ lint: $(VENV)/dev
 
 check-wheel: $(VENV)/dev  ## Build a wheel from the sdist, and use it read-only in a new environment
 	bash .ci/check-wheel $(abspath $(BIN)/python)
+
+check-arm:  ## The ARM loops give the same bits; needs a cross compiler and qemu
+	bash .ci/check-arm
 
 sanitize: $(VENV)/dev  ## The tests, on a copy built with bounds checks and AddressSanitizer (GCC on Linux)
 	bash .ci/sanitize $(abspath $(BIN)/python)

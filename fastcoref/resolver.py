@@ -6,12 +6,11 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
-from functools import partial
-from itertools import starmap
-from numbers import Real
+from itertools import starmap, tee
+from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, overload
 
-from fastcoref.core.clustering import Clustering, Mentions, int_array
+from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
 from fastcoref.core.facts import FactError
@@ -20,11 +19,11 @@ from fastcoref.core.known import Known, SpanLike, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
 from fastcoref.io.aliases import as_aliases
-from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options
+from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers
 from fastcoref.models.facts import apply_facts, facts_of
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
-from fastcoref.models.turns import Evidence, apply_layout
+from fastcoref.models.turns import apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
 from fastcoref.text.aliases import Aliases
@@ -33,6 +32,7 @@ Context = TypeVar("Context")
 Pairs = Iterable[tuple[SpanLike, SpanLike]] | None
 
 MENTION_SOURCES = ("detect", "gold")
+_BATCH_TEXTS, _BATCH_TOKENS = 128, 2000
 
 
 def _is_number(value: object) -> bool:
@@ -85,40 +85,77 @@ class Resolver:
 
         ``must_link`` and ``cannot_link`` are pairs of mentions, each (start, end) in characters, end exclusive.
         """
-        document, mentions = _as_document(text_or_document), None
+        document = _as_document(text_or_document)
         if must_link is not None or cannot_link is not None:
             document = _with_links(document, must_link, cannot_link)
+        return next(self._results([self._ask(document)]))
+
+    def _ask(self, document: Document) -> tuple[Document, Question]:
+        """The document with its tokens, and what the model is given."""
+        mentions = None
         if self._options.mentions == "gold":
             document = with_marked_mentions(document)
             mentions = _given_mentions(document)
         if document.is_raw:
             document = self._model.tokenise(document)
+        seen = document.by_speaker()
         try:
-            clustering, evidence = self._cluster(document.by_speaker(), mentions)
+            facts = facts_of(seen, self._options.aliases)
         except FactError as error:
-            place = f"{place_of(document)}: " if document.source and document.source.format != "tokens" else ""
-            raise InputError(f"{place}{error}") from None
-        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
-
-    def _cluster(self, document: Document, mentions: Mentions | None) -> tuple[Clustering, Evidence]:
-        if facts := facts_of(document, self._options.aliases):
-            document = replace(document, facts=facts)
+            raise _placed(error, document) from None
+        if facts:
+            seen = replace(seen, facts=facts)
             if mentions is not None and len(added := facts.missing_from(mentions)):
                 mentions = mentions.plus(added)[0]
-        clustering = self._model.cluster(document, mentions, self._options)
-        evidence: Evidence = partial(self._model.evidence, document, mentions, self._options)
-        if mentions is None:
-            clustering, evidence = apply_layout(document, clustering, evidence)
-        return apply_facts(facts, clustering, evidence) if facts else (clustering, evidence)
+        return document, (seen, mentions)
+
+    def _results(self, asked: list[tuple[Document, Question]]) -> Iterator[Result]:
+        answered = answers(self._model, [question for _, question in asked], self._options)
+        for document, (seen, mentions) in asked:
+            try:
+                clustering, evidence = next(answered)
+                if mentions is None:
+                    clustering, evidence = apply_layout(seen, clustering, evidence)
+                if seen.facts:  # last, so that nothing overrules them
+                    clustering, evidence = apply_facts(seen.facts, clustering, evidence)
+            except FactError as error:
+                raise _placed(error, document) from None
+            yield Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+
+    def _in_batches(self, items: Iterable[str | Document], most: int) -> Iterator[Result]:
+        asked: list[tuple[Document, Question]] = []
+        tokens, remaining = 0, iter(items)
+        while True:
+            try:
+                asked.append(self._ask(_as_document(next(remaining))))
+            except StopIteration:
+                break
+            except Exception:  # the results before a bad item are due all the same
+                yield from self._results(asked)
+                raise
+            tokens += len(asked[-1][0].words)
+            if len(asked) >= most or tokens >= _BATCH_TOKENS:
+                yield from self._results(asked)
+                asked, tokens = [], 0
+        yield from self._results(asked)
 
     @overload
-    def pipe(self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False) -> Iterator[Result]: ...
+    def pipe(
+        self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False, batch_size: int | None = None
+    ) -> Iterator[Result]: ...
     @overload
     def pipe(
-        self, iterable: Iterable[tuple[str | Document, Context]], *, as_tuples: Literal[True]
+        self,
+        iterable: Iterable[tuple[str | Document, Context]],
+        *,
+        as_tuples: Literal[True],
+        batch_size: int | None = None,
     ) -> Iterator[tuple[Result, Context]]: ...
-    def pipe(self, iterable: Iterable[Any], *, as_tuples: bool = False) -> Iterator[Any]:
-        """A result for each text or document, in order. The input is read only as results are taken.
+    def pipe(self, iterable: Iterable[Any], *, as_tuples: bool = False, batch_size: int | None = None) -> Iterator[Any]:
+        """A result for each text or document, in order.
+
+        Short texts go through the model together, at most ``batch_size`` at a time, with the same results as alone. By
+        default only a list or an array is read ahead; any other input is read as results are taken.
 
         With ``as_tuples``, each item is (text, context), and gives (result, context).
         """
@@ -126,10 +163,15 @@ class Resolver:
             raise InputError(f"pipe takes many texts, not one {type(iterable).__name__}; call resolve for one")
         if isinstance(iterable, Mapping) or hasattr(iterable, "columns"):  # a loop over either gives its keys
             raise InputError(f"pipe takes texts, not a {type(iterable).__name__}; give its values, or one column")
-        if as_tuples:
-            pairs = enumerate(starmap(_pair, enumerate(iterable)))
-            return ((self.resolve(_text_at(position, text)), context) for position, (text, context) in pairs)
-        return (self.resolve(_text_at(position, item)) for position, item in enumerate(iterable))
+        if batch_size is None:  # reading ahead in a stream could wait for a text that awaits our last answer
+            batch_size = _BATCH_TEXTS if isinstance(iterable, list | tuple) or hasattr(iterable, "shape") else 1
+        if not isinstance(batch_size, Integral) or batch_size < 1:
+            raise UsageError(f"batch_size must be a whole number from 1, or None, not {batch_size!r}")
+        if not as_tuples:
+            return self._in_batches(starmap(_text_at, enumerate(iterable)), batch_size)
+        pairs, again = tee(starmap(_pair, enumerate(iterable)))
+        results = self._in_batches(starmap(_text_at, enumerate(text for text, _ in pairs)), batch_size)
+        return ((result, next(again)[1]) for result in results)
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file for ``fastcoref.load``. The options are not part of it."""
@@ -205,6 +247,11 @@ def _as_document(item: object) -> Document:
     return document
 
 
+def _placed(error: FactError, document: Document) -> InputError:
+    is_from_file = document.source is not None and document.source.format != "tokens"
+    return InputError(f"{place_of(document)}: {error}" if is_from_file else str(error))
+
+
 def _with_links(document: Document, must_link: Pairs, cannot_link: Pairs) -> Document:
     known, length = document.known or Known(), len(document.with_text().text or "")
     must = known.must_link + read_groups(must_link, "must_link", length, pairs=True)
@@ -221,5 +268,5 @@ def _given_mentions(document: Document) -> Mentions:
     if not may_be_empty(document):
         raise InputError(f"{problem}; use `--mentions detect`")
     # In CoNLL-U, a document with no mention can look like one that was never annotated.
-    warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=3)
+    warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=4)
     return Mentions(*[int_array([])] * 3)

@@ -130,14 +130,10 @@ class Result:
     def _pairs(self) -> Pairs:
         return Pairs(self.document, self._clustering)
 
-    @cached_property
-    def _by_offsets(self) -> dict[tuple[int, int], Mention]:
-        return {(mention.start, mention.end): mention for cluster in self._table.clusters(True) for mention in cluster}
-
     def _find(self, wanted: Mention | tuple[int, int]) -> Mention:
         try:
-            found = self._by_offsets[(wanted.start, wanted.end) if isinstance(wanted, Mention) else (*wanted,)]
-        except (KeyError, TypeError):
+            found = self._table.find(*((wanted.start, wanted.end) if isinstance(wanted, Mention) else wanted))
+        except (TypeError, ValueError):
             found = None
         if found is None or (isinstance(wanted, Mention) and wanted != found):
             raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")

@@ -4,6 +4,7 @@ A long text has very many, so each holds only its offsets and looks the rest up 
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -13,12 +14,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.core.labels import grouped
 from fastcoref.analysis.rewrite.editor import Editor
 from fastcoref.analysis.rewrite.names import excerpt, label
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
 from fastcoref.analysis.turns import Turns
-from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.core.clustering import NONE, Clustering, int_array
 from fastcoref.core.document import Document
 
 _SHOWN_IN_REPR = 8
@@ -36,12 +38,22 @@ class MentionTable:
         if document.text is None:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
-        self.passage = Passage(self.text, document.layout.shown if document.layout else None, self._tags())
+        self._shown = document.layout.shown if document.layout else None
         self.turns = Turns(document.by_speaker(), clustering) if document.speakers else None
 
-    def _tags(self) -> dict[int, str]:
+    @cached_property
+    def passage(self) -> Passage:
         tags = self.clustering.tags or {}
-        return dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
+        return Passage(
+            self.text, self._shown, dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
+        )
+
+    def find(self, start: int, end: int) -> "Mention | None":
+        """The mention with these offsets."""
+        spans = self.clustering.mentions
+        token = bisect_left(self.offsets[:, 0], start)
+        candidates = np.arange(bisect_left(spans.starts, token), bisect_right(spans.starts, token))
+        return next((each for each in self.mentions(candidates) if (each.start, each.end) == (start, end)), None)
 
     def mentions(self, indices: NDArray[np.integer]) -> list["Mention"]:
         spans = self.clustering.mentions
@@ -49,13 +61,9 @@ class MentionTable:
         return list(map(Mention, repeat(self), indices.tolist(), starts.tolist(), ends.tolist()))
 
     def clusters(self, singletons: bool) -> list["Cluster"]:
-        labels = self.clustering.labels
-        sizes = np.bincount(labels)
-        order = np.argsort(labels, kind="stable")
-        if not singletons:
-            order, sizes = order[sizes[labels[order]] > 1], sizes[sizes > 1]
-        mentions, ends = self.mentions(order), np.cumsum(sizes).tolist()
-        return [Cluster(mentions[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        spans = self.clustering.mentions
+        labels, starts, ends, offsets = map(int_array, (self.clustering.labels, spans.starts, spans.ends, self.offsets))
+        return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
 
     def editor(self, replace: Collection[str], level: float) -> Editor:
         entities = [[self.spans[index] for index in members] for members in self.clustering.clusters()]

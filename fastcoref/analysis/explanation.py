@@ -11,7 +11,7 @@ from fastcoref.core.clustering import NONE
 
 Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 
-_SHOWN_LINKS = 6  # evidence runs the model again, and a chain through a novel has thousands of links
+_SHOWN_LINKS = 6  # a chain through a novel has thousands of links
 
 
 @dataclass(frozen=True)

@@ -196,8 +196,15 @@ class Document:
         return self.text is not None and (source is None or source.format == "text" or source.text_field is not None)
 
     def sentence_of_tokens(self) -> IntArray:
-        lengths = np.diff(self.sentence_starts)
-        return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        starts = self.sentence_starts
+        return np.arange(len(starts) - 1, dtype=np.int32).repeat(starts[1:] - starts[:-1])
+
+    def with_tokens(self, offsets: IntArray, sentence_starts: IntArray) -> "Document":
+        """A raw text, tokenised. It is ``dataclasses.replace`` at a tenth of the cost, which short texts notice."""
+        tokenised = object.__new__(Document)
+        words = TextWords(self.text or "", offsets)
+        vars(tokenised).update(vars(self), words=words, offsets=offsets, sentence_starts=sentence_starts)
+        return tokenised
 
     def with_speakers(self, names: Sequence[str]) -> "Document":
         """With a speaker for each token, "" where unknown."""

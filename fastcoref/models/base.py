@@ -1,7 +1,9 @@
 """What a resolver needs of a model."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -12,6 +14,8 @@ from fastcoref.core.document import Document
 from fastcoref.text.aliases import Aliases
 
 T = TypeVar("T")
+Question = tuple[Document, Mentions | None]  # the arguments of ``Model.cluster``
+Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 
 SCHEMES = ("gum", "ontonotes")  # of annotation: what counts as a mention, and as a link
 
@@ -78,3 +82,17 @@ class Model(Protocol):
         """Facts for ``fastcoref info``."""
 
     def to_record(self) -> ModelRecord: ...
+
+
+class Answering(ABC):
+    """A model that gains from seeing several documents at once, or from keeping its evidence as it goes."""
+
+    @abstractmethod
+    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+        """For each in turn, what ``cluster`` and ``evidence`` give. An error is raised in its own document's turn."""
+
+
+def answers(model: Model, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+    if isinstance(model, Answering):
+        return model.answers(questions, options)
+    return ((model.cluster(*each, options), partial(model.evidence, *each, options)) for each in questions)

@@ -1,6 +1,5 @@
 """What the user knows, before and after any model: laid over its tokens, and then made to hold in its answer."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,9 +11,8 @@ from fastcoref.core.constraints import Constraints, Partition
 from fastcoref.core.document import Document
 from fastcoref.core.facts import FactError, Facts
 from fastcoref.core.known import Known, Span
+from fastcoref.models.base import Evidence
 from fastcoref.text.aliases import Aliases
-
-Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 
 _GIVEN = "given: by must_link, a known cluster or the aliases"
 

@@ -4,7 +4,6 @@ A label is a mention of its speaker, and so are "I" and the speaker's name; "you
 false pronouns are no mentions. Every other mention follows the link that the model gave it.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -15,10 +14,10 @@ from numpy.typing import NDArray
 from fastcoref._ext.text.tokens import quotations
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, number_by_appearance
 from fastcoref.core.document import Document, Layout, TextWords
+from fastcoref.models.base import Evidence
 from fastcoref.text import english
 from fastcoref.text.participants import Directory
 
-Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 Indices = NDArray[np.intp]
 
 _LONGEST_NAME = 5  # tokens

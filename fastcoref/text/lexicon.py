@@ -90,8 +90,8 @@ class Lexicon:
         index, words = distinct_words(text, document.offsets, self._table, self.language.table)
         if document.layout:
             words = _as_unknown(document.layout.false_pronouns, index, words)
-        lists = self.language.rows[words[:, LISTED_ROW]]
-        lists[:, LIKELY_GENDER] = self.genders[words[:, VECTOR_ROW]]
+        lists = self.language.rows.take(words[:, LISTED_ROW].view(np.int64), axis=0)
+        lists[:, LIKELY_GENDER] = self.genders.take(words[:, VECTOR_ROW].view(np.int64))
         return Tokens(
             document,
             index,

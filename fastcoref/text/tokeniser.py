@@ -43,8 +43,7 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
     """A raw document with its words, offsets and sentences, and with what its layout says."""
     text, draft = document.text or "", read_layout(document)
     if draft.is_plain:
-        offsets, sentence_starts = _cut_at_mentions(document, *tokeniser(text))
-        return replace(document, words=TextWords(text, offsets), offsets=offsets, sentence_starts=sentence_starts)
+        return document.with_tokens(*_cut_at_mentions(document, *tokeniser(text)))
     reading = draft.reading()
     offsets, sentence_starts = _cut_at_mentions(document, *tokeniser(reading))
 

@@ -43,7 +43,7 @@ SECTIONS = {
 PRIVATE = {
     "Document": """sentence_starts offsets speakers addressees lemmas upos xpos feats deprels parents constituents
         named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout
-        known facts token_speakers speaker_of_tokens with_speakers by_speaker with_known_tokens""",
+        known facts token_speakers speaker_of_tokens with_speakers by_speaker with_known_tokens with_tokens""",
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
 }

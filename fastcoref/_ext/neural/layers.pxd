@@ -1,4 +1,9 @@
-from fastcoref._ext.cpu cimport Matrix
+from fastcoref._ext.cpu cimport Matrix, Piece
+
+
+cdef enum:
+    BATCH = 24  # rows multiplied together: they and one panel of weights stay in the first-level cache
+    BATCH_BYTES = 24 * 1024  # so wider rows go in smaller batches, and this is the widest
 
 
 cdef class Linear:
@@ -6,4 +11,5 @@ cdef class Linear:
     cdef object storage
     cdef readonly int inputs, outputs
 
+    cdef void apply_to_pieces(self, const Piece* pieces, int each, int rows, float floor, float* out) noexcept nogil
     cdef void apply(self, const float* x, Py_ssize_t rows, float floor, float* out) noexcept nogil

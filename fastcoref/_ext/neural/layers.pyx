@@ -5,13 +5,16 @@ import numpy as np
 
 from libc.float cimport FLT_MAX
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
-from libc.string cimport memcpy, memset
+from libc.stdlib cimport qsort
+from libc.string cimport memset
 
-from fastcoref._ext.cpu cimport CHUNK, INPUT_RANGE, INPUT_ZERO, PANEL, Kernels, active
+from fastcoref._ext.cpu cimport CHUNK, INPUT_RANGE, INPUT_ZERO, PANEL, Kernels, Piece, active
 
 cdef enum:
-    BATCH = 24  # rows multiplied together: they and one panel of weights stay in the first-level cache
-    BATCH_BYTES = 24 * 1024  # so wider rows go in smaller batches, and this is the widest
+    MOST_PIECES = 4
+
+ctypedef struct Run:
+    int32_t start, size
 
 
 cdef inline float* on_cache_line(float* spare) noexcept nogil:
@@ -64,19 +67,56 @@ cdef class Linear:
         self.storage = (packed, zeros, offsets, scales, shifts)
         self.matrix = Matrix(&packed[0], &zeros[0], &offsets[0], &scales[0], &shifts[0], self.inputs, self.outputs)
 
-    cdef void apply(self, const float* x, Py_ssize_t rows, float floor, float* out) noexcept nogil:
+    cdef void apply_to_pieces(self, const Piece* pieces, int each, int rows, float floor, float* out) noexcept nogil:
+        """Each row is so many pieces side by side."""
         cdef const Kernels* kernels = active()
         cdef uint8_t whole[BATCH_BYTES]
         cdef float steps[BATCH]
         cdef int row, count, batch = min(<int>BATCH, BATCH_BYTES // self.inputs)
         while rows > 0:
-            count = <int>min(rows, <Py_ssize_t>batch)
+            count = min(rows, batch)
             for row in range(count):
-                steps[row] = kernels.quantise(x + row * self.inputs, self.inputs, whole + row * self.inputs)
+                steps[row] = kernels.quantise(pieces + row * each, each, whole + row * self.inputs)
             kernels.multiply(&self.matrix, whole, steps, count, floor, out)
+            pieces += count * each
+            out += count * self.outputs
+            rows -= count
+
+    cdef void apply(self, const float* x, Py_ssize_t rows, float floor, float* out) noexcept nogil:
+        cdef Piece pieces[BATCH]
+        cdef int row, count
+        while rows > 0:
+            count = <int>min(rows, <Py_ssize_t>BATCH)
+            for row in range(count):
+                pieces[row] = Piece(x + row * self.inputs, self.inputs)
+            self.apply_to_pieces(pieces, 1, count, floor, out)
             x += count * self.inputs
             out += count * self.outputs
             rows -= count
+
+    def of_rows(self, const float[:, ::1] x not None, const int32_t[:, ::1] rows not None, bint rectify=False):
+        """The layer on ``x[rows]``, where a row of ``rows`` names the rows of ``x`` that stand side by side."""
+        cdef Py_ssize_t first = 0
+        cdef int each = <int>rows.shape[1], width = <int>x.shape[1], row, part, count
+        if rows.shape[1] > MOST_PIECES or rows.shape[1] * x.shape[1] != self.inputs or width % PANEL:
+            raise ValueError(f"a layer of {self.inputs} inputs was given {rows.shape[1]} times {x.shape[1]}")
+        for first in range(rows.shape[0]):
+            for part in range(each):
+                if not 0 <= rows[first, part] < x.shape[0]:
+                    raise ValueError("a row is out of range")
+        result = np.empty((rows.shape[0], self.outputs), dtype=np.float32)
+        cdef float[:, ::1] out = result
+        cdef Piece pieces[BATCH * MOST_PIECES]
+        first = 0
+        with nogil:
+            while first < rows.shape[0]:
+                count = <int>min(rows.shape[0] - first, <Py_ssize_t>BATCH)
+                for row in range(count):
+                    for part in range(each):
+                        pieces[row * each + part] = Piece(&x[rows[first + row, part], 0], width)
+                self.apply_to_pieces(pieces, each, count, 0 if rectify else -FLT_MAX, &out[first, 0])
+                first += count
+        return result
 
     def __call__(self, const float[:, ::1] x not None, bint rectify=False):
         if x.shape[1] != self.inputs:
@@ -94,46 +134,55 @@ def bidirectional_lstm(Linear forward not None, Linear backward not None, const 
     """Both directions over each run of tokens. A layer maps [input, previous state] to the four gates."""
     cdef int width = forward.outputs // 4
     if (forward.inputs, forward.outputs) != (backward.inputs, backward.outputs) or (
-        forward.inputs != x.shape[1] + width or width % PANEL
+        forward.inputs != x.shape[1] + width or width % PANEL or not x.shape[1]
     ):
         raise ValueError("the recurrent layers do not fit their input")
-    lengths = np.diff(run_starts)
-    if not len(lengths) or run_starts[0] != 0 or run_starts[len(lengths)] != x.shape[0] or lengths.min() < 1:
+    cdef Py_ssize_t runs = run_starts.shape[0] - 1, run, batch, first, last, batches = (runs + BATCH - 1) // BATCH
+    if runs < 1 or run_starts[0] != 0 or run_starts[runs] != x.shape[0]:
         raise ValueError("the runs do not cover the tokens")
-    # Longest first, so that the runs of a batch that are still going are always its first rows.
-    order = np.argsort(-lengths, kind="stable")
-    cdef const int32_t[::1] starts = np.asarray(run_starts)[order], sizes = lengths[order]
+    cdef int32_t[:, ::1] table = np.empty((runs, 2), dtype=np.int32)
+    cdef Run* order = <Run*>&table[0, 0]
+    for run in range(runs):
+        if run_starts[run + 1] <= run_starts[run]:
+            raise ValueError("the runs do not cover the tokens")
+        order[run] = Run(run_starts[run], run_starts[run + 1] - run_starts[run])
     result = np.empty((x.shape[0], 2 * width), dtype=np.float32)
     cdef float[:, ::1] out = result
-    cdef float[::1] spare = np.empty(BATCH * (forward.inputs + 5 * width) + 16, dtype=np.float32)
+    cdef float[::1] spare = np.empty((5 * BATCH + 1) * width + 16, dtype=np.float32)
     cdef float* scratch = on_cache_line(&spare[0])
-    cdef Py_ssize_t batch, first, last, batches = (starts.shape[0] + BATCH - 1) // BATCH
     with nogil:
+        qsort(order, runs, sizeof(Run), longer_first)  # so that the runs still going are always a batch's first rows
         for batch in range(batches):
-            first, last = batch * starts.shape[0] // batches, (batch + 1) * starts.shape[0] // batches
-            sweep(forward, False, x, &starts[first], &sizes[first], <int>(last - first), scratch, out)
-            sweep(backward, True, x, &starts[first], &sizes[first], <int>(last - first), scratch, out)
+            first, last = batch * runs // batches, (batch + 1) * runs // batches
+            sweep(forward, False, x, order + first, <int>(last - first), scratch, out)
+            sweep(backward, True, x, order + first, <int>(last - first), scratch, out)
     return result
 
 
-cdef void sweep(Linear layer, bint backward, const float[:, ::1] x, const int32_t* starts, const int32_t* sizes,
-                int runs, float* scratch, float[:, ::1] out) noexcept nogil:
+cdef int longer_first(const void* one, const void* other) noexcept nogil:
+    return (<Run*>other).size - (<Run*>one).size
+
+
+cdef void sweep(Linear layer, bint backward, const float[:, ::1] x, const Run* runs, int count, float* scratch,
+                float[:, ::1] out) noexcept nogil:
+    """Each state is written straight into ``out``, and read from there at the next step."""
     cdef const Kernels* kernels = active()
-    cdef int width = layer.outputs // 4, given = layer.inputs - width, step, run
-    cdef float* joined = scratch
-    cdef float* cells = joined + BATCH * layer.inputs
+    cdef int width = layer.outputs // 4, step, run, token
+    cdef float* cells = scratch + width  # after the state before the first token
     cdef float* gates = cells + BATCH * width
-    cdef float* state
-    cdef int32_t tokens[BATCH]
-    memset(scratch, 0, BATCH * (layer.inputs + width) * sizeof(float))
-    for step in range(sizes[0]):
-        while sizes[runs - 1] <= step:
-            runs -= 1
-        for run in range(runs):
-            tokens[run] = starts[run] + (sizes[run] - 1 - step if backward else step)
-            memcpy(joined + run * layer.inputs, &x[tokens[run], 0], given * sizeof(float))
-        layer.apply(joined, runs, -FLT_MAX, gates)
-        for run in range(runs):
-            state = joined + run * layer.inputs + given
-            kernels.lstm_cell(gates + run * layer.outputs, width, cells + run * width, state)
-            memcpy(&out[tokens[run], width * backward], state, width * sizeof(float))
+    cdef float* states[BATCH]
+    cdef Piece pieces[2 * BATCH]
+    memset(scratch, 0, (count + 1) * width * sizeof(float))
+    for run in range(count):
+        states[run] = scratch
+    for step in range(runs[0].size):
+        while runs[count - 1].size <= step:
+            count -= 1
+        for run in range(count):
+            token = runs[run].start + (runs[run].size - 1 - step if backward else step)
+            pieces[2 * run] = Piece(&x[token, 0], layer.inputs - width)
+            pieces[2 * run + 1] = Piece(states[run], width)
+            states[run] = &out[token, width * backward]
+        layer.apply_to_pieces(pieces, 2, count, -FLT_MAX, gates)
+        for run in range(count):
+            kernels.lstm_cell(gates + run * layer.outputs, width, cells + run * width, states[run])

@@ -26,9 +26,11 @@ class Trace:
     shares: memoryview
 
 class Rivals:
-    mentions: memoryview
-    shares: memoryview
+    arrays: tuple[IntArray, FloatArray]
     def __init__(self, count: int) -> None: ...
+
+class Grounds:
+    def of(self, mention: int) -> tuple[FloatArray, IntArray, int] | None: ...
 
 class Linker:
     def __init__(
@@ -43,6 +45,7 @@ class Linker:
         nicknames: WordTable,
     ) -> None: ...
     def trace(self, first: int, last: int) -> Trace: ...
+    def grounds(self, count: int) -> Grounds: ...
     def link(
         self,
         profiles: Profiles,
@@ -54,4 +57,5 @@ class Linker:
         trace: Trace | None = None,
         constraints: tuple[IntArray, IntArray, IntArray] | None = None,
         rivals: Rivals | None = None,
+        grounds: Grounds | None = None,
     ) -> tuple[IntArray, IntArray, FloatArray]: ...

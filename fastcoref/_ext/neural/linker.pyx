@@ -8,6 +8,8 @@ import numpy as np
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY, NAN, expf, logf
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint64_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy, memset
 
 from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.neural.layers cimport Linear
@@ -21,6 +23,7 @@ include "entities.pxi"
 include "features.pxi"
 include "rules.pxi"
 include "constraints.pxi"
+include "grounds.pxi"
 
 cpdef enum:  # a mention's row of projections: these parts, each as wide as a feature's weights, then "new entity"
     AS_MENTION, MENTION_GATE, AS_ANTECEDENT, ANTECEDENT_GATE, AS_DESCRIPTION, PARTS
@@ -62,7 +65,7 @@ cdef class Linker:
                   const float[::1] output not None, rules, Search search, WordTable nicknames not None):
         sizes = [FEATURES[feature][1] for feature in features] + [count * count for count in classes]
         if not (
-            len(sizes) <= MOST_FEATURES and all([count > 0 for count in classes])
+            len(sizes) <= MOST_FEATURES and all([count > 0 for count in classes]) and max(sizes, default=0) <= 256
             and weights.shape[0] == sum(sizes) <= MOST_VALUES
             and weights.shape[1] == hidden.inputs and hidden.inputs % 64 == 0 and output.shape[0] == hidden.outputs
         ):
@@ -83,15 +86,19 @@ cdef class Linker:
     def trace(self, Py_ssize_t first, Py_ssize_t last):
         return Trace(self, first, last)
 
+    def grounds(self, Py_ssize_t count):
+        return Grounds(self, count)
+
     def link(self, Profiles profiles not None, const float[:, ::1] projections not None,
              const int32_t[:, ::1] classes not None, const int32_t[::1] persons not None, bint parsed, float bias,
-             Trace trace=None, constraints=None, Rivals rivals=None):
+             Trace trace=None, constraints=None, Rivals rivals=None, Grounds grounds=None):
         """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
         These are infinite for a link that a rule made.
 
         Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is
         free. NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
-        ``constraints`` are the groups, families and pairs of groups that ``Bonds`` takes. ``rivals`` is filled in.
+        ``constraints`` are the groups, families and pairs of groups that ``Bonds`` takes.
+        ``trace``, ``rivals`` and ``grounds`` are filled in.
         """
         cdef Py_ssize_t count = profiles.count, k
         cdef int f
@@ -99,6 +106,7 @@ cdef class Linker:
             projections.shape[0] == classes.shape[0] == persons.shape[0] == count
             and projections.shape[1] > PARTS * self.hidden.inputs and classes.shape[1] == self.count - self.compiled
             and (trace is None or trace.linker is self) and (rivals is None or rivals.mentions.shape[0] == count)
+            and (grounds is None or (grounds.linker is self and grounds.places.shape[0] == count))
         ):
             raise ValueError("the ranker's weights and mentions do not fit together")
         for k in range(count):
@@ -109,13 +117,15 @@ cdef class Linker:
                     raise ValueError("a mention's class is out of range")
         cdef Pass state = Pass(self, profiles)
         state.projections, state.classes, state.persons = projections, classes, persons
-        state.parsed, state.bias, state.trace, state.rivals = parsed, bias, trace, rivals
+        state.parsed, state.bias, state.trace, state.rivals, state.grounds = parsed, bias, trace, rivals, grounds
         if constraints is not None:
             state.bonds = Bonds(profiles, *constraints)
             state.bonds.entities = state.entities
         with nogil:
             state.run()
-        return np.asarray(state.entity_of), np.asarray(state.antecedents), np.asarray(state.log_odds)
+        if grounds is not None and grounds.failed:
+            raise MemoryError
+        return state.results
 
 
 cdef class Trace:
@@ -142,12 +152,14 @@ cdef class Trace:
 cdef class Rivals:
     """For each mention, the likeliest entities that it did not join: a mention of each, or -1, and its probability."""
 
-    cdef readonly int32_t[:, ::1] mentions
-    cdef readonly float[:, ::1] shares
+    cdef readonly tuple arrays  # these two
+    cdef int32_t[:, ::1] mentions
+    cdef float[:, ::1] shares
 
     def __cinit__(self, Py_ssize_t count):
-        self.mentions = np.full((count, 2), -1, dtype=np.int32)
-        self.shares = np.zeros((count, 2), dtype=np.float32)
+        self.arrays = np.empty((count, 2), dtype=np.int32), np.zeros((count, 2), dtype=np.float32)
+        self.mentions, self.shares = self.arrays
+        self.mentions[:, :] = -1
 
     cdef inline void note(self, int32_t k, int32_t candidate, float share) noexcept nogil:
         if share > self.shares[k, 0]:
@@ -163,6 +175,7 @@ cdef class Pass:
     cdef Linear hidden
     cdef Trace trace
     cdef Rivals rivals
+    cdef Grounds grounds
     cdef Bonds bonds  # None without constraints
     cdef const float[:, ::1] projections
     cdef const int32_t[:, ::1] classes
@@ -172,6 +185,7 @@ cdef class Pass:
 
     cdef int32_t[::1] entity_of, antecedents  # an entity's number is that of its first mention
     cdef float[::1] log_odds
+    cdef tuple results  # those three
     cdef uint8_t[::1] entity_memory
     cdef Entity* entities
     cdef int32_t most_recent, latest_subject_of
@@ -183,22 +197,29 @@ cdef class Pass:
 
     cdef int32_t candidates[MOST_CANDIDATES]
     cdef float scores[MOST_CANDIDATES]
+    cdef uint8_t seen[MOST_CANDIDATES * MOST_FEATURES]  # the value of each feature of each candidate
     cdef int candidate_count
     cdef float[::1] layers, shares
 
     def __cinit__(self, Linker linker not None, Profiles profiles not None):
-        count, hidden = profiles.count, linker.hidden
+        cdef Py_ssize_t count = profiles.count, slots = table_size(count * KEYS)
+        cdef Linear hidden = linker.hidden
         self.linker, self.profiles, self.hidden = linker, profiles, hidden
         self.most_recent, self.latest_subject_of = -1, -2
-        self.entity_of, self.antecedents, self.entity_of_person, self.offered_to, self.entity_offered_to = np.full(
-            (5, count), -1, dtype=np.int32
-        )
-        self.log_odds, self.shares = np.zeros((2, count), dtype=np.float32)
+        self.results = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32)
+        self.entity_of, self.antecedents, self.log_odds = self.results
+        self.entity_of[:] = -1
+        self.antecedents[:] = -1
+        # Few allocations, since a short text would spend its time in them.
+        cdef int32_t[::1] indices = np.empty((3 + KEYS) * count + slots, dtype=np.int32)
+        memset(&indices[0], -1, indices.shape[0] * sizeof(int32_t))
+        self.entity_of_person, self.offered_to = indices[:count], indices[count:2 * count]
+        self.entity_offered_to, self.newest_posting = indices[2 * count:3 * count], indices[(3 + KEYS) * count:]
+        self.older_posting = indices[3 * count:(3 + KEYS) * count]
+        cdef float[::1] floats = np.empty(count + linker.search.most * (hidden.inputs + hidden.outputs), np.float32)
+        self.shares, self.layers = floats[:count], floats[count:]
         self.entity_memory = np.zeros((count + 1) * sizeof(Entity), dtype=np.uint8)
         self.entities = <Entity*>&self.entity_memory[0]
-        self.newest_posting = np.full(table_size(count * KEYS), -1, dtype=np.int32)
-        self.older_posting = np.empty(count * KEYS, dtype=np.int32)
-        self.layers = np.empty(linker.search.most * (hidden.inputs + hidden.outputs), dtype=np.float32)
 
     cdef void run(self) noexcept nogil:
         cdef int32_t k
@@ -338,14 +359,32 @@ cdef class Pass:
             kernels.gated_sum(&self.projections[k, MENTION_GATE * width],
                               &self.projections[j, ANTECEDENT_GATE * width],
                               terms, count + 3, width, first + c * width)
+            if self.grounds is not None:
+                for f in range(compiled):
+                    self.seen[c * count + f] = <uint8_t>values[features[f]]
+                for f in range(compiled, count):
+                    value = self.classes[k, f - compiled] * self.linker.classes[f] + self.classes[j, f - compiled]
+                    self.seen[c * count + f] = <uint8_t>value
             if traced:
                 self.trace.candidates[k - self.trace.first, c] = j
                 self.trace.descriptions[k - self.trace.first, c] = described
                 for f in range(count):
                     self.trace.features[k - self.trace.first, c, f] = <int16_t>((terms[f] - weights) // width)
         self.hidden.apply(first, self.candidate_count, 0, second)
-        for c in range(self.candidate_count):
-            self.scores[c] = kernels.dot(second + c * self.hidden.outputs, &self.linker.output[0], self.hidden.outputs)
+        kernels.dots(&self.linker.output[0], second, self.candidate_count, self.hidden.outputs, self.scores)
+
+    cdef void keep_grounds(self, int32_t k, int chosen) noexcept nogil:
+        cdef int width = self.hidden.inputs, count = self.linker.count, i
+        cdef int32_t j = self.candidates[chosen], described = self.entities[self.entity(j)].described
+        cdef float* sums = <float*>self.grounds.record(k, self.candidate_count, chosen)
+        cdef const float* own = &self.projections[k, 0]
+        cdef const float* other = &self.projections[j, 0]
+        cdef const float* description = &self.projections[described, AS_DESCRIPTION * width]
+        if sums:
+            for i in range(width):
+                sums[i] = own[AS_MENTION * width + i] + other[AS_ANTECEDENT * width + i] + description[i]
+                sums[i] += own[MENTION_GATE * width + i] * other[ANTECEDENT_GATE * width + i]
+            memcpy(sums + width, self.seen, self.candidate_count * count)
 
     cdef inline bint is_open(self, int32_t k, int32_t number) noexcept nogil:
         cdef const Entity* entity = self.entities + number
@@ -361,7 +400,8 @@ cdef class Pass:
         """An entity's share is the summed probability of its mentions; the largest must beat "new entity"."""
         cdef float new = self.projections[k, PARTS * self.hidden.inputs], top = new, total, best_score = -FLT_MAX
         cdef int32_t entity, best = -1
-        cdef int c
+        cdef int c, chosen = -1
+        cdef float weight
         for c in range(self.candidate_count):
             top = max(top, self.scores[c])
             self.shares[self.entity(self.candidates[c])] = 0
@@ -369,8 +409,9 @@ cdef class Pass:
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
             if entity == self.home or self.is_open(k, entity):
-                self.shares[entity] += expf(self.scores[c] - top)
-                total += expf(self.scores[c] - top)
+                weight = expf(self.scores[c] - top)
+                self.shares[entity] += weight
+                total += weight
                 if best < 0 or self.shares[entity] > self.shares[best]:
                     best = entity
         if self.is_traced(k):
@@ -386,7 +427,9 @@ cdef class Pass:
                 if self.rivals is not None:
                     self.rivals.note(k, self.candidates[c], self.shares[entity] / total)
             elif self.scores[c] > best_score:
-                best_score, self.antecedents[k] = self.scores[c], self.candidates[c]
+                best_score, self.antecedents[k], chosen = self.scores[c], self.candidates[c], c
+        if self.grounds is not None and chosen >= 0:
+            self.keep_grounds(k, chosen)
         self.place(k, best)
 
     cdef void place(self, int32_t k, int32_t best) noexcept nogil:

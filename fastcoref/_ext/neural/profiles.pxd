@@ -7,6 +7,19 @@ cpdef enum:  # what kind of expression a mention is; pronouns are numbered as in
 cpdef enum:  # a mention's part in its clause
     OTHER_ROLE, SUBJECT, OBJECT, OBLIQUE, POSSESSOR, APPOSITION, NOUN_MODIFIER, COMPOUND, ROLES
 
+cpdef enum:  # columns of the table of mentions
+    START, END, ANCHOR, GOVERNOR, FLAGS, SPAN_COLUMNS
+
+cpdef enum:  # flags
+    IS_NAME = 1
+    IS_SUBJECT = 2
+    IS_NO_MENTION = 4
+    IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
+    IS_PERSON = 16
+    IS_PLURAL = 32
+    ROLE_UNIT = 64  # above the flags stands the mention's role
+    TYPE_UNIT = 512  # and above that the number of its predicted entity type, from 1
+
 cdef enum:
     KEYS = 5
     CONNECTORS = 16

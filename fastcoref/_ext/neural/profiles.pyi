@@ -33,8 +33,6 @@ IS_PLURAL: int
 ROLE_UNIT: int
 TYPE_UNIT: int
 IS_UNPARSED: int
-TRAIT_DETECTOR: int
-TRAIT_GIVEN: int
 TRAITS: int
 
 class Profiles:
@@ -52,5 +50,6 @@ class Profiles:
         paragraphs: IntArray,
         speakers: NDArray[np.uint64],
         vectors: NDArray[np.int8],
+        log_odds: FloatArray,
     ) -> None: ...
     def groups(self) -> IntArray: ...

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport sqrtf
+from libc.math cimport INFINITY, sqrtf
 from libc.stdint cimport uint8_t
 from libc.stdlib cimport calloc, free
 
@@ -10,21 +10,8 @@ from fastcoref._ext.cpu cimport active
 from fastcoref._ext.text.words cimport (
     BEGINNING, CAPITAL, CASE_AND_DIGITS, CHARACTER_KINDS, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT,
     HAS_LOWER, HAS_SYMBOL, HASH, INITIAL, INNER_CAPITAL, LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, REFLEXIVE, SHAPE,
-    SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, mix,
+    SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, all_below, mix,
 )
-
-cpdef enum:  # columns of the table of mentions
-    START, END, ANCHOR, GOVERNOR, FLAGS, SPAN_COLUMNS
-
-cpdef enum:  # flags
-    IS_NAME = 1
-    IS_SUBJECT = 2
-    IS_NO_MENTION = 4
-    IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
-    IS_PERSON = 16
-    IS_PLURAL = 32
-    ROLE_UNIT = 64  # above the flags stands the mention's role
-    TYPE_UNIT = 512  # and above that the number of its predicted entity type, from 1
 
 cpdef enum:  # where each one-hot group of traits begins. Stored models depend on these places
     TRAIT_GROUP = 0
@@ -41,7 +28,7 @@ cpdef enum:  # where each one-hot group of traits begins. Stored models depend o
     TRAIT_HAS_NUMBER = 54
     TRAIT_HAS_TAIL = 55
     TRAIT_NAME_LENGTH = 56
-    TRAIT_DETECTOR = 60  # the caller fills these two
+    TRAIT_DETECTOR = 60
     TRAIT_GIVEN = 63
     TRAITS = 64
 
@@ -79,8 +66,16 @@ cdef inline bint is_in_capitals(const Tokens* tokens, Py_ssize_t token) noexcept
     return word(tokens, token, SHAPE) & CASE_AND_DIGITS == CAPITAL | INNER_CAPITAL
 
 
-cdef bint within(values, low, high):
-    return not len(values) or low <= np.min(values) <= np.max(values) < high
+cdef bint all_fit(const int32_t[:, ::1] spans, const int32_t[::1] index, const uint64_t[:, ::1] words,
+                  Py_ssize_t vectors) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(words.shape[0]):
+        if words[k, VECTOR_ROW] >= <uint64_t>vectors:
+            return False
+    for k in range(spans.shape[0]):
+        if not 0 <= spans[k, START] <= spans[k, ANCHOR] < spans[k, END] <= index.shape[0]:
+            return False
+    return all_below(index, words.shape[0])
 
 
 cdef class Profiles:
@@ -90,17 +85,17 @@ cdef class Profiles:
                   const uint64_t[:, ::1] words not None, const uint8_t[:, ::1] lists not None,
                   const int32_t[::1] sentences not None, const int32_t[::1] turns not None,
                   const int32_t[::1] paragraphs not None,
-                  const uint64_t[:, ::1] speakers not None, const int8_t[:, ::1] vectors not None):
-        """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee."""
-        table = np.asarray(spans)
+                  const uint64_t[:, ::1] speakers not None, const int8_t[:, ::1] vectors not None,
+                  const float[::1] log_odds not None):
+        """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee.
+        Per mention: the detector's log-odds, which are infinite for one that was given."""
         if not (
             (spans.shape[1], words.shape[1], lists.shape[1], speakers.shape[1])
             == (SPAN_COLUMNS, WORD_COLUMNS, LISTED_COLUMNS, 2)
             and index.shape[0] == sentences.shape[0] == turns.shape[0] == paragraphs.shape[0]
-            and lists.shape[0] == words.shape[0]
-            and vectors.shape[1] and within(index, 0, words.shape[0]) and within(sentences, 0, speakers.shape[0])
-            and within(words[:, VECTOR_ROW], 0, vectors.shape[0]) and within(table[:, :END + 1], 0, len(index) + 1)
-            and ((table[:, START] <= table[:, ANCHOR]) & (table[:, ANCHOR] < table[:, END])).all()
+            and lists.shape[0] == words.shape[0] and log_odds.shape[0] == spans.shape[0]
+            and vectors.shape[1] and all_below(sentences, speakers.shape[0])
+            and all_fit(spans, index, words, vectors.shape[0])
         ):
             raise ValueError("the mentions do not fit the tokens")
         self.count, self.vectors, self.vector_width = spans.shape[0], vectors, <int>vectors.shape[1]
@@ -113,7 +108,7 @@ cdef class Profiles:
             return
         cdef float[:, ::1] traits = self.traits
         cdef uint64_t[:, ::1] names = self.names
-        cdef int32_t[::1] seen = np.zeros(words.shape[0], dtype=np.int32), totals = np.zeros_like(seen)
+        cdef int32_t[::1] seen = np.zeros(words.shape[0], np.int32), totals = np.zeros(words.shape[0], np.int32)
         cdef Tokens tokens = Tokens(
             index.shape[0], &index[0], &words[0, 0], &lists[0, 0], &sentences[0], &turns[0], &paragraphs[0]
         )
@@ -142,6 +137,7 @@ cdef class Profiles:
                 row = self.rows + k
                 choose_keys(row, &tokens)
                 mark_traits(row, k, seen[index[row.anchor]], totals[index[row.anchor]], &traits[k, 0])
+                mark_certainty(log_odds[k], &traits[k, 0])
                 seen[index[row.anchor]] += 1
 
     def __dealloc__(self):
@@ -323,3 +319,8 @@ cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, flo
     traits[TRAIT_QUOTED], traits[TRAIT_SPEAKS], traits[TRAIT_HAS_SPEAKER] = row.turn & 1, row.speaks, row.speaker != 0
     traits[TRAIT_HAS_NUMBER], traits[TRAIT_HAS_TAIL] = row.numbers.low != 0, row.has_tail
     traits[TRAIT_NAME_LENGTH + min(row.name_end - row.name_start, 3)] = 1
+
+
+cdef inline void mark_certainty(float log_odds, float* traits) noexcept nogil:
+    traits[TRAIT_DETECTOR], traits[TRAIT_DETECTOR + 1] = log_odds > -0.5, log_odds > 0.5
+    traits[TRAIT_DETECTOR + 2], traits[TRAIT_GIVEN] = log_odds > 2, log_odds == INFINITY

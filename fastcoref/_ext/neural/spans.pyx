@@ -6,13 +6,7 @@ from libc.float cimport FLT_MAX
 from libc.stdint cimport int32_t
 
 from fastcoref._ext.cpu cimport PANEL, Kernels, active
-
-cpdef enum:
-    FIRST, LAST, PARENT, POINTERS
-
-cpdef enum:
-    REACH = 48  # tokens to either side
-    DISTANCES = 16
+from fastcoref._ext.text.words cimport all_below
 
 DISTANCE_BINS = np.searchsorted([-12, -7, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 9, 14, 22],
                                 np.arange(-REACH, REACH + 1), side="right").astype(np.int32)
@@ -29,14 +23,15 @@ def point(const float[:, ::1] keys not None, const float[:, ::1] queries not Non
     if (width % PANEL or not width or queries.shape[1] < POINTERS * (width + DISTANCES)
             or queries.shape[0] != anchors.shape[0] or sentences.shape[0] != keys.shape[0]):
         raise ValueError("keys, queries and anchors do not fit together")
-    if anchors.shape[0] and not 0 <= np.min(anchors) <= np.max(anchors) < keys.shape[0]:
+    if not all_below(anchors, keys.shape[0]):
         raise ValueError("an anchor is not a token")
     result = np.empty((anchors.shape[0], POINTERS), dtype=np.int32)
     cdef int32_t[:, ::1] picks = result
     cdef const Kernels* kernels = active()
-    cdef Py_ssize_t row, anchor, low, high, token
+    cdef Py_ssize_t row, anchor, low, high, token, begin, end
     cdef const float* query
     cdef float best, score
+    cdef float products[2 * REACH + 1]
     with nogil:
         for row in range(anchors.shape[0]):
             anchor = low = high = anchors[row]
@@ -47,9 +42,10 @@ def point(const float[:, ::1] keys not None, const float[:, ::1] queries not Non
             for pointer in range(POINTERS):
                 query = &queries[row, pointer * (width + DISTANCES)]
                 best, picks[row, pointer] = -FLT_MAX, <int32_t>anchor
-                for token in range(anchor if pointer == LAST else low, (anchor if pointer == FIRST else high) + 1):
-                    score = kernels.dot(query, &keys[token, 0], width)
-                    score += query[width + distance_bins[token - anchor + REACH]]
+                begin, end = anchor if pointer == LAST else low, (anchor if pointer == FIRST else high) + 1
+                kernels.dots(query, &keys[begin, 0], <int>(end - begin), width, products)
+                for token in range(begin, end):
+                    score = products[token - begin] + query[width + distance_bins[token - anchor + REACH]]
                     if score > best:
                         best, picks[row, pointer] = score, <int32_t>token
     return result
@@ -59,19 +55,25 @@ def untangle(const int32_t[::1] anchors not None, int32_t[::1] starts not None, 
     """Shrinks spans, in place and never past their anchors, until no two cross. Anchors ascend."""
     if not anchors.shape[0] == starts.shape[0] == ends.shape[0]:
         raise ValueError("anchors, starts and ends differ in number")
+    if anchors.shape[0]:
+        shrink_crossing(&anchors[0], &starts[0], &ends[0], anchors.shape[0])
+
+
+cdef void shrink_crossing(const int32_t* anchors, int32_t* starts, int32_t* ends, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t later, earlier
     cdef bint changed = True
-    with nogil:
-        while changed:
-            changed = False
-            for later in range(anchors.shape[0]):
-                for earlier in range(later - 1, max(-1, later - 2 * REACH - 1), -1):
-                    if starts[earlier] < starts[later] < ends[earlier] < ends[later]:
-                        if anchors[later] < ends[earlier]:
-                            ends[later] = ends[earlier]
-                        else:
-                            starts[later] = ends[earlier]
-                        changed = True
-                    elif starts[later] < starts[earlier] < ends[later] < ends[earlier]:
-                        ends[earlier] = ends[later]
-                        changed = True
+    while changed:
+        changed = False
+        for later in range(count):
+            for earlier in range(later - 1, max(-1, later - 2 * REACH - 1), -1):
+                if anchors[earlier] < starts[later] - REACH:  # neither this nor any before it reaches so far
+                    break
+                if starts[earlier] < starts[later] < ends[earlier] < ends[later]:
+                    if anchors[later] < ends[earlier]:
+                        ends[later] = ends[earlier]
+                    else:
+                        starts[later] = ends[earlier]
+                    changed = True
+                elif starts[later] < starts[earlier] < ends[later] < ends[earlier]:
+                    ends[earlier] = ends[later]
+                    changed = True

@@ -1,21 +1,11 @@
 /* AVX2, which multiplies bytes into sums of 16 bits. Those are widened after each chunk. */
 
-#include <immintrin.h>
-
 #define NAME(function) function##_avx2
 #define LABEL "avx2"
 #define TARGET COMPILED_FOR("avx2")
 #define PANELS_AT_ONCE 1
 
-#define FLOATS __m256
-#define LOAD _mm256_loadu_ps
-#define STORE _mm256_storeu_ps
-#define SPLAT _mm256_set1_ps
-#define ADD _mm256_add_ps
-#define MUL _mm256_mul_ps
-#define DIV _mm256_div_ps
-#define LEAST _mm256_min_ps
-#define MOST _mm256_max_ps
+#include "floats_avx2.h"
 
 static int NAME(runs_here)(void) {
 #ifdef __GNUC__
@@ -24,6 +14,13 @@ static int NAME(runs_here)(void) {
     return __isa_available >= ISA_AVX2;
 #endif
 }
+
+/* From the intrinsic, GCC makes an addition and a move: a third more instructions in the innermost loop. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define ADD_HALVES(sum, more) __asm__("vpaddw %1, %0, %0" : "+x"(sum) : "x"(more))
+#else
+#define ADD_HALVES(sum, more) ((sum) = _mm256_add_epi16(sum, more))
+#endif
 
 TARGET INLINE void NAME(products)(const Matrix *matrix, int first, const uint8_t *x, const int rows, const int panels,
                                   Sums sums) {
@@ -38,15 +35,19 @@ TARGET INLINE void NAME(products)(const Matrix *matrix, int first, const uint8_t
     for (const uint8_t *last = x + inputs; x < last; zeros += PARTS) {
         for (int row = 0; row < rows; row++)
             for (int part = 0; part < PARTS; part++) halves[row][part] = zeros[part];
-        for (const uint8_t *end = last - x > CHUNK ? x + CHUNK : last; x < end; x += 4, columns += PARTS)
-            for (int row = 0; row < rows; row++) {
-                int32_t four;
-                memcpy(&four, x + row * inputs, 4);
-                const __m256i spread = _mm256_set1_epi32(four);
+        for (const uint8_t *end = last - x > CHUNK ? x + CHUNK : last; x < end; x += 16, columns += 4 * PARTS)
+            UNROLLED for (int group = 0; group < 4; group++) {
+                __m256i loaded[PARTS];
                 for (int part = 0; part < PARTS; part++) {
-                    const __m256i pairs = _mm256_maddubs_epi16(spread, columns[part]);
-                    halves[row][part] = _mm256_add_epi16(halves[row][part], pairs);
-                    KEEP_IN_REGISTER(halves[row][part]);
+                    loaded[part] = columns[group * PARTS + part];
+                    KEEP_IN_REGISTER(loaded[part]);
+                }
+                for (int row = 0; row < rows; row++) {
+                    int32_t four;
+                    memcpy(&four, x + row * inputs + 4 * group, 4);
+                    const __m256i spread = _mm256_set1_epi32(four);
+                    for (int part = 0; part < PARTS; part++)
+                        ADD_HALVES(halves[row][part], _mm256_maddubs_epi16(spread, loaded[part]));
                 }
             }
         for (int row = 0; row < rows; row++)

@@ -17,6 +17,8 @@
 #define LEAST _mm512_min_ps
 #define MOST _mm512_max_ps
 
+#include "bytes_avx2.h"
+
 static int NAME(runs_here)(void) {
 #ifdef __GNUC__
     return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");

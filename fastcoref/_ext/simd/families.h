@@ -19,6 +19,19 @@ typedef int32_t Sums[4][2 * PANEL]; /* of a tile: by row, then by output */
 #define ON_X86
 #include "avx2.h"
 #include "avx512.h"
+#if (defined(__clang__) ? __clang_major__ >= 13 && !defined(_MSC_VER) : __GNUC__ >= 11 || _MSC_VER >= 1930)
+#define WITH_AVXVNNI
+#include "avxvnni.h"
+#endif
+#endif
+
+#if defined(__aarch64__) && defined(__GNUC__) && !defined(__AARCH64EB__)
+#define ON_ARM
+#include "neon.h"
+#if defined(__ARM_FEATURE_DOTPROD) || (defined(__linux__) && (__GNUC__ >= 8 || __clang_major__ >= 16))
+#define WITH_NEONDOT
+#include "neondot.h"
+#endif
 #endif
 
 /* Slowest first: the last that runs here is the default. */
@@ -26,7 +39,16 @@ static const Kernels *const FAMILIES[] = {
     &kernels_portable,
 #ifdef ON_X86
     &kernels_avx2,
+#ifdef WITH_AVXVNNI
+    &kernels_avxvnni,
+#endif
     &kernels_avx512,
+#endif
+#ifdef ON_ARM
+    &kernels_neon,
+#ifdef WITH_NEONDOT
+    &kernels_neondot,
+#endif
 #endif
 };
 #define FAMILY_COUNT ((int)(sizeof FAMILIES / sizeof *FAMILIES))

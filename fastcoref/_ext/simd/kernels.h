@@ -21,13 +21,18 @@ typedef struct {
     int inputs, outputs;
 } Matrix;
 
+typedef struct { /* a row of input is read from some of these, so that nothing is copied to join them */
+    const float *x;
+    int width; /* a multiple of PANEL */
+} Piece;
+
 typedef struct {
     const char *name;
     int (*runs_here)(void);
-    float (*quantise)(const float *x, int width, uint8_t *out);
+    float (*quantise)(const Piece *pieces, int count, uint8_t *out);
     void (*multiply)(const Matrix *matrix, const uint8_t *x, const float *scales, int rows, float floor, float *out);
     void (*lstm_cell)(const float *gates, int width, float *cell, float *hidden);
-    float (*dot)(const float *a, const float *b, int width);
+    void (*dots)(const float *a, const float *rows, int count, int width, float *out);
     int32_t (*dot_bytes)(const int8_t *a, const int8_t *b, int width);
     void (*gated_sum)(const float *a, const float *b, const float *const *terms, int count, int width, float *out);
 } Kernels;

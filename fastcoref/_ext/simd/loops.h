@@ -9,29 +9,45 @@
  *                           from output `first` on. Both counts are constants once it is inlined
  *   PANELS_AT_ONCE          the most panels that it takes: 1 or 2
  *
+ * It may define OWN_BYTE_LOOPS, and then the two functions that stand under that name below.
  * The loops here that use none of these are ones that compilers vectorise well. */
 
 #define LANES ((ptrdiff_t)(sizeof(FLOATS) / sizeof(float)))
 
-/* Rounds x to integers within INPUT_RANGE, adds INPUT_ZERO, and returns the size of one step. */
-TARGET static float NAME(quantise)(const float *__restrict x, int width, uint8_t *__restrict out) {
-    int32_t largest = 0x33000000; /* 3e-8. Magnitudes order as their bits do, and integer maxima vectorise. */
-    for (ptrdiff_t i = 0; i < width; i++) {
-        int32_t bits;
-        memcpy(&bits, x + i, 4);
-        bits &= 0x7fffffff;
-        largest = bits > largest ? bits : largest;
-    }
-    float range;
-    memcpy(&range, &largest, 4);
-    const float steps = INPUT_RANGE / range;
-    for (ptrdiff_t i = 0; i < width; i++) {
-        /* Adding 1.5 * 2^23 leaves the rounded value in the low bits. */
-        const float shifted = x[i] * steps + (12582912.0f + INPUT_ZERO);
+#ifndef OWN_BYTE_LOOPS
+/* The lowest byte of the bits of x * steps + shift, for one panel. */
+TARGET INLINE void NAME(low_bytes)(const float *__restrict x, float steps, float shift, uint8_t *__restrict out) {
+    ROLLED for (int i = 0; i < PANEL; i++) {
+        const float shifted = x[i] * steps + shift;
         int32_t bits;
         memcpy(&bits, &shifted, 4);
         out[i] = (uint8_t)bits;
     }
+}
+
+TARGET static int32_t NAME(dot_bytes)(const int8_t *a, const int8_t *b, int width) {
+    int32_t sum = 0;
+    for (ptrdiff_t i = 0; i < width; i++) sum += (int16_t)a[i] * (int16_t)b[i];
+    return sum;
+}
+#endif
+
+/* Rounds a row to integers within INPUT_RANGE, adds INPUT_ZERO, and returns the size of one step. */
+TARGET static float NAME(quantise)(const Piece *pieces, int count, uint8_t *__restrict out) {
+    int32_t largest = 0x33000000; /* 3e-8. Magnitudes order as their bits do, and integer maxima vectorise. */
+    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+        for (ptrdiff_t i = 0, width = piece->width & -PANEL; i < width; i++) {
+            int32_t bits;
+            memcpy(&bits, piece->x + i, 4);
+            bits &= 0x7fffffff;
+            largest = bits > largest ? bits : largest;
+        }
+    float range;
+    memcpy(&range, &largest, 4);
+    const float steps = INPUT_RANGE / range;
+    for (const Piece *piece = pieces; piece < pieces + count; piece++)
+        for (const float *x = piece->x, *end = x + piece->width; x < end; x += PANEL, out += PANEL)
+            NAME(low_bytes)(x, steps, 12582912.0f + INPUT_ZERO, out); /* 1.5 * 2^23 leaves the rounded value there */
     return range * (1.0f / INPUT_RANGE);
 }
 
@@ -98,17 +114,16 @@ TARGET static void NAME(lstm_cell)(const float *__restrict gates, int width, flo
         STORE(hidden + i, MUL(NAME(sigmoid)(output + i), NAME(squash)(LOAD(cell + i), 1, 1)));
 }
 
-TARGET static float NAME(dot)(const float *a, const float *b, int width) {
+TARGET INLINE float NAME(dot)(const float *a, const float *b, int width) {
     float sums[8] = {0};
     for (const float *end = a + width; a < end; a += 8, b += 8)
         ROLLED for (int lane = 0; lane < 8; lane++) sums[lane] += a[lane] * b[lane];
     return ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
 }
 
-TARGET static int32_t NAME(dot_bytes)(const int8_t *a, const int8_t *b, int width) {
-    int32_t sum = 0;
-    for (ptrdiff_t i = 0; i < width; i++) sum += (int16_t)a[i] * (int16_t)b[i];
-    return sum;
+/* The products of a with some consecutive rows. */
+TARGET static void NAME(dots)(const float *a, const float *rows, int count, int width, float *__restrict out) {
+    for (ptrdiff_t row = 0; row < count; row++) out[row] = NAME(dot)(a, rows + row * width, width);
 }
 
 /* out = max(0, a * b + the sum of the terms), for a width that is a multiple of four panels. */
@@ -128,7 +143,7 @@ TARGET static void NAME(gated_sum)(const float *a, const float *b, const float *
 
 static const Kernels NAME(kernels) = {
     LABEL, NAME(runs_here),
-    NAME(quantise), NAME(multiply), NAME(lstm_cell), NAME(dot), NAME(dot_bytes), NAME(gated_sum),
+    NAME(quantise), NAME(multiply), NAME(lstm_cell), NAME(dots), NAME(dot_bytes), NAME(gated_sum),
 };
 
 #undef NAME
@@ -145,3 +160,4 @@ static const Kernels NAME(kernels) = {
 #undef LEAST
 #undef MOST
 #undef LANES
+#undef OWN_BYTE_LOOPS

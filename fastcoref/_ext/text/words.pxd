@@ -77,3 +77,12 @@ cdef inline Py_ssize_t table_size(Py_ssize_t entries) noexcept nogil:
     while size < 2 * entries:
         size *= 2
     return size
+
+
+cdef inline bint all_below(const int32_t[::1] values, Py_ssize_t limit) noexcept nogil:
+    """Whether all are indices into something of that length."""
+    cdef Py_ssize_t i
+    cdef int outside = 0
+    for i in range(values.shape[0]):
+        outside |= (values[i] < 0) | (values[i] >= limit)
+    return not outside

@@ -121,11 +121,12 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
     check_offsets(&text, offsets)
     indices = np.empty(offsets.shape[0], dtype=np.int32)
     table = np.empty((offsets.shape[0], WORD_COLUMNS), dtype=np.uint64)
-    cdef int32_t[::1] index = indices, slots = np.full(mask + 1, -1, dtype=np.int32)
+    cdef int32_t[::1] index = indices, slots = np.empty(mask + 1, dtype=np.int32)
     cdef uint64_t[:, ::1] words = table
     cdef uint64_t key, shape
     cdef uint64_t* word
     with nogil:
+        slots[:] = -1
         for token in range(offsets.shape[0]):
             start, end = offsets[token, 0], offsets[token, 1]
             key, shape = hash_span(&text, start, end), shape_of(&text, start, end)
@@ -140,9 +141,11 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
                 word[LAST_TWO] = hash_edge(&text, end - 1, start - 1, -1, 2)
                 word[BEGINNING] = hash_edge(&text, start, end, 1, 4)
                 word[INITIAL] = fold(char_at(&text, start))
-                word[VECTOR_ROW], word[LISTED_ROW] = vectors.find(key), listed.find(key)
                 count += 1
             index[token] = slots[slot]
+        for slot in range(count):  # in a loop of their own, the waits for memory overlap
+            key = words[slot, HASH]
+            words[slot, VECTOR_ROW], words[slot, LISTED_ROW] = vectors.find(key), listed.find(key)
     return indices, table[:count]
 
 

@@ -5,52 +5,34 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastcoref._ext.neural import detection
 from fastcoref._ext.neural.profiles import (
     ANCHOR,
     APPOSITION,
     COMPOUND,
-    END,
     IS_NAME,
     IS_NO_MENTION,
     IS_PERSON,
     IS_PLURAL,
     IS_SUBJECT,
     IS_UNPARSED,
-    NEUTER,
     NOUN_MODIFIER,
     OBJECT,
     OBLIQUE,
     POSSESSOR,
     ROLE_UNIT,
-    START,
     SUBJECT,
-    TRAIT_DETECTOR,
-    TRAIT_GIVEN,
     TYPE_UNIT,
     Profiles,
 )
-from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, untangle
 from fastcoref._ext.text.words import (
-    CAPITAL,
-    CHARACTER_KINDS,
     COORDINATOR,
-    HAS_SYMBOL,
-    PRONOUN,
-    SHAPE,
-    TITLE,
-    VECTOR_ROW,
-    WEATHER,
 )
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
-_COORDINATION_ALLOWANCE = np.float32(2.5)
-# An "it" counts as empty, as in "it is hard to say why", if that is half as likely as its best reading. This makes no
-# difference to scores on dev, and a name put in for an empty "it" does more harm than a pronoun left alone.
-_EXPLETIVE_ALLOWANCE = np.float32(0.7)
 _FLAGS = {
     "upos": {"PROPN": IS_NAME},
     "xpos": {"NNS": IS_PLURAL, "NNPS": IS_PLURAL, "CC": IS_PLURAL},
@@ -67,7 +49,6 @@ _ROLES = {
     "nmod": NOUN_MODIFIER,
     "compound": COMPOUND,
 }
-_LOG_ODDS_STEPS = np.array([-0.5, 0.5, 2.0], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -98,14 +79,9 @@ class Labels:
     def count(self) -> int:
         return sum(map(len, self.layers().values()))
 
-    def best(self, layer: str, scores: FloatArray) -> NDArray[np.intp]:
-        """The number of each row's best label; 0 if the layer has none."""
-        scores = scores[:, self.columns[layer]]
-        return scores.argmax(axis=1) if scores.shape[1] else np.zeros(len(scores), dtype=np.intp)
-
     @cached_property
-    def flags(self) -> dict[str, IntArray]:
-        """For each layer, the flags that each of its labels gives a mention, or that the lack of the layer does."""
+    def reader(self) -> detection.LabelReader:
+        """It knows the flags that each label gives a mention, or that the lack of its layer does."""
         tables = {layer: [flags.get(label, 0) for label in getattr(self, layer)] for layer, flags in _FLAGS.items()}
         for number, relation in enumerate(self.deprels):
             tables["deprels"][number] += ROLE_UNIT * (_ROLES.get(relation) or _ROLES.get(relation.partition(":")[0], 0))
@@ -114,7 +90,18 @@ class Labels:
             for number, kind in enumerate(self.types, 1)
         ]
         lacking = {"deprels": IS_UNPARSED, "types": IS_PERSON}
-        return {layer: int_array(table or [lacking.get(layer, 0)]) for layer, table in tables.items()}
+        return detection.LabelReader(
+            [len(labels) for labels in self.layers().values()],
+            [int_array(tables[layer] or [lacking.get(layer, 0)]) for layer in self.layers()],
+            self.deprels.index("expl") if "expl" in self.deprels else NONE,
+            "PROPN" in self.upos,  # a model that learned no tags knows names by their capitals
+        )
+
+    def read(
+        self, scores: FloatArray, tokens: Tokens, anchors: IntArray, parents: IntArray
+    ) -> tuple[IntArray, IntArray]:
+        """What the anchors' label scores say: their flags, and their best labels with a column for each layer."""
+        return self.reader(scores, anchors, parents, tokens.index, tokens.words, tokens.lists)
 
     def encode(self, layer: str, values: Sequence[str]) -> IntArray:
         numbers = {label: number for number, label in enumerate(getattr(self, layer))}
@@ -131,9 +118,11 @@ def known_relations(document: Document, labels: Labels) -> IntArray | None:
 
 def markers(tokens: Tokens, relations: IntArray | None) -> IntArray:
     """Each token's row in the table of markers: whether it starts a sentence, and its relation where that is given."""
-    rows = np.zeros(len(tokens), dtype=np.int32) if relations is None else 2 * (relations + 1)
-    rows[:1] += 1
-    rows[1:] += tokens.sentences[1:] != tokens.sentences[:-1]
+    rows = np.zeros(len(tokens) + 1, dtype=np.int32)
+    rows[tokens.document.sentence_starts] = 1
+    rows = rows[:-1]
+    if relations is not None:
+        rows += 2 * (relations + 1)
     return rows
 
 
@@ -167,7 +156,7 @@ def anchors_of(mentions: Mentions, tokens: Tokens) -> IntArray:
 
 def profile(spans: IntArray, log_odds: FloatArray, tokens: Tokens, lexicon: Lexicon) -> Profiles:
     """The mentions' profiles. Given mentions are infinitely sure."""
-    profiles = Profiles(
+    return Profiles(
         spans,
         tokens.index,
         tokens.words,
@@ -177,10 +166,8 @@ def profile(spans: IntArray, log_odds: FloatArray, tokens: Tokens, lexicon: Lexi
         tokens.paragraphs,
         tokens.speakers,
         lexicon.vectors,
+        np.ascontiguousarray(log_odds, np.float32),
     )
-    profiles.traits[:, TRAIT_DETECTOR:TRAIT_GIVEN] = log_odds[:, None] > _LOG_ODDS_STEPS
-    profiles.traits[:, TRAIT_GIVEN] = np.isinf(log_odds)
-    return profiles
 
 
 def with_vectors(traits: FloatArray, spans: IntArray, tokens: Tokens, lexicon: Lexicon) -> FloatArray:
@@ -195,16 +182,9 @@ def given_spans(mentions: Mentions, anchors: IntArray, parents: IntArray, flags:
 
 def detected_spans(
     anchors: IntArray, picks: IntArray, flags: IntArray, log_odds: FloatArray
-) -> tuple[IntArray, NDArray[np.intp]]:
+) -> tuple[IntArray, IntArray]:
     """That table from what the pointers picked, and which anchor each row has. No two spans cross or are the same."""
-    starts, ends = int_array(picks[:, FIRST]), int_array(picks[:, LAST] + 1)
-    untangle(anchors, starts, ends)
-    order = np.lexsort((-log_odds, -ends, starts))
-    order = order[flags[order] & IS_NO_MENTION == 0]
-    table = given_spans(Mentions(starts, ends, anchors), anchors, picks[:, PARENT], flags)[order]
-    kept = np.ones(len(order), dtype=bool)
-    kept[1:] = (table[1:, START] != table[:-1, START]) | (table[1:, END] != table[:-1, END])
-    return table[kept], order[kept]
+    return detection.detected_spans(anchors, picks, flags, np.ascontiguousarray(log_odds, np.float32))
 
 
 def tree_parents(document: Document, anchors: IntArray) -> IntArray:
@@ -216,36 +196,15 @@ def tree_parents(document: Document, anchors: IntArray) -> IntArray:
 def flags_of(
     label_scores: FloatArray, labels: Labels, tokens: Tokens, anchors: IntArray, parents: IntArray
 ) -> IntArray:
-    """What the anchors' predicted labels say of them. A model that learned no tags knows names by their capitals."""
-    flags = np.zeros(len(anchors), dtype=np.int32)
-    for layer, by_label in labels.flags.items():
-        flags |= by_label[labels.best(layer, label_scores)]
-    if "expl" in labels.deprels:
-        relations = label_scores[:, labels.columns["deprels"]]
-        is_empty = relations[:, labels.deprels.index("expl")] + _EXPLETIVE_ALLOWANCE > relations.max(axis=1)
-        flags[is_empty] |= IS_NO_MENTION
-    words = tokens.index[anchors]
-    shapes = tokens.words[words, SHAPE].astype(np.int32)
-    # The corpora have too little weather to teach "it was raining", and no emoji, which would pass for names.
-    is_weather = (tokens.lists[words, PRONOUN] == NEUTER) & (tokens.lists[tokens.index[parents], WEATHER] > 0)
-    is_unknown_sign = (shapes & CHARACTER_KINDS == HAS_SYMBOL) & (tokens.words[words, VECTOR_ROW] == 0)
-    flags[is_weather | is_unknown_sign] |= IS_NO_MENTION
-    if "PROPN" not in labels.upos:
-        flags[shapes & CAPITAL > 0] |= IS_NAME
-    # The tagger may take both the title and the name for the other's dependent, and the name must not be lost.
-    flags[(flags & IS_NAME > 0) & (tokens.lists[tokens.index[anchors - 1], TITLE] > 0)] &= ~IS_NO_MENTION
-    return flags
+    """What the anchors' predicted labels say of them."""
+    return labels.read(np.ascontiguousarray(label_scores, np.float32), tokens, int_array(anchors), parents)[0]
 
 
 def anchors_among(log_odds: FloatArray, threshold: float, tokens: Tokens, start: int = 0) -> IntArray:
-    """Which of the tokens from ``start`` on are offered to the ranker as mentions.
-
-    Corpora mark "A and B" only where something refers back to it, so its own words can never make it likely.
-    """
-    is_coordinator = tokens.lists[tokens.index[start : start + len(log_odds)], COORDINATOR]
-    return int_array(np.flatnonzero(log_odds + _COORDINATION_ALLOWANCE * is_coordinator > threshold) + start)
+    """Which of the tokens from ``start`` on are offered to the ranker as mentions."""
+    return detection.anchors_among(np.asarray(log_odds, np.float32), threshold, tokens.index, tokens.lists, start)
 
 
 def context_tokens(spans: IntArray) -> IntArray:
     """The tokens whose states describe each mention: its anchor, its first and its last."""
-    return np.stack([spans[:, ANCHOR], spans[:, START], spans[:, END] - 1], axis=1).ravel()
+    return detection.context_tokens(spans, 0, np.iinfo(np.int32).max).ravel()

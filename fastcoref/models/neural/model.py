@@ -1,29 +1,36 @@
 """A neural system as a Model: encoder, tagger, rules and ranker, in that order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastcoref._ext.core.labels import linked_or_sure
 from fastcoref._ext.neural import linker
+from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, Rivals, int_array
+from fastcoref.core.clustering import Clustering, Mentions, Rivals
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
-from fastcoref.models.base import ModelRecord, Options
+from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Question
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
+from fastcoref.models.neural.evidence import LinkEvidence, Links
 from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.weights import finite
 from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
 
+# Explaining a link in a text with so few mentions runs the model again. For a longer one, the grounds are kept.
+_QUICK_TO_REPEAT = 1000
+_LARGEST = float(np.finfo(np.float32).max)
 
-class NeuralModel:
+
+class NeuralModel(Answering):
     def __init__(self, record: ModelRecord, like: "NeuralModel | None" = None) -> None:
         """``like`` is a model with the same lexicon and encoder, which are then shared."""
         self._record = record
@@ -37,6 +44,7 @@ class NeuralModel:
         if not 0 <= self._by_rule <= 1:
             raise ValueError("a probability lies outside 0 to 1")
         self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
+        self._has_penn_tags = "PRP$" in self.tagger.labels.xpos
         self._about = dict(settings["about"])
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))
@@ -94,28 +102,53 @@ class NeuralModel:
         return self.tagger.tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
+        return next(self.answers([(document, mentions)], options))[0]
+
+    def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
+        return next(self.answers([(document, mentions)], options))[1](mention)
+
+    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
         model = self.in_scheme(options.scheme)
-        return model.decide(*model.prepare(document, mentions, options.device), model.bias(mentions, options))
+        for (document, given), prepared in zip(questions, model._prepare_all(questions, options.device), strict=True):
+            bias = model.bias(given, options)
+            is_costly = len(prepared[0]) > _QUICK_TO_REPEAT or self.system != "default"
+            clustering, links = model._decide(*prepared, bias, keep_grounds=is_costly)
+            again = partial(model._links, document, given, options.device, bias)
+            yield clustering, LinkEvidence(model.ranker.pairs, links, again)
+
+    def _links(self, document: Document, given: Mentions | None, device: str, bias: float) -> Links:
+        return self._decide(*self.prepare(document, given, device), bias, keep_grounds=True)[1]
 
     def prepare(
         self, document: Document, given: Mentions | None, device: str = "cpu"
     ) -> tuple[Mentions, Detections, Problem]:
         """All the work that does not depend on the link bias."""
-        tokens = self.tagger.lexicon.read(document)
-        relations = inputs.known_relations(document, self.tagger.labels)
-        if given is not None:
-            given = self.tagger.with_heads(tokens, given, device)
-        return self.prepare_encoded(tokens, self.tagger.encode(tokens, relations, device), relations is not None, given)
+        return next(self._prepare_all([(document, given)], device))
+
+    def _prepare_all(
+        self, questions: Sequence[Question], device: str
+    ) -> Iterator[tuple[Mentions, Detections, Problem]]:
+        tagger = self.tagger
+        texts = [
+            (tagger.lexicon.read(document), inputs.known_relations(document, tagger.labels))
+            for document, _ in questions
+        ]
+        for (_, given), (tokens, relations), blocks in zip(
+            questions, texts, tagger.encode_all(texts, device), strict=True
+        ):
+            if given is not None:
+                given = tagger.with_heads(tokens, given, device)
+            yield self.prepare_encoded(tokens, blocks, relations is not None, given)
 
     def prepare_encoded(
         self, tokens: Tokens, blocks: Iterable[Block], parsed: bool = False, given: Mentions | None = None
     ) -> tuple[Mentions, Detections, Problem]:
         lexicon, pairs = self.tagger.lexicon, self.ranker.pairs
         parts, contexts, count = [], [], 0
-        for part, states in self.tagger.find(tokens, blocks, parsed, given):
+        for part, states, described_by in self.tagger.find(tokens, blocks, parsed, given):
             parts.append(part)
-            contexts.append(self.ranker.read_context(states))
-            if (count := count + len(states)) > limits.MAX_MENTIONS:
+            contexts.append(self.ranker.read_context.of_rows(states, described_by))
+            if (count := count + len(described_by)) > limits.MAX_MENTIONS:
                 raise LimitError(
                     f"{tokens.document.name}: more than {limits.MAX_MENTIONS:,} mentions in one document; split it"
                 )
@@ -124,8 +157,8 @@ class NeuralModel:
         projections = np.empty((count, self.ranker.projection_width), dtype=np.float32)
         while contexts:  # block by block and each freed in turn, for these are the bulk of a book's memory
             rows = slice(count - len(contexts[-1]), count)
-            traits = inputs.with_vectors(profiles.traits[rows], detections.spans[rows], tokens, lexicon)
-            projections[rows], count = self.ranker.project(contexts.pop(), traits), rows.start
+            spans, count = detections.spans[rows], rows.start
+            self.ranker.project(contexts.pop(), profiles.traits[rows], spans, tokens, lexicon, projections[rows])
         classes = pairs.features.classes_of(detections.spans, tokens)
         persons = pairs.rules.persons(profiles, detections.spans, tokens)
         mentions = detected_mentions(detections.spans, tokens) if given is None else given
@@ -136,57 +169,42 @@ class NeuralModel:
         return mentions, detections, Problem(profiles, projections, classes, persons, parsed, constraints, notes)
 
     def decide(self, mentions: Mentions, detections: Detections, problem: Problem, bias: float) -> Clustering:
-        rivals = linker.Rivals(len(mentions))
-        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias, rivals=rivals)
-        labels = int_array(np.cumsum(firsts == np.arange(len(firsts))) - 1)[firsts]
-        calibrated = 0.5 + 0.5 * np.tanh((self._slope * log_odds + self._intercept) / 2)
-        probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
+        return self._decide(mentions, detections, problem, bias)[0]
+
+    def _decide(
+        self, mentions: Mentions, detections: Detections, problem: Problem, bias: float, keep_grounds: bool = False
+    ) -> tuple[Clustering, Links]:
+        pairs, rivals = self.ranker.pairs, linker.Rivals(len(mentions))
+        grounds = pairs.grounds(len(mentions)) if keep_grounds else None
+        firsts, antecedents, log_odds = pairs.link(problem, bias, None, rivals, grounds)
+        # The ranker is offered doubtful mentions too. One stays only if it was linked; in OntoNotes' scheme, or given.
+        floor = _LARGEST if self.scheme == "ontonotes" else 0.0
+        kept, labels, antecedents = linked_or_sure(firsts, antecedents, detections.log_odds, floor)
+        own = log_odds.take(kept)
+        probabilities = 0.5 + 0.5 * np.tanh((self._slope * own + self._intercept) / 2)
+        probabilities[np.isinf(own)] = self._by_rule
         names = self.tagger.labels.types
-        types = [names[number] for number in detections.types.tolist()] if names else None
         clustering = Clustering(
-            mentions,
+            mentions if len(kept) == len(mentions) else mentions.take(kept),
             labels,
             antecedents,
             probabilities,
-            types,
+            list(map(names.__getitem__, detections.labels[kept, TYPES].tolist())) if names else None,
             problem.notes,
             tags=self._tags(detections),
             naming=self._naming,
-            rivals=Rivals(mentions, np.asarray(rivals.mentions), np.asarray(rivals.shares)),
+            rivals=Rivals(mentions, *rivals.arrays),
         )
-        return clustering.take(self.kept(detections, firsts))
+        return clustering, Links(kept, log_odds, grounds)
 
     def _tags(self, detections: Detections) -> dict[int, str] | None:
-        names = self.tagger.labels.xpos
-        if "PRP$" not in names:  # not the Penn Treebank's
+        if not self._has_penn_tags:
             return None
-        return dict(
-            zip(detections.spans[:, ANCHOR].tolist(), map(names.__getitem__, detections.tags.tolist()), strict=True)
-        )
-
-    def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
-        if (model := self.in_scheme(options.scheme)) is not self:
-            return model.evidence(document, mentions, options, mention)
-        _, detections, problem = self.prepare(document, mentions, options.device)
-        bias = self.bias(mentions, options)
-        firsts, antecedents, log_odds = self.ranker.pairs.link(problem, bias)
-        mention = int(self.kept(detections, firsts)[mention])
-        if antecedents[mention] == NONE:
-            return []
-        if np.isinf(log_odds[mention]):
-            return ["a name that recurs in this text, or the speaker of a quotation"]
-        support = self.ranker.pairs.support(problem, bias, mention)
-        strongest = sorted(support, key=support.__getitem__, reverse=True)[:4]
-        reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]
-        return reasons or ["the two mentions' words and contexts"]
+        tags = map(self.tagger.labels.xpos.__getitem__, detections.labels[:, XPOS].tolist())
+        return dict(zip(detections.spans[:, ANCHOR].tolist(), tags, strict=True))
 
     def bias(self, mentions: Mentions | None, options: Options) -> float:
         return self._biases["detected" if mentions is None else "given"] + options.link_bias
-
-    def kept(self, detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
-        """The ranker is offered doubtful mentions too. One stays only if it was linked."""
-        stands_alone = np.isinf(detections.log_odds) if self.scheme == "ontonotes" else detections.log_odds > 0
-        return np.flatnonzero(stands_alone | (np.bincount(firsts)[firsts] > 1))
 
 
 def record_in_scheme(record: ModelRecord, scheme: str) -> ModelRecord:

@@ -43,6 +43,11 @@ class _Name:
         return short[0] in (long[0], long[-1])
 
 
+def may_recur(names: NDArray[np.uint64]) -> bool:
+    """A sieve, which spares most short texts the rest."""
+    return np.count_nonzero(names[:, 0]) >= _RECURRING
+
+
 def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens) -> tuple[IntArray, NDArray[np.bool_]]:
     """For each mention: the number of the person whom it names or NONE, and whether it is a recurring name of a thing.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fastcoref._ext.neural import linker
+from fastcoref._ext.neural import gathering, linker
 from fastcoref._ext.neural.layers import aligned
 from fastcoref._ext.neural.profiles import TRAITS, Profiles
 from fastcoref._ext.text.words import WordTable
@@ -15,6 +15,7 @@ from fastcoref.core.constraints import Constraints
 from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH, FeatureSet
 from fastcoref.models.neural.rules import FIRST_RULES, Rules
 from fastcoref.models.neural.weights import Weights, floats, linear
+from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
 
 FIRST_SETTINGS = {"features": FIRST_FEATURES, "rules": FIRST_RULES, "search": FIRST_SEARCH}
 
@@ -53,7 +54,12 @@ class PairScorer:
         )
 
     def link(
-        self, problem: Problem, bias: float, trace: linker.Trace | None = None, rivals: linker.Rivals | None = None
+        self,
+        problem: Problem,
+        bias: float,
+        trace: linker.Trace | None = None,
+        rivals: linker.Rivals | None = None,
+        grounds: linker.Grounds | None = None,
     ) -> tuple[IntArray, IntArray, FloatArray]:
         known = problem.constraints
         return self._linker.link(
@@ -66,29 +72,22 @@ class PairScorer:
             trace,
             (known.groups, known.families, known.apart) if known else None,
             rivals,
+            grounds,
         )
 
     def trace(self, first: int, last: int) -> linker.Trace:
         return self._linker.trace(first, last)
 
-    def support(self, problem: Problem, bias: float, mention: int) -> dict[str, float]:
+    def grounds(self, mentions: int) -> linker.Grounds:
+        return self._linker.grounds(mentions)
+
+    def support(self, grounds: linker.Grounds, mention: int) -> dict[str, float]:
         """For each feature, how far the link's score falls if it takes its average over the mention's candidates."""
-        trace = self.trace(mention, mention + 1)
-        antecedent = self.link(problem, bias, trace)[1][mention]
-        candidates = np.asarray(trace.candidates)[0]
-        if antecedent not in candidates[candidates >= 0]:
+        if (seen := grounds.of(mention)) is None:
             return {}
-        column = int(np.argmax(candidates == antecedent))
-        parts = problem.projections[:, : linker.PARTS * self.width].reshape(-1, linker.PARTS, self.width)
-        own = self._weights[np.asarray(trace.features)[0, column]]
-        first = (
-            own.sum(axis=0)
-            + parts[mention, linker.AS_MENTION]
-            + parts[antecedent, linker.AS_ANTECEDENT]
-            + parts[np.asarray(trace.descriptions)[0, column], linker.AS_DESCRIPTION]
-            + parts[mention, linker.MENTION_GATE] * parts[antecedent, linker.ANTECEDENT_GATE]
-        )
-        average = self._weights[np.asarray(trace.features)[0, candidates >= 0]].mean(axis=0)
+        sums, features, chosen = seen
+        own, average = self._weights[features[chosen]], self._weights[features].mean(axis=0)
+        first = own.sum(axis=0) + sums
         variants = np.vstack([first, first - own + average])
         scores = self._hidden(np.maximum(variants, 0), True) @ self._output
         return dict(zip(self.features.names, (scores[0] - scores[1:]).tolist(), strict=True))
@@ -105,8 +104,15 @@ class Ranker:
         )
         self.projection_width = self._projections.outputs
 
-    def project(self, context: FloatArray, traits: FloatArray) -> FloatArray:
+    def project(
+        self,
+        context: FloatArray,
+        traits: FloatArray,
+        spans: IntArray,
+        tokens: Tokens,
+        lexicon: Lexicon,
+        out: FloatArray,
+    ) -> None:
         """Each mention's share of the first layer, so that a pair costs only additions."""
-        hidden = self._traits(traits)
-        hidden += context
-        return self._projections(np.maximum(hidden, 0, out=hidden))
+        words = tokens.index, tokens.words, lexicon.vectors
+        gathering.project(self._traits, self._projections, context, traits, spans, *words, VECTOR_STEP, out)

@@ -11,7 +11,7 @@ from fastcoref._ext.text.words import PRONOUN
 from fastcoref.core.clustering import NONE, IntArray, int_array, number_by_appearance
 from fastcoref.core.constraints import Constraints, Partition
 from fastcoref.models.base import known
-from fastcoref.models.neural.names import recurring_persons
+from fastcoref.models.neural.names import may_recur, recurring_persons
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Tokens
 
@@ -34,7 +34,7 @@ class Rules:
 
     def persons(self, profiles: Profiles, spans: IntArray, tokens: Tokens) -> IntArray:
         """For each mention: the number of the person whom it names, or in a book NO_CHARACTER or NARRATOR, or NONE."""
-        if linker.RECURRING_NAMES not in self.numbers:
+        if linker.RECURRING_NAMES not in self.numbers or not may_recur(profiles.names):
             return np.full(len(spans), NONE, dtype=np.int32)
         persons, is_thing = recurring_persons(profiles.names, spans, tokens)
         if linker.NARRATOR_APART in self.numbers and len(spans) > _BOOK and persons.max() != NONE:

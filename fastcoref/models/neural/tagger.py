@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.neural.profiles import ANCHOR, END, GOVERNOR, SPAN_COLUMNS, START
+from fastcoref._ext.neural import detection
+from fastcoref._ext.neural.profiles import ANCHOR, GOVERNOR, SPAN_COLUMNS
 from fastcoref._ext.neural.spans import DISTANCES, PARENT, POINTERS, REACH, point
-from fastcoref._ext.text.words import COORDINATOR
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.facts import Grade
@@ -32,12 +32,15 @@ class Detections:
 
     spans: IntArray  # the columns of profiles.Span
     log_odds: FloatArray  # log-odds of being a mention
-    types: NDArray[np.intp]
-    tags: NDArray[np.intp]  # of the anchors, among the labels of xpos
+    labels: IntArray  # the anchors' best, with a column for each layer
 
     @classmethod
     def join(cls, parts: list["Detections"]) -> "Detections":
-        nothing = cls(np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), *np.zeros((2, 0), np.intp))
+        if len(parts) == 1:
+            return parts[0]
+        nothing = cls(
+            np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), np.zeros((0, detection.LAYERS), np.int32)
+        )
         columns = zip(*(vars(part).values() for part in [nothing, *parts]), strict=True)
         return cls(*map(np.concatenate, columns))
 
@@ -75,6 +78,12 @@ class Tagger:
     def encode(self, tokens: Tokens, relations: IntArray | None, device: str = "cpu") -> Iterator[Block]:
         return self.encoder.blocks(tokens, inputs.markers(tokens, relations), device)
 
+    def encode_all(self, texts: list[tuple[Tokens, IntArray | None]], device: str = "cpu") -> Iterable[Iterable[Block]]:
+        """The blocks of each text, given with its relations. An encoder that can takes short texts together."""
+        if len(texts) > 1 and isinstance(self.encoder, encoders.Batching):
+            return self.encoder.blocks_of_all([(each, inputs.markers(each, relations)) for each, relations in texts])
+        return (self.encode(tokens, relations, device) for tokens, relations in texts)
+
     def annotate(self, document: Document, mentions: Mentions | None = None) -> tuple[Document, Mentions]:
         """The document with the layers that it lacked, and its mentions with heads: those given, or else detected.
 
@@ -108,52 +117,44 @@ class Tagger:
 
     def find(
         self, tokens: Tokens, blocks: Iterable[Block], parsed: bool, given: Mentions | None
-    ) -> Iterator[tuple[Detections, FloatArray]]:
-        """Block by block: mentions, and the states at their anchors, first and last words. Given ones have heads."""
+    ) -> Iterator[tuple[Detections, FloatArray, IntArray]]:
+        """Block by block: mentions, the states, and the rows of those that describe each. Given mentions have heads."""
         given_anchors = None if given is None else inputs.anchors_of(given, tokens)
         for start, states in blocks:
             keys, last = self._keys(states), start + len(states) - 1
+            examine = partial(self._examine, tokens, start, states, keys)
             if given is None or given_anchors is None:
                 anchors = inputs.anchors_among(keys[:, 0], self._threshold, tokens, start)
-                picks, scores = self._examine(tokens, start, states, keys, anchors)
-                flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
-                spans, rows = inputs.detected_spans(anchors, picks, flags, keys[anchors - start, 0])
-                log_odds, scores = keys[spans[:, ANCHOR] - start, 0], scores[rows]
+                picks, labels, flags = examine(anchors)
+                log_odds = keys[:, 0][anchors - start if start else anchors]
+                spans, rows = detection.detected_spans(anchors, picks, flags, log_odds)
+                log_odds, labels = log_odds.take(rows), labels.take(rows, axis=0)
                 if facts := tokens.document.facts:
                     table = facts.table[slice(*np.searchsorted(facts.table[:, 0], [start, last + 1]))]
-                    examine = partial(self._examine_words, tokens, start, states, keys)
-                    spans, scores, log_odds = with_facts(table, spans, scores, start, keys[:, 0], examine)
+                    spans, labels, log_odds = with_facts(table, spans, labels, start, keys[:, 0], examine)
             else:
-                rows = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
-                anchors = given_anchors[rows]
-                # A mention may run on into the next block, whose states are not at hand.
-                picks, scores = self._examine(tokens, start, states, keys, np.minimum(anchors, last))
-                flags = inputs.flags_of(scores, self.labels, tokens, anchors, picks[:, PARENT])
-                spans = inputs.given_spans(given.take(rows), anchors, picks[:, PARENT], flags)
+                chosen = np.arange(*np.searchsorted(given.starts, [start, last + 1]))
+                anchors = given_anchors[chosen]
+                picks, labels, flags = examine(anchors)
+                spans = inputs.given_spans(given.take(chosen), anchors, picks[:, PARENT], flags)
                 log_odds = np.full(len(spans), np.inf, dtype=np.float32)
             if parsed:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
-            context = states.take(np.minimum(inputs.context_tokens(spans), last) - start, axis=0)
-            yield (
-                Detections(spans, log_odds, self.labels.best("types", scores), self.labels.best("xpos", scores)),
-                context.reshape(len(spans), 3 * states.shape[1]),
-            )
+            yield Detections(spans, log_odds, labels), states, detection.context_tokens(spans, start, last)
 
     def _examine(
         self, tokens: Tokens, start: int, states: FloatArray, keys: FloatArray, anchors: IntArray
-    ) -> tuple[IntArray, FloatArray]:
-        """The pointers' picks and the label scores of some tokens of a block."""
-        inside = anchors - np.int32(start)
-        hidden = self._hidden(states.take(inside, axis=0), True)
+    ) -> tuple[IntArray, IntArray, IntArray]:
+        """The pointers' picks, the best labels and the flags of some tokens of a block."""
+        inside = anchors - np.int32(start) if start else anchors
+        if start + len(states) < len(tokens):  # a given mention may run on into the next block, which is not at hand
+            inside = np.minimum(inside, len(states) - 1)
+        hidden = self._hidden.of_rows(states, inside[:, None], True)
         picks = point(keys, self._queries(hidden), inside, tokens.sentences[start : start + len(states)])
-        return picks + np.int32(start), self._labels(hidden)
-
-    def _examine_words(
-        self, tokens: Tokens, start: int, states: FloatArray, keys: FloatArray, words: IntArray
-    ) -> tuple[IntArray, FloatArray, IntArray]:
-        """With their flags too."""
-        picks, scores = self._examine(tokens, start, states, keys, words)
-        return picks, scores, inputs.flags_of(scores, self.labels, tokens, words, picks[:, PARENT])
+        if start:
+            picks += start
+        flags, labels = self.labels.read(self._labels(hidden), tokens, anchors, picks[:, PARENT])
+        return picks, labels, flags
 
     def tag(
         self, tokens: Tokens, blocks: Iterable[Block]
@@ -161,24 +162,16 @@ class Tagger:
         """For every token: its pointers' picks, its log-odds of being an anchor, its flags and its labels."""
         flags = np.empty(len(tokens), np.int32)
         picks, log_odds = np.empty((len(tokens), POINTERS), np.int32), np.empty(len(tokens), np.float32)
-        tags = {layer: np.empty(len(tokens), np.int32) for layer in self.labels.layers()}
+        labels = np.empty((len(tokens), detection.LAYERS), np.int32)
         for start, states in blocks:
             keys, block = self._keys(states), np.arange(start, start + len(states), dtype=np.int32)
-            picks[block], scores = self._examine(tokens, start, states, keys, block)
+            picks[block], labels[block], flags[block] = self._examine(tokens, start, states, keys, block)
             log_odds[block] = keys[:, 0]
-            flags[block] = inputs.flags_of(scores, self.labels, tokens, block, picks[block, PARENT])
-            for layer, numbers in tags.items():
-                numbers[block] = self.labels.best(layer, scores)
-        return picks, log_odds, flags, tags
+        return picks, log_odds, flags, dict(zip(self.labels.layers(), labels.T, strict=True))
 
 
 def detected_mentions(spans: IntArray, tokens: Tokens) -> Mentions:
-    """A mention's head is its anchor, but "A and B" has the head of A, which comes next in the order."""
-    starts, ends, heads = (spans[:, column].copy() for column in (START, END, ANCHOR))
-    for mention in np.flatnonzero(tokens.lists[tokens.index[heads[:-1]], COORDINATOR])[::-1].tolist():
-        if ends[mention + 1] <= heads[mention]:
-            heads[mention] = heads[mention + 1]
-    return Mentions(starts, ends, heads)
+    return Mentions(*detection.with_heads(spans, tokens.index, tokens.lists))
 
 
 def _with_heads(mentions: Mentions, picks: IntArray, log_odds: FloatArray) -> Mentions:

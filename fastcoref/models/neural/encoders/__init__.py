@@ -1,6 +1,7 @@
 """What turns tokens into states in context. The tagger, the ranker and training know an encoder only by its width."""
 
-from collections.abc import Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, Protocol
 
@@ -23,6 +24,14 @@ class Encoder(Protocol):
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         """Whole sentences at a time where they fit, so that a book needs no more memory for states than a page."""
+
+
+class Batching(ABC):
+    """An encoder that is faster on many short texts at once."""
+
+    @abstractmethod
+    def blocks_of_all(self, texts: Sequence[tuple[Tokens, IntArray]]) -> Iterable[Iterable[Block]]:
+        """For each text with its markers: the very states that ``blocks`` gives."""
 
 
 class Row(NamedTuple):

@@ -1,22 +1,25 @@
 """Two bidirectional LSTM layers over word vectors and spelling, run by our own kernels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, compress, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.neural.gathering import embed_words, sum_rows
 from fastcoref._ext.neural.layers import bidirectional_lstm
 from fastcoref._ext.text.words import BEGINNING, HASH
-from fastcoref.core.clustering import IntArray
+from fastcoref.core.clustering import FloatArray, IntArray, int_array
 from fastcoref.core.errors import UsageError
-from fastcoref.models.neural.encoders import Block
+from fastcoref.models.neural.encoders import Batching, Block
 from fastcoref.models.neural.inputs import run_starts
 from fastcoref.models.neural.weights import Weights, floats, linear
-from fastcoref.text.lexicon import Lexicon, Tokens
+from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
 
 RUN = 64  # the most tokens that the layers read at a stretch
 _RUNS_PER_BLOCK = 24
+_SHORT = 512  # tokens; a longer text has runs enough of its own
 
 
 def spelling_rows(words: NDArray[np.uint64], rows: int) -> NDArray[np.intp]:
@@ -24,7 +27,7 @@ def spelling_rows(words: NDArray[np.uint64], rows: int) -> NDArray[np.intp]:
     return (words[:, HASH : BEGINNING + 1] % np.uint64(rows)).astype(np.intp)
 
 
-class Lstm:
+class Lstm(Batching):
     def __init__(self, settings: Mapping[str, Any], weights: Weights, lexicon: Lexicon, markers: int) -> None:
         self._lexicon = lexicon
         self._spelling = floats(weights, "encoder.spelling", None, None)
@@ -42,14 +45,39 @@ class Lstm:
             raise UsageError("the default system runs on the CPU alone; a device is for `accurate`")
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
-        spelling = self._spelling.take(spelling_rows(tokens.words, len(self._spelling)).T, axis=0).sum(axis=0)
-        words = self._word(np.concatenate([self._lexicon.vectors_of(tokens.words), spelling], axis=1))
-        runs = run_starts(tokens.document.sentence_starts, RUN)
+        words, runs = self._embed(tokens.words), run_starts(tokens.document.sentence_starts, RUN)
         for first in range(0, len(runs) - 1, _RUNS_PER_BLOCK):
             block = runs[first : first + _RUNS_PER_BLOCK + 1]
             start, end = int(block[0]), int(block[-1])
-            states = words.take(tokens.index[start:end], axis=0)
-            states += self._markers.take(markers[start:end], axis=0)
-            for forward, backward in (self._sweeps[:2], self._sweeps[2:]):
-                states = bidirectional_lstm(forward, backward, states, block - block[0])
-            yield start, states
+            yield start, self._states(words, tokens.index[start:end], markers[start:end], block - start)
+
+    def blocks_of_all(self, texts: Sequence[tuple[Tokens, IntArray]]) -> Iterable[Iterable[Block]]:
+        """One run alone uses each weight once for each time that it is fetched; many runs share the fetching."""
+        is_short = [0 < len(tokens) <= _SHORT for tokens, _ in texts]
+        short = list(compress(texts, is_short))
+        states = iter(self._together(short) if short else ())
+        for text, together in zip(texts, is_short, strict=True):
+            yield [(0, next(states))] if together else self.blocks(*text, "cpu")
+
+    def _together(self, texts: list[tuple[Tokens, IntArray]]) -> list[FloatArray]:
+        all_tokens, markers = zip(*texts, strict=True)
+        starts = list(accumulate(map(len, all_tokens), initial=0))
+        first_words = int_array(list(accumulate((len(tokens.words) for tokens in all_tokens), initial=0)))
+        runs = [0]
+        for tokens, (start, end) in zip(all_tokens, pairwise(starts), strict=True):
+            runs += (
+                [end] if end - start <= RUN else (run_starts(tokens.document.sentence_starts, RUN)[1:] + start).tolist()
+            )
+        words = self._embed(np.concatenate([tokens.words for tokens in all_tokens]))
+        index = np.concatenate([tokens.index for tokens in all_tokens]) + first_words[:-1].repeat(np.diff(starts))
+        states = self._states(words, index, np.concatenate(markers), int_array(runs))
+        return [states[start:end] for start, end in pairwise(starts)]
+
+    def _embed(self, words: NDArray[np.uint64]) -> FloatArray:
+        return embed_words(self._word, words, self._lexicon.vectors, VECTOR_STEP, self._spelling)
+
+    def _states(self, words: FloatArray, index: IntArray, markers: IntArray, runs: IntArray) -> FloatArray:
+        states = sum_rows(words, index, self._markers, markers)
+        for forward, backward in (self._sweeps[:2], self._sweeps[2:]):
+            states = bidirectional_lstm(forward, backward, states, runs)
+        return states

@@ -1,0 +1,20 @@
+from collections.abc import Callable
+from typing import TypeVar
+
+from fastcoref.core.clustering import FloatArray, IntArray
+
+_Table = TypeVar("_Table")
+_Made = TypeVar("_Made")
+
+def linked_or_sure(
+    firsts: IntArray, antecedents: IntArray, log_odds: FloatArray, floor: float
+) -> tuple[IntArray, IntArray, IntArray]: ...
+def grouped(
+    labels: IntArray,
+    starts: IntArray,
+    ends: IntArray,
+    offsets: IntArray,
+    least: int,
+    make: Callable[[_Table, int, int, int], _Made],
+    table: _Table,
+) -> list[list[_Made]]: ...

@@ -1,0 +1,52 @@
+"""Bookkeeping on a clustering's labels. In NumPy each is several sorts and a dozen calls, for every short text."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t
+
+from fastcoref._ext.text.words cimport all_below
+
+
+def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antecedents not None,
+                   const float[::1] log_odds not None, float floor):
+    """The mentions that share their entity or whose log-odds lie above the floor; and their labels and antecedents,
+    numbered among themselves. ``firsts`` has the first mention of each mention's entity."""
+    cdef Py_ssize_t count = firsts.shape[0], k, kept = 0
+    if antecedents.shape[0] != count or log_odds.shape[0] != count:
+        raise ValueError("the links do not fit the mentions")
+    table = np.zeros((5, count), dtype=np.int32)
+    cdef int32_t[:, ::1] columns = table
+    cdef int32_t[::1] rows = columns[0], labels = columns[1], links = columns[2], sizes = columns[3], places = columns[4]
+    cdef int32_t entities = 0
+    for k in range(count):
+        if not (0 <= firsts[k] <= k and -1 <= antecedents[k] < k):
+            raise ValueError("the links do not fit the mentions")
+        sizes[firsts[k]] += 1
+    for k in range(count):
+        if sizes[firsts[k]] > 1 or log_odds[k] > floor:
+            places[k], rows[kept] = <int32_t>kept, <int32_t>k
+            labels[kept] = entities if firsts[k] == k else labels[places[firsts[k]]]
+            links[kept] = -1 if antecedents[k] < 0 else places[antecedents[k]]
+            entities += firsts[k] == k
+            kept += 1
+    return table[0, :kept], table[1, :kept], table[2, :kept]
+
+
+def grouped(const int32_t[::1] labels not None, const int32_t[::1] starts not None, const int32_t[::1] ends not None,
+            const int32_t[:, ::1] offsets not None, int least, make, table):
+    """For each entity of at least so many mentions, a list of ``make(table, mention, start, end)`` in characters."""
+    cdef Py_ssize_t count = labels.shape[0], k
+    if not (starts.shape[0] == ends.shape[0] == count and offsets.shape[1] == 2 and all_below(labels, count)):
+        raise ValueError("the labels do not fit the mentions")
+    cdef int32_t[::1] sizes = np.zeros(count, dtype=np.int32)
+    cdef list members = [None] * count
+    for k in range(count):
+        if not 0 <= starts[k] < ends[k] <= offsets.shape[0]:
+            raise ValueError("the mentions do not fit the tokens")
+        sizes[labels[k]] += 1
+    for k in range(count):
+        if sizes[labels[k]] >= least:
+            if members[labels[k]] is None:
+                members[labels[k]] = []
+            (<list>members[labels[k]]).append(make(table, k, offsets[starts[k], 0], offsets[ends[k] - 1, 1]))
+    return [group for group in members if group is not None]

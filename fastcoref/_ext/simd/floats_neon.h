@@ -1,0 +1,14 @@
+/* What loops.h needs beside the product of bytes, on 64-bit ARM. Two families include it. */
+
+#include <arm_neon.h>
+
+#define FLOATS float32x4_t
+#define LOAD vld1q_f32
+#define STORE vst1q_f32
+#define SPLAT vdupq_n_f32
+#define ADD vaddq_f32
+#define MUL vmulq_f32
+#define DIV vdivq_f32
+/* ARM's own minimum and maximum differ from the other families' on NaN and on the sign of zero. */
+#define LEAST(a, b) vbslq_f32(vcltq_f32(a, b), a, b)
+#define MOST(a, b) vbslq_f32(vcgtq_f32(a, b), a, b)
