@@ -10,6 +10,9 @@ from libc.string cimport memset
 
 from fastcoref._ext.cpu cimport CHUNK, INPUT_RANGE, INPUT_ZERO, PANEL, Kernels, Piece, active
 
+cdef extern from "simd/compiler.h" nogil:
+    void PREFETCH(const void* address)
+
 cdef enum:
     MOST_PIECES = 4
 
@@ -20,6 +23,12 @@ ctypedef struct Run:
 cdef inline float* on_cache_line(float* spare) noexcept nogil:
     """The first such place in an array with 16 floats to spare: a vector that straddles two lines costs two loads."""
     return <float*>((<size_t>spare + 63) & ~<size_t>63)
+
+
+cdef inline void prefetch(const float* values, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t line
+    for line in range(count // 16 + 1):
+        PREFETCH(values + 16 * line)
 
 
 def aligned(values, dtype=np.float32):
@@ -167,7 +176,7 @@ cdef void sweep(Linear layer, bint backward, const float[:, ::1] x, const Run* r
                 float[:, ::1] out) noexcept nogil:
     """Each state is written straight into ``out``, and read from there at the next step."""
     cdef const Kernels* kernels = active()
-    cdef int width = layer.outputs // 4, step, run, token
+    cdef int width = layer.outputs // 4, ahead = -1 if backward else 1, step, run, token
     cdef float* cells = scratch + width  # after the state before the first token
     cdef float* gates = cells + BATCH * width
     cdef float* states[BATCH]
@@ -185,4 +194,7 @@ cdef void sweep(Linear layer, bint backward, const float[:, ::1] x, const Run* r
             states[run] = &out[token, width * backward]
         layer.apply_to_pieces(pieces, 2, count, -FLT_MAX, gates)
         for run in range(count):
+            if step + 1 < runs[run].size:  # the runs lie too far apart for the processor to foresee this
+                prefetch(pieces[2 * run].x + ahead * x.shape[1], x.shape[1])
+                prefetch(states[run] + ahead * out.shape[1], width)
             kernels.lstm_cell(gates + run * layer.outputs, width, cells + run * width, states[run])

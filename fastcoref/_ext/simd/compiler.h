@@ -17,6 +17,12 @@ extern int __isa_available;
 enum { ISA_AVX2 = 5, ISA_AVX512 = 6 };
 #endif
 
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
 /* GCC unrolls a short loop before it tries to vectorise it, and then fails to. It also shuffles running sums
  * between registers unless told not to. */
 #if defined(__GNUC__) && !defined(__clang__)

@@ -45,7 +45,11 @@ class _Name:
 
 def may_recur(names: NDArray[np.uint64]) -> bool:
     """A sieve, which spares most short texts the rest."""
-    return np.count_nonzero(names[:, 0]) >= _RECURRING
+    forms = names[:, 0]
+    if np.count_nonzero(forms) < _RECURRING:
+        return False
+    forms = np.sort(forms[forms != 0])
+    return bool((forms[_RECURRING - 1 :] == forms[: 1 - _RECURRING]).any())
 
 
 def recurring_persons(names: NDArray[np.uint64], spans: IntArray, tokens: Tokens) -> tuple[IntArray, NDArray[np.bool_]]:

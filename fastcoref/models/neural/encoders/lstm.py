@@ -19,6 +19,7 @@ from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
 
 RUN = 64  # the most tokens that the layers read at a stretch
 _RUNS_PER_BLOCK = 24
+_WORKING_BYTES = 16 << 20
 _SHORT = 512  # tokens; a longer text has runs enough of its own
 
 
@@ -43,6 +44,9 @@ class Lstm(Batching):
     def load(self, device: str) -> None:
         if device != "cpu":
             raise UsageError("the default system runs on the CPU alone; a device is for `accurate`")
+        # glibc hands freed memory back to the system, to be faulted in again for the next text, unless it has seen a
+        # block of half that size freed. This one is never touched, and saves a fifteenth of the time.
+        np.empty(_WORKING_BYTES, dtype=np.uint8)
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         words, runs = self._embed(tokens.words), run_starts(tokens.document.sentence_starts, RUN)
