@@ -17,5 +17,5 @@ class Naming:
             raise ValueError("the calibration of names is out of range")
 
     def probability(self, signs: Mapping[str, float]) -> float:
-        log_odds = sum(weight * signs.get(name, 0.0) for name, weight in self.weights.items())
+        log_odds = sum([weight * signs.get(name, 0.0) for name, weight in self.weights.items()])
         return 0.5 + 0.5 * math.tanh(log_odds / 2)

@@ -337,23 +337,25 @@ cdef class Pass:
         cdef float* second = first + self.linker.search.most * width
         cdef const float* weights = &self.linker.weights[0, 0]
         cdef const int* features = self.linker.features
-        cdef const int* offsets = self.linker.offsets
+        cdef const float* tables[MOST_FEATURES]
         cdef const float* terms[MOST_FEATURES + 3]
         cdef int values[FEATURE_COUNT]
         cdef int agreeing[3]
         cdef int32_t j, described, value
         cdef bint traced = self.is_traced(k)
         agreeing[0] = agreeing[1] = agreeing[2] = 0
+        for f in range(count):
+            tables[f] = weights + self.linker.offsets[f] * width
         terms[count] = &self.projections[k, AS_MENTION * width]
         for c in range(self.candidate_count):
             j = self.candidates[c]
             described = self.entities[self.entity(j)].described
             self.describe(k, j, agreeing, values)
             for f in range(compiled):
-                terms[f] = weights + (offsets[f] + values[features[f]]) * width
+                terms[f] = tables[f] + <Py_ssize_t>values[features[f]] * width
             for f in range(compiled, count):
                 value = self.classes[k, f - compiled] * self.linker.classes[f] + self.classes[j, f - compiled]
-                terms[f] = weights + (offsets[f] + value) * width
+                terms[f] = tables[f] + <Py_ssize_t>value * width
             terms[count + 1] = &self.projections[j, AS_ANTECEDENT * width]
             terms[count + 2] = &self.projections[described, AS_DESCRIPTION * width]
             kernels.gated_sum(&self.projections[k, MENTION_GATE * width],

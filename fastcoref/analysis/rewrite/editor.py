@@ -101,7 +101,9 @@ class Editor:
         self._members = clustering.clusters() if clustering else []
         self._given_names = clustering.given_names() if clustering else {}
         self._laid_out = turns if turns and turns.are_laid_out else None
-        self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
+        self._entities = entities
+        if "_" in passage.text:
+            self._entities = [[_without_italics(passage.text, span) for span in mentions] for mentions in entities]
         self._referents: dict[int, Referent] = {}
         self._offers: dict[int, Offers] = {}
         self._names: dict[tuple[tuple[int, ...], Voice], Name | None] = {}

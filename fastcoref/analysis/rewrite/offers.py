@@ -36,6 +36,7 @@ class Offers:
         self._chains = Chains(len(members), _links(clustering, members))
         self._types = [clustering.types[member].lower() if clustering.types else "" for member in members]
         self._pronouns = Counter(filter(None, referent.pronouns))
+        self._pronoun_count = self._pronouns.total()
         self._types_of: dict[str, set[str]] = {}
         for phrase, kind in zip(referent.phrases, self._types, strict=True):
             if phrase and kind:
@@ -114,7 +115,7 @@ class Offers:
             "they for one": pronoun == "they" and not name.is_plural,
             "abstract": kind in ("abstract", "event", "time"),
             "other type": kind != self._types[mention],
-            "other pronouns": 1 - self._pronouns[pronoun] / self._pronouns.total() if pronoun else 0,
+            "other pronouns": 1 - self._pronouns[pronoun] / self._pronoun_count if pronoun else 0,
             "owner": name.words[0].key in english.POSSESSIVES,
             "mentions": math.log(len(mentions)),
         }

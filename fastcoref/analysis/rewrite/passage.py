@@ -12,7 +12,7 @@ from fastcoref.core.document import FILLER
 from fastcoref.text import english
 from fastcoref.text.tokeniser import WRITTEN_WORD
 
-_INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
+_INSIDE_SENTENCE = re.compile(r" (?<=[^\W\d_] |, )([^\W\d_]+)")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
@@ -47,18 +47,20 @@ class Passage:
         return self.text
 
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
+        if (only := self.text[start:end] if end - start < _NEIGHBOURHOOD else "").isalpha() and limit != 0:
+            return [Word(start, start + len(only), only, only.lower())]
         matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
-        return [Word(*match.span(), _spelling(match[0]), _key(_spelling(match[0]))) for match in islice(matches, limit)]
+        return list(map(_word, islice(matches, limit)))
 
     def after(self, position: int, count: int) -> list[str]:
         """The keys of the next words, padded with "". A paragraph break ends them."""
         stretch = _PARAGRAPH_BREAK.split(self.text[position : position + _NEIGHBOURHOOD], 1)[0]
-        return _padded(_keys(stretch), count)
+        return _first_keys(stretch, count, 1)
 
     def before(self, position: int, count: int) -> list[str]:
         """The keys of the previous words, nearest first, padded with ""."""
         stretch = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rpartition("\f")[2]  # not the last turn's
-        return _padded(_keys(stretch)[::-1], count)
+        return _first_keys(stretch, count, -1)
 
     def word_before(self, position: int) -> Word:
         """The word whose key ``before`` gives first."""
@@ -81,6 +83,8 @@ class Passage:
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
+        if self.text[start - 1 : start] == " " == self.text[end : end + 1] and self.text[start:end].isalpha():
+            return True
         return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 3, 0), end + 4))
 
     def may_open_sentence(self, position: int) -> bool:
@@ -110,17 +114,23 @@ class Passage:
         return "’" if curly > straight else "'"
 
 
-def _spelling(word: str) -> str:
-    return word.replace(FILLER, "") or word
+def _word(match: re.Match[str]) -> Word:
+    spelling = match[0].replace(FILLER, "") or match[0]
+    return Word(match.start(), match.end(), spelling, _key(spelling))
 
 
 def _key(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
-def _keys(text: str) -> list[str]:
-    return [key for key in WRITTEN_WORD.findall(_key(text).replace(FILLER, "")) if key not in _EMPHASIS]
-
-
-def _padded(keys: list[str], count: int) -> list[str]:
+def _first_keys(text: str, count: int, step: int) -> list[str]:
+    """From the start, or with a step of -1 from the end; padded with "". Most words need no pattern."""
+    keys: list[str] = []
+    for piece in _key(text).replace(FILLER, "").split()[::step]:
+        if piece.isalpha():
+            keys.append(piece)
+        else:
+            keys += [key for key in WRITTEN_WORD.findall(piece)[::step] if key not in _EMPHASIS]
+        if len(keys) >= count:
+            break
     return (keys + [""] * count)[:count]

@@ -10,7 +10,8 @@ from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
 
 _MOST_WORDS = 16  # a longer phrase is no name
-_LOOSE_ENDS = english.BREAKS | english.STOPS | {"of", "uh", "um"}
+_PUNCTUATION = english.BREAKS | english.STOPS
+_LOOSE_ENDS = _PUNCTUATION | {"of", "uh", "um"}
 _NOUN_TAGS = ("NN", "CD")
 
 
@@ -41,7 +42,7 @@ class Phrase(NamedTuple):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        return tuple(word.key for word in self.words)
+        return tuple([word.key for word in self.words])
 
 
 def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
@@ -102,7 +103,7 @@ def _has_content(passage: Passage, word: Word, kind: Kind) -> bool:
 def _trim(passage: Passage, words: list[Word], kind: Kind) -> list[Word]:
     """Drop punctuation at the edges, and the 's of an owner."""
     first, last = 0, len(words)
-    while first < last and words[first].key in english.BREAKS | english.STOPS:
+    while first < last and words[first].key in _PUNCTUATION:
         first += 1
     while last - first > 1 and _is_loose_end(passage, words[last - 2], words[last - 1], kind):
         last -= 1
