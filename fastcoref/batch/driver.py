@@ -1,6 +1,8 @@
 """The loop that feeds tasks to a pool and puts what comes back into the folder."""
 
+import dataclasses
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
@@ -10,19 +12,23 @@ from typing import Any, Protocol
 
 from fastcoref import io
 from fastcoref.batch import worker
+from fastcoref.batch.changes import Changes, compare, known_inputs
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.folder import RunFolder
+from fastcoref.batch.folder import AFRESH, RunFolder
 from fastcoref.batch.job import Failed, Job, Outcome, Style, as_begun
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
+from fastcoref.batch.reuse import Earlier, set_aside_stale
+from fastcoref.batch.shard_record import ShardRecord
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
 from fastcoref.core.document import Source
-from fastcoref.core.errors import UsageError, require
+from fastcoref.core.errors import FastcorefWarning, InputError, UsageError, require
 from fastcoref.core.files import PathLike
+from fastcoref.io.decoding import check_encoding
 from fastcoref.io.inputs import Inputs, is_url
-from fastcoref.io.places import STDIN, distinct_ids, shown
+from fastcoref.io.places import STDIN, listed, shown
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
@@ -48,6 +54,8 @@ def run_batch(
     scheduler: str | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     restart: bool = False,
+    prune: bool = False,
+    encoding: str | None = None,
     progress: bool = False,
     input_format: str | None = None,
     output_format: str | None = None,
@@ -60,14 +68,16 @@ def run_batch(
     ``resolver`` comes from ``fastcoref.load``, with its options; None is the default model. The work is spread over
     ``workers`` processes (None: one a core) or over the Dask cluster at ``scheduler``. ``timeout`` is each document's
     time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart`` deletes that
-    one's results. Failed documents raise nothing: see the summary's ``failed`` and ``failures_path``.
+    one's results. Of an input that has changed since, only the new and the edited documents are resolved. The results
+    of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the summary's ``failed`` and ``failures_path``.
     """
-    style = Style(input_format, output_format, text_field, keep_pronouns, min_probability)
+    style = Style(input_format, output_format, text_field, keep_pronouns, min_probability, encoding=encoding)
     _check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
     counts = Progress(progress)
     folder = RunFolder(Path(output))
-    paths = list_inputs(inputs, folder.path)
+    damaged: dict[str, InputError] = {}
+    paths = list_inputs(inputs, folder.path, damaged)
     job = Job(as_begun(resolver or load(), None if restart else folder.model_digest()), style)
     settings = job.settings()
     with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
@@ -75,24 +85,49 @@ def run_batch(
             files = []
             counts.start_survey(len(paths))
             for path in paths:
-                files.append(survey(path, folder.scratch_file))
+                fault = damaged.get(path)
+                files.append(InputFile(path, path, problem=str(fault)) if fault else survey(path, folder.scratch_file))
                 counts.show_survey(len(files))
             if restart:
                 folder.clear()
-            done = folder.begin(settings, [{"path": file.path, "fingerprint": file.fingerprint} for file in files])
-            counts.resumed, counts.noted = done.documents, done.noted
+            changes, shards = _carry_on(folder, settings, files, style, prune)
+            counts.resumed, counts.noted = sum(s.documents for s in shards), sum(s.noted for s in shards)
             counts.input_bytes = sum(file.size for file in files)
             counts.start_work()
-            _Run(pool, folder, counts).resolve(files, Coverage(done.stretches), style)
+            done = Coverage(stretch for shard in shards for stretch in shard.stretches)
+            _Run(pool, folder, counts).resolve(changes, done, style)
+            folder.drop_aside()
         finally:
             counts.close()
-    return counts.summary(folder.failures)
+    new, changed, gone = changes.paths()
+    return dataclasses.replace(counts.summary(folder.failures), new=new, changed=changed, gone=gone)
+
+
+def _carry_on(
+    folder: RunFolder, settings: dict[str, Any], files: Sequence[InputFile], style: Style, prune: bool
+) -> tuple[Changes, list[ShardRecord]]:
+    """Bring the folder's records up to date with the input. Gives the shards that still hold."""
+    before = folder.earlier_inputs(settings, known_inputs)
+    shards, changes = folder.shards(len(before)), compare(before, files, prune)
+    gone = listed(changes.paths()[2])
+    if not (changes.is_related or prune):
+        raise UsageError(
+            f"{folder.path} holds a run with other input ({gone}). To add to it, name that input too; "
+            f"to replace it, add --prune. {AFRESH}"
+        )
+    shards = set_aside_stale(folder, shards, changes, style)
+    folder.begin(settings, [known._asdict() for known in changes.now])
+    if gone:
+        fate = "their results are deleted" if prune else "their results are kept, and --prune deletes them"
+        warnings.warn(f"gone from the input: {gone}; {fate}", FastcorefWarning, stacklevel=3)
+    return changes, shards
 
 
 def _check_style(style: Style) -> None:
     for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", OUTPUT_FORMATS)):
         if getattr(style, name) not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
+    check_encoding(style.encoding)
     if not isinstance(style.text_field, str):
         raise UsageError(f"text_field must be a record's key, not {style.text_field!r}")
     if not isinstance(style.min_probability, Real) or not 0 <= style.min_probability <= 1:
@@ -131,13 +166,16 @@ class _Run:
         self._pending: dict[Future[list[Outcome]], Task] = {}
         self._submitted_bytes = 0
 
-    def resolve(self, files: Sequence[InputFile], done: Coverage, style: Style) -> None:
-        items = self._left_to_do(files, done, style.input_format)
+    def resolve(self, changes: Changes, done: Coverage, style: Style) -> None:
+        items = self._left_to_do(changes, done, style)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
             while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
-            self._pending[self._pool.submit([item.source for item in task.items])] = task
-            self._submitted_bytes += sum(item.share for item in task.items)
+            if sources := [item.source for item in task.items if not item.earlier]:
+                self._pending[self._pool.submit(sources)] = task
+            else:
+                self._finish(task, [])
+            self._submitted_bytes += sum(item.share for item in task.items if not item.earlier)
         while self._pending:
             self._collect()
 
@@ -145,40 +183,50 @@ class _Run:
         left = self._counts.input_bytes - self._counts.skipped_bytes - self._submitted_bytes
         return min(task_size(self._counts.input_bytes, left, max(self._pool.size(), 1)), self._pool.max_task)
 
-    def _left_to_do(self, files: Sequence[InputFile], done: Coverage, format: str | None) -> Iterator[Item | None]:
+    def _left_to_do(self, changes: Changes, done: Coverage, style: Style) -> Iterator[Item | None]:
         """None stands for what is done already."""
-        ids = distinct_ids([file.path for file in files])
-        for number, file in enumerate(files):
+        earlier = Earlier(self._folder, changes)
+        for number, known in enumerate(changes.now):
+            file = changes.files.get(number)
+            if file and not file.fingerprint:
+                self._fail(Source("text", file.path), Failed("input", file.problem))
             if done.covers((number, 0), (number + 1, 0)):
-                self._counts.skipped_bytes += file.size
+                self._counts.skipped_bytes += file.size if file else 0
                 yield None
-                continue
-            for item in read_items(file, number, format, ids.get(file.path)):
-                if done.covers(item.start, item.end):
-                    self._counts.skipped_bytes += item.share
-                    yield None
-                elif item.failure:
-                    self._counts.skipped_bytes += item.share
-                    self._fail(item.source, item.failure)
-                else:
-                    yield item
+            elif file and file.fingerprint:
+                yield from self._undone(read_items(file, number, style, known.id), done, earlier)
+            else:
+                yield from self._undone(earlier.items_of(number), done, earlier)
+
+    def _undone(self, items: Iterator[Item], done: Coverage, earlier: Earlier) -> Iterator[Item | None]:
+        for item in items:
+            if done.covers(item.start, item.end):
+                self._counts.skipped_bytes += item.share
+                yield None
+            elif item.failure:
+                self._counts.skipped_bytes += item.share
+                self._fail(item.source, item.failure)
+            else:
+                yield item if item.earlier else earlier.with_result(item)
 
     def _collect(self) -> None:
         for future in wait(self._pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
-            shard, items = self._pending.pop(future)
-            for item, outcome in zip(items, future.result(), strict=True):
-                self._counts.handled_bytes += item.share
-                if isinstance(outcome, Failed):
-                    self._fail(item.source, outcome)
-                else:
-                    shard.add(item, outcome)
-                    self._counts.documents += 1
-                    self._counts.tokens += outcome.tokens
-                    self._counts.noted += bool(outcome.notes)
-            shard.open_tasks -= 1
-            if not shard.open_tasks and shard.outputs:
-                self._folder.commit(shard.format, shard.outputs, shard.tokens, shard.notes)
+            self._finish(self._pending.pop(future), future.result())
         self._counts.show_work(self._pool.size())
+
+    def _finish(self, task: Task, outcomes: Sequence[Outcome]) -> None:
+        """``outcomes`` are those of the items that had no earlier result."""
+        shard, counts, fresh = task.shard, self._counts, iter(outcomes)
+        for item in task.items:
+            outcome = item.earlier or next(fresh)
+            counts.count(item.share, outcome, is_earlier=bool(item.earlier))
+            if isinstance(outcome, Failed):
+                self._fail(item.source, outcome)
+            else:
+                shard.add(item, outcome)
+        shard.open_tasks -= 1
+        if not shard.open_tasks and shard.results:
+            self._folder.commit(*shard.laid_out())
 
     def _fail(self, source: Source, failure: Failed) -> None:
         path = shown(source.path)

@@ -7,34 +7,27 @@ appearance, which is atomic, is what commits both. A failure is no state at all:
 import json
 import os
 import re
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import zip_longest
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from fastcoref._version import __version__
-from fastcoref.batch.coverage import Stretch, merged
+from fastcoref.batch.shard_record import Entry, ShardRecord, entries_in, stretches_in
 from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
 from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
-VERSION = 1
+VERSION = 2
 SHARD_NAME = re.compile(rf"part-\d{{7,}}-\d{{10,}}({'|'.join(map(re.escape, SUFFIXES.values()))})")
-_RESULT_SUFFIXES = set(SUFFIXES.values()) - {".txt"}  # a log may well be kept beside the results
-_AFRESH = "To start afresh, add --restart (which deletes its results) or choose another folder"
+AFRESH = "To start afresh, add --restart (which deletes its results) or choose another folder"
+_RESULT_SUFFIXES = set(SUFFIXES.values()) - {".txt", ".csv", ".tsv"}  # a log may well be kept beside the results
 _FLAGS = {"input_format": "--from", "output_format": "--to"}
-_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
-
-
-class Done(NamedTuple):
-    """What earlier runs left."""
-
-    stretches: list[Stretch]
-    documents: int
-    noted: int
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_Input = TypeVar("_Input")
 
 
 class RunFolder:
@@ -43,6 +36,7 @@ class RunFolder:
         self._records = path / "_run"
         self._manifest = self._records / "run.json"
         self._shard_records = self._records / "shards"
+        self._aside = self._records / "aside"
         self.failures = self._records / "failures.jsonl"
 
     @contextmanager
@@ -69,50 +63,74 @@ class RunFolder:
 
     def clear(self) -> None:
         """Delete what runs have written, and nothing else. Stopped halfway, it leaves a run that can carry on."""
+        self.drop_aside()
         for file in (*self._shards(), *self._shard_records.glob("*.json"), self.failures, self._manifest):
             file.unlink(missing_ok=True)
 
     def model_digest(self) -> str | None:
-        """That of the model whose results are here. ``begin`` reports a record that cannot be read."""
+        """That of the model whose results are here. ``earlier_inputs`` reports a record that cannot be read."""
         with suppress(OSError, ValueError, LookupError, TypeError):
-            if self._shards():
+            if self._has_results():
                 return json.loads(self._manifest.read_bytes())["settings"]["model"]
         return None
 
-    def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> Done:
-        """Refuse if the folder holds the results of another run; else record this one."""
+    def earlier_inputs(self, settings: dict[str, Any], read: Callable[[Any], list[_Input]]) -> list[_Input]:
+        """What ``read`` finds in the record of a run that has results here. Refuses a run with other settings."""
+        if not self._manifest.exists():
+            if self._shards():
+                raise UsageError(f"{self.path} holds results without the record of their run. {AFRESH}")
+            return []
+        with self._reading(self._manifest) as earlier:
+            self._check_version(earlier)
+            change, inputs = _other_settings(earlier["settings"], settings), read(earlier)
+        if change and self._has_results():
+            raise UsageError(f"{self.path} holds a run with {change}. {AFRESH}")
+        return inputs if self._has_results() else []
+
+    def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> None:
+        """Every shard that is still in the folder must be right for these inputs."""
         manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "inputs": list(inputs)}
-        if self._manifest.exists():
-            with self._reading(self._manifest) as earlier:
-                self._check_version(earlier)
-                change = _other_settings(earlier["settings"], settings) or _other_inputs(earlier["inputs"], inputs)
-            if change and self._shards():
-                raise UsageError(f"{self.path} holds a run with {change}. {_AFRESH}")
-        elif self._shards():
-            raise UsageError(f"{self.path} holds results without the record of their run. {_AFRESH}")
-        done = self._done()
         with self._writing():
             _write_json(self._manifest, manifest | {"written_by": __version__})
             self.failures.write_bytes(b"")
-        return done
+            for path in self._shard_records.glob("*.json"):
+                if not (self.path / path.stem).exists():
+                    path.unlink()
 
-    def commit(
-        self, format: str, outputs: Sequence[tuple[Stretch, bytes]], tokens: int, notes: Sequence[dict[str, Any]]
-    ) -> None:
+    def commit(self, record: dict[str, Any], pieces: Sequence[bytes]) -> None:
         """Write a shard. It is named after its first document, so names sort as the input does and never clash."""
-        stretches, pieces = zip(*sorted(outputs), strict=True)
-        name = "part-{:07}-{:010}".format(*stretches[0][0]) + SUFFIXES[format]
-        record = {
-            "bytes": sum(map(len, pieces)),
-            "documents": len(pieces),
-            "tokens": tokens,
-            "stretches": merged(stretches),
-            "notes": notes,
-        }
+        name = "part-{:07}-{:010}".format(*record["stretches"][0][0]) + SUFFIXES[record["format"]]
         with self._writing():
             _write_json(self._shard_records / f"{name}.json", record)
             with atomic_write(self.path / name) as stream:
                 stream.writelines(pieces)
+
+    def entries(self, shard: ShardRecord) -> list[Entry]:
+        with self._reading_record(shard.shard) as record:
+            return list(entries_in(record))
+
+    def set_aside(self, shard: ShardRecord, versions: dict[int, str]) -> None:
+        """Take a shard out of the results, in one step. ``versions`` are those of the files that it was made from."""
+        with self._reading_record(shard.shard) as record:
+            record |= {"versions": versions}
+        name = os.urandom(8).hex()
+        with self._writing():
+            self._aside.mkdir(exist_ok=True)
+            _write_json(self._aside / f"{name}.json", record)
+            shard.shard.replace(self._aside / f"{name}.shard")
+
+    def aside(self) -> Iterator[tuple[Path, dict[str, Any], list[Entry]]]:
+        """The shards that were set aside, if their results can be told apart."""
+        for shard in sorted(self._aside.glob("*.shard")):
+            with self._reading(shard.with_suffix(".json"), f"Delete {shard}") as record:
+                entries = list(entries_in(record)) if record["bytes"] == shard.stat().st_size else []
+            if entries:
+                yield shard, record, entries
+
+    def drop_aside(self) -> None:
+        for shard in self._aside.glob("*.shard"):  # first, since none may be left without its record
+            shard.unlink()
+        shutil.rmtree(self._aside, ignore_errors=True)
 
     def record_failure(self, failure: dict[str, Any]) -> None:
         with self._writing(), self.failures.open("a", encoding="ascii", newline="") as log:
@@ -121,24 +139,27 @@ class RunFolder:
     def _shards(self) -> list[Path]:
         return sorted(file for file in self.path.iterdir() if SHARD_NAME.fullmatch(file.name))
 
-    def _done(self) -> Done:
-        stretches: list[Stretch] = []
-        documents = noted = 0
+    def _has_results(self) -> bool:
+        return bool(self._shards()) or any(self._aside.glob("*.shard"))
+
+    def shards(self, files: int) -> list[ShardRecord]:
+        """What earlier runs left, of their so many input files."""
+        found = []
         for shard in self._shards():
-            path = self._shard_records / f"{shard.name}.json"
-            if not path.exists():
-                raise InputError.at(shard, None, "is not in the run's records; delete it, and it is made again")
-            with self._reading(path, f"Delete {shard}, and both are made again") as record:
+            with self._reading_record(shard) as record:
                 size = record["bytes"]
-                stretches += [((int(a), int(b)), (int(c), int(d))) for (a, b), (c, d) in record["stretches"]]
-                documents += record["documents"]
-                noted += len(record["notes"])
+                found.append(ShardRecord(shard, stretches_in(record), int(record["documents"]), len(record["notes"])))
+                if not all((0, 0) <= start < end <= (files, 0) for start, end in found[-1].stretches):
+                    raise ValueError("it names a file that the run does not have")
             if size != shard.stat().st_size:
                 raise InputError.at(shard, None, "was changed after it was written; delete it, and it is made again")
-        for path in self._shard_records.glob("*.json"):
-            if not (self.path / path.stem).exists():
-                path.unlink()
-        return Done(stretches, documents, noted)
+        return found
+
+    def _reading_record(self, shard: Path) -> AbstractContextManager[Any]:
+        path = self._shard_records / f"{shard.name}.json"
+        if not path.exists():
+            raise InputError.at(shard, None, "is not in the run's records; delete it, and it is made again")
+        return self._reading(path, f"Delete {shard}, and both are made again")
 
     def _check_version(self, manifest: dict[str, Any]) -> None:
         if manifest["format"] != FORMAT:
@@ -146,11 +167,11 @@ class RunFolder:
         if manifest["version"] > VERSION:
             raise FastcorefError(
                 f"{self.path} holds records of version {manifest['version']}, and this release reads up to {VERSION}; "
-                f"upgrade fastcoref-core. {_AFRESH}"
+                f"upgrade fastcoref-core. {AFRESH}"
             )
 
     @contextmanager
-    def _reading(self, path: Path, remedy: str = _AFRESH) -> Iterator[Any]:
+    def _reading(self, path: Path, remedy: str = AFRESH) -> Iterator[Any]:
         try:
             yield json.loads(path.read_bytes())
         except _DAMAGE as error:
@@ -167,7 +188,7 @@ class RunFolder:
             ) from error
 
     def _remove_partial_files(self) -> None:
-        for folder in (self.path, self._records, self._shard_records):
+        for folder in (self.path, self._records, self._shard_records, self._aside):
             for file in folder.glob(f".{'[0-9a-f]' * 16}.partial"):
                 with suppress(OSError):
                     file.unlink()
@@ -186,24 +207,6 @@ def _other_settings(earlier: dict[str, Any], now: dict[str, Any]) -> str | None:
             flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
             return f"other options ({flag} then: {earlier.get(name, 'not given')}; now: {now.get(name, 'not given')})"
     return None
-
-
-def _other_inputs(earlier: Sequence[dict[str, Any]], now: Sequence[dict[str, Any]]) -> str | None:
-    """The corpus may have moved, but a file's name counts: documents are named after it."""
-    for old, new in zip_longest(earlier, now):
-        if old is None:
-            return f"other input ({new['path']} is new)"
-        if new is None:
-            return f"other input ({old['path']} is gone)"
-        if _file_name(old["path"]) != _file_name(new["path"]):
-            return f"other input ({new['path']} stands where {old['path']} did)"
-        if old["fingerprint"] not in (None, new["fingerprint"]):  # nothing came from a file that could not be read
-            return f"other input ({new['path']} {'has changed' if new['fingerprint'] else 'cannot be read now'})"
-    return None
-
-
-def _file_name(path: str) -> str:
-    return re.split(r"[/\\]", path)[-1]
 
 
 def _try_lock(descriptor: int) -> bool:

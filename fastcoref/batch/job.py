@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
 from fastcoref import io
-from fastcoref.core.document import Source
+from fastcoref.batch.shard_record import KEY_BYTES
+from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
+from fastcoref.io.places import fallback_name
 from fastcoref.models.base import Options
 from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
@@ -21,6 +23,7 @@ class Resolved(NamedTuple):
     output: bytes
     tokens: int
     notes: tuple[str, ...]
+    key: bytes  # one of ``keys_of`` its source
 
 
 class Failed(NamedTuple):
@@ -40,6 +43,7 @@ class Style:
     text_field: str = "text"
     keep_pronouns: bool = False
     min_probability: float = 0.0
+    encoding: str | None = None
 
     def format_of(self, source: Source) -> str:
         return self.output_format or records.default_format(source)
@@ -68,7 +72,8 @@ class Job:
         except Exception as error:  # even a fault of ours must not end the night's run
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
-        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes)
+        key = keys_of(source)[_shows_its_place(result.document, source, rendering)]
+        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes, key)
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""
@@ -78,6 +83,25 @@ class Job:
             return json.dumps({"id": name, "resolved_text": result.resolved_text(**edits)}) + "\n"
         text = records.render(result, format, **edits)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
+
+
+def keys_of(source: Source) -> tuple[bytes, bytes]:
+    """Part of the run records: digests of a document alone, and of it with the name that its place would give it."""
+    text = "".join(source.lines)
+    if not io.FORMATS[source.format].whole_file:
+        text = text.rstrip()  # the last document gains a line break when another is added
+    content = json.dumps([source.format, source.fields, source.entity_fields]) + text
+    alone = hashlib.sha256(content.encode(errors="surrogatepass"))
+    placed = alone.copy()
+    placed.update(fallback_name(source.path, source.line).encode())
+    return alone.digest()[:KEY_BYTES], placed.digest()[:KEY_BYTES]
+
+
+def _shows_its_place(document: Document, source: Source, rendering: str) -> bool:
+    """A record without an id is named after its line, but passes through JSON Lines without that name."""
+    if document.source is not None and document.source.named:
+        return False
+    return not document.name.endswith(line := f":{source.line}") or line in rendering
 
 
 def as_begun(resolver: Resolver, digest: str | None) -> Resolver:

@@ -13,15 +13,17 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from fastcoref.batch.job import Failed, Outcome
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefError
 
-# Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are.
+# Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are:
+# -c puts the working folder first, so the path is set before anything that a file there could stand in for.
 _PROGRAM = (
-    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[1:]; "
+    "import sys; sys.path[:] = sys.argv[1:]; import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
     "from fastcoref.batch.worker import serve; serve()"
 )
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -34,9 +36,15 @@ class PoolClosedError(FastcorefError):
     """The pool was closed in the middle of a task."""
 
 
+def _module_path() -> list[str]:
+    """Ours, but with the working folder last: it may be another than when we imported, and hold a signal.py."""
+    home = str(Path(__file__).parents[2])
+    return sorted(map(str, sys.path), key=lambda entry: os.path.abspath(entry) == os.getcwd() != home)
+
+
 class _Worker:
     def __init__(self) -> None:
-        command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
+        command = [sys.executable, "-c", _PROGRAM, *_module_path()]
         self.popen: Any = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_ONE_THREAD | dict(os.environ)
         )

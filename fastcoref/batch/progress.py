@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fastcoref.batch.job import Outcome, Resolved
 from fastcoref.output.safe import one_line
 
 _FAILURES_SHOWN = 10
@@ -24,6 +25,10 @@ class Summary:
     tokens: int  # of this run
     seconds: float
     failures_path: Path  # a JSON line for each failure
+    # The input's files, against the run before:
+    new: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    gone: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         records = self.failures_path.parent
@@ -36,7 +41,8 @@ class Summary:
             text += f" (see {self.failures_path}; the same command tries them again)"
         if self.noted:
             text += f"; {self.noted:,} with notes (see {records / 'shards'})"
-        return text
+        changes = [f"{len(paths):,} {what}" for what in ("new", "changed", "gone") if (paths := getattr(self, what))]
+        return text + (f"; files: {', '.join(changes)}" if changes else "")
 
 
 class Progress:
@@ -75,6 +81,17 @@ class Progress:
         self._bar.bar_format = "".join(parts)
         self._bar.initial = self.skipped_bytes  # what earlier runs did says nothing of this one's speed
         self._advance(self.skipped_bytes + self.handled_bytes)
+
+    def count(self, share: int, outcome: Outcome, is_earlier: bool) -> None:
+        if is_earlier:
+            self.skipped_bytes += share
+        else:
+            self.handled_bytes += share
+        if isinstance(outcome, Resolved):
+            self.resumed += is_earlier
+            self.documents += not is_earlier
+            self.tokens += outcome.tokens
+            self.noted += bool(outcome.notes)
 
     def count_failure(self, message: str) -> None:
         self.failed += 1

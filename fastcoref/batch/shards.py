@@ -1,14 +1,17 @@
 """Grouping documents into tasks, which keep workers evenly busy, and tasks into shards, which become files."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from fastcoref.batch.coverage import Stretch
 from fastcoref.batch.job import Resolved, Style
 from fastcoref.batch.reading import Item
+from fastcoref.batch.shard_record import index_of
 from fastcoref.core.document import Source
+from fastcoref.io import separator_for
+from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.places import shown
 
 # Sizes are in characters of input. No record depends on them, so a release may change them.
@@ -23,15 +26,34 @@ class Shard:
 
     format: str
     open_tasks: int = 1  # a task is counted before the one ahead of it is handed out, so 0 means complete
-    outputs: list[tuple[Stretch, bytes]] = field(default_factory=list)
-    tokens: int = 0
-    notes: list[dict[str, Any]] = field(default_factory=list)
+    results: list[tuple[Stretch, Resolved, Source]] = field(default_factory=list)
 
     def add(self, item: Item, resolved: Resolved) -> None:
-        self.outputs.append(((item.start, item.end), resolved.output))
-        self.tokens += resolved.tokens
-        if resolved.notes:
-            self.notes.append({"path": shown(item.source.path), "line": item.source.line, "notes": resolved.notes})
+        place = replace(item.source, lines=(), fields={})
+        self.results.append(((item.start, item.end), resolved, place))
+
+    def laid_out(self) -> tuple[dict[str, Any], list[bytes]]:
+        """Its record, and its bytes."""
+        stretches, results, sources = zip(*sorted(self.results, key=lambda result: result[0]), strict=True)
+        header, outputs = b"", [result.output for result in results]
+        if separator := separator_for(self.format, sources[0]):
+            pieces = table(map(bytes.decode, outputs), separator)
+            header, *outputs = (piece.encode(errors="backslashreplace") for piece in pieces)
+        sizes = list(map(len, outputs))
+        record = {
+            "bytes": len(header) + sum(sizes),
+            "documents": len(results),
+            "tokens": sum(result.tokens for result in results),
+            "notes": [
+                {"path": shown(source.path), "line": source.line, "document": number, "notes": result.notes}
+                for number, (result, source) in enumerate(zip(results, sources, strict=True))
+                if result.notes
+            ],
+            "format": self.format,
+            "separator": separator,
+            **index_of(stretches, [result.key for result in results], sizes),
+        }
+        return record, [header, *outputs]
 
 
 class Task(NamedTuple):
@@ -51,7 +73,7 @@ def shard_size(input_bytes: int) -> int:
 
 def plan(items: Iterable[Item | None], style: Style, task_limit: Callable[[], int], shard_limit: int) -> Iterator[Task]:
     """None stands for documents that are done. No shard reaches across them, so shards stay in the input's order."""
-    for format, run in groupby(items, lambda item: style.format_of(item.source) if item else None):
+    for format, run in groupby(items, lambda item: item.format or style.format_of(item.source) if item else None):
         if format is not None:  # web pages cannot be joined
             yield from _cut(filter(None, run), format, task_limit, 0 if format == "html" else shard_limit)
 
@@ -69,7 +91,7 @@ def _cut(items: Iterable[Item], format: str, task_limit: Callable[[], int], shar
             yield task
             task, in_task = Task(shard, []), 0
         task.items.append(item)
-        size = _size(item.source)
+        size = _size(item.source) + (len(item.earlier.output) if item.format and item.earlier else 0)
         in_task, in_shard = in_task + size, in_shard + size
     yield task
 

@@ -5,17 +5,18 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from fastcoref.batch.folder import SHARD_NAME
-from fastcoref.core.errors import FastcorefError, InputError, MissingDependencyError, UsageError, require
-from fastcoref.io.inputs import Inputs, expand, is_url
-from fastcoref.io.places import STDIN
+from fastcoref.core.errors import FastcorefError, InputError, MissingDependencyError, UsageError
+from fastcoref.io.archives import Member
+from fastcoref.io.inputs import Inputs, beside, expand, is_url, open_stored
+from fastcoref.io.places import STDIN, shown, without_secrets
+from fastcoref.io.remote import stored_checksum
 
 _CHUNK = 1 << 20
-_STORE_CHECKSUMS = ("ETag", "etag", "md5Hash", "crc32c")  # as S3, Azure, Google and web servers give them
 
 
 class InputFile(NamedTuple):
@@ -28,13 +29,13 @@ class InputFile(NamedTuple):
 
     def check_unchanged(self) -> None:
         if self.stamp is not None and self.stamp != _stamp(self.location):
-            raise FastcorefError(f"{self.path} changed during the run; put it back to carry on, or add --restart")
+            raise FastcorefError(f"{shown(self.path)} changed during the run; the same command carries on with it")
 
 
-def list_inputs(inputs: Inputs, folder: Path) -> list[str]:
+def list_inputs(inputs: Inputs, folder: Path, damaged: dict[str, InputError]) -> list[str]:
     """Each file once. The output folder may lie in an input folder, since its shards are passed over."""
     named = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
-    found = expand(named)
+    found = expand(named, damaged)
     if not found:
         raise UsageError("no input was named")
     home = os.path.join(os.path.realpath(folder), "")
@@ -56,21 +57,25 @@ def _real(path: str) -> str:
 
 def survey(path: str, scratch_file: Callable[[], Path]) -> InputFile:
     """A file that cannot be read is marked as such, and fails in its turn."""
-    location = _copy_pipe(path, scratch_file()) if path == STDIN or Path(path).is_fifo() else path
+    is_remote = is_url(path) and not isinstance(path, Member)
+    is_pipe = path == STDIN or (os.path.exists(path) and Path(path).is_fifo())
+    location = _copy_pipe(path, scratch_file()) if is_pipe else path
     try:
-        if is_url(path):
-            return InputFile(path, path, *_remote_fingerprint(path))
-        stamp = _stamp(location)
-        with open(location, "rb") as stream:
-            size, fingerprint = _fingerprint(stream)
-        if path.endswith(".apf.xml") and os.path.isfile(text := path.removesuffix(".apf.xml") + ".sgm"):
-            fingerprint += "+" + hashlib.sha256(Path(text).read_bytes()).hexdigest()
-        return InputFile(path, location, size, fingerprint, stamp=stamp)
-    except ImportError as error:
-        raise MissingDependencyError(f"{path}: {error}") from error
+        if is_remote and (stored := stored_checksum(path)):  # spares a second download
+            return InputFile(path, path, stored[0], f"store:{stored[1]}")
+        stamp = None if is_url(path) else _stamp(location)
+        size, digest = _digest(location)
+        if path.endswith(".apf.xml") and not is_remote:
+            with suppress(InputError):
+                digest += "+" + _digest(beside(path, os.path.basename(path).removesuffix(".apf.xml") + ".sgm"))[1]
+        return InputFile(path, location, size, f"sha256:{digest}", stamp=stamp)
+    except MissingDependencyError:
+        raise
+    except InputError as error:
+        return InputFile(path, location, problem=str(error))
     except Exception as error:  # each of fsspec's back ends has errors of its own
-        cause = getattr(error, "strerror", None) or error
-        return InputFile(path, location, problem=str(InputError.at(path, None, f"cannot be read ({cause})")))
+        cause = without_secrets(str(getattr(error, "strerror", None) or error))
+        return InputFile(path, location, problem=f"{shown(path)}: cannot be read ({cause})")
 
 
 def _copy_pipe(path: str, copy: Path) -> str:
@@ -80,29 +85,19 @@ def _copy_pipe(path: str, copy: Path) -> str:
     return str(copy)
 
 
-def _fingerprint(stream: BinaryIO) -> tuple[int, str]:
+def _digest(path: str) -> tuple[int, str]:
     """Of the content, since dates change when a corpus is copied, and can stay the same when it is edited."""
     digest, size = hashlib.sha256(), 0
-    while chunk := stream.read(_CHUNK):
-        digest.update(chunk)
-        size += len(chunk)
-    return size, f"sha256:{digest.hexdigest()}"
-
-
-def _remote_fingerprint(url: str) -> tuple[int, str]:
-    """The store's own checksum spares a second download."""
-    system, path = require("fsspec", "Reading a URL").core.url_to_fs(url)
-    facts = system.info(path)
-    checksum = next(filter(None, map(facts.get, _STORE_CHECKSUMS)), None)
-    if checksum and facts.get("size"):
-        return facts["size"], f"store:{checksum}"
-    with system.open(path, "rb", **({"block_size": 0} if url.startswith("http") else {})) as stream:
-        return _fingerprint(stream)
+    with open_stored(path) as stream:
+        while chunk := stream.read(_CHUNK):
+            digest.update(chunk)
+            size += len(chunk)
+    return size, digest.hexdigest()
 
 
 def _stamp(location: str) -> tuple[int, int]:
     try:
-        status = os.stat(location)
+        status = os.stat(location.archive.path if isinstance(location, Member) else location)
     except OSError:
         return -1, -1
     return status.st_size, status.st_mtime_ns

@@ -1,11 +1,10 @@
-"""The worker process. Over its standard input and output it gets a job, then lists of documents, and answers each.
+"""The worker process. Over the pipes that it is started with it gets a job, then lists of documents, and answers each.
 
 The messages are pickles, between a process and its own child.
 """
 
 import os
 import pickle
-import sys
 import threading
 from queue import SimpleQueue
 from typing import Any, BinaryIO
@@ -32,8 +31,12 @@ def _unpack(version: str, settings: dict[str, Any], pickled: bytes) -> Job:
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
+    # On Windows, loading a compiled module hangs while a thread waits on standard input (numpy issue 24290).
+    messages = os.fdopen(os.dup(0), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     inbox: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, inbox), daemon=True).start()
+    threading.Thread(target=_listen, args=(messages, inbox), daemon=True).start()
     try:
         job = _unpack(*inbox.get())
     except FastcorefError as error:

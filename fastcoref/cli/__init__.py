@@ -45,6 +45,9 @@ class _LazyGroup(click.Group):
         except FastcorefError as error:
             tell(f"error: {error}")
             ctx.exit(_BAD_USAGE if isinstance(error, UsageError) else _FAILED)
+        except MemoryError:
+            tell("error: out of memory; split the largest document, or free some memory")
+            ctx.exit(_FAILED)
         except OSError as error:
             tell(
                 f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}"

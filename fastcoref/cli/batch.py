@@ -11,7 +11,7 @@ from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options
 from fastcoref.resolver import load
 
-_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "keep_pronouns", "min_probability")
+_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding", "keep_pronouns", "min_probability")
 
 
 @click.command("batch")
@@ -27,6 +27,7 @@ _BATCH_OPTIONS = ("input_format", "output_format", "text_field", "keep_pronouns"
     help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}.",
 )
 @click.option("--restart", is_flag=True, help="Start afresh: delete the results of the run that is in DIR.")
+@click.option("--prune", is_flag=True, help="Delete the results of files that are no longer in the input.")
 @resolving_options
 def command(
     inputs: tuple[str, ...],
@@ -35,14 +36,15 @@ def command(
     scheduler: str | None,
     timeout: float,
     restart: bool,
+    prune: bool,
     model: str,
     **options: Any,
 ) -> None:
     """Resolve a large corpus on many cores or machines.
 
     An INPUT is a file, a folder, a glob, a URL or -. Results appear in DIR shard by shard. If the run is stopped in any
-    way, the same command carries on. Documents that fail are listed in DIR/_run/failures.jsonl, and the exit status is
-    then 1.
+    way, the same command carries on; if the input has changed, it resolves what is new or edited. Documents that fail
+    are listed in DIR/_run/failures.jsonl, and the exit status is then 1.
     """
     style = {name: options.pop(name) for name in _BATCH_OPTIONS}
     resolver = load(model, **options)
@@ -57,6 +59,7 @@ def command(
             scheduler=scheduler,
             timeout=timeout,
             restart=restart,
+            prune=prune,
             progress=True,
             **style,
         )

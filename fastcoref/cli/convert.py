@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import click
 
 from fastcoref import io
+from fastcoref.cli.reading import encoding_option, format_option, text_field_option
 from fastcoref.cli.writing import check_output, write
 from fastcoref.core.document import Document
 from fastcoref.io.formats import characters, records
+from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.inputs import expand
 from fastcoref.output.safe import printable
 
@@ -16,18 +19,19 @@ from fastcoref.output.safe import printable
 @click.command("convert")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("--to", "output_format", required=True, type=click.Choice(io.OUTPUT_FORMATS), help="The output's format.")
-@click.option(
-    "--from",
-    "input_format",
-    type=click.Choice(io.INPUT_FORMATS),
-    help="The input's format. Default: told from the content.",
-)
+@format_option
 @click.option(
     "-o", "--output", default="-", metavar="OUT", help="Write this file, whole or not at all. Default: stdout."
 )
-@click.option("--text-field", default="text", metavar="KEY", help="The key of the text in a record. Default: text.")
+@text_field_option
+@encoding_option
 def command(
-    inputs: tuple[str, ...], output_format: str, input_format: str | None, output: str, text_field: str
+    inputs: tuple[str, ...],
+    output_format: str,
+    input_format: str | None,
+    output: str,
+    text_field: str,
+    encoding: str | None,
 ) -> None:
     """Write documents, with the coreference that they have, in another format.
 
@@ -35,8 +39,12 @@ def command(
     reported.
     """
     paths = expand(list(inputs))
-    check_output(output, paths)
-    pieces = _converted(io.read(paths, input_format, text_field), output_format)
+    check_output(output, paths, output_format)
+    documents = io.read(paths, input_format, text_field, encoding)
+    first = next(documents)
+    pieces = _converted(chain([first], documents), output_format)
+    if separator := io.separator_for(output_format, first.source):
+        pieces = table(pieces, separator)
     if output == "-" and sys.stdout.isatty():
         pieces = map(printable, pieces)
     write(pieces, output)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from fastcoref.io import INPUT_FORMATS
+from fastcoref.cli.reading import encoding_option, format_option, text_field_option
 from fastcoref.models.base import Options
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import MENTION_SOURCES
@@ -15,19 +15,15 @@ Callback = TypeVar("Callback", bound=Callable[..., Any])
 
 _OPTIONS = (
     click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`."),
-    click.option(
-        "--from",
-        "input_format",
-        type=click.Choice(INPUT_FORMATS),
-        help="The input's format. Default: told from the content.",
-    ),
+    format_option,
     click.option(
         "--to",
         "output_format",
         type=click.Choice(OUTPUT_FORMATS),
         help="The output's format. Default: that of annotated input, and jsonl for text.",
     ),
-    click.option("--text-field", default="text", metavar="KEY", help="The key of the text in a record. Default: text."),
+    text_field_option,
+    encoding_option,
     click.option(
         "--mentions",
         type=click.Choice(MENTION_SOURCES),

@@ -14,11 +14,12 @@ from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options
 from fastcoref.cli.writing import check_output, write
 from fastcoref.core.errors import InputError, UsageError
+from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.inputs import expand
 from fastcoref.output import html
 from fastcoref.output.key import fingerprint
 from fastcoref.output.marks import Sheet
-from fastcoref.output.records import default_format, format_of_suffix, render
+from fastcoref.output.records import SUFFIXES, as_record, default_format, format_of_suffix, render
 from fastcoref.output.safe import one_line, printable
 from fastcoref.output.terminal import wants_colour
 from fastcoref.resolver import load
@@ -39,6 +40,7 @@ def command(
     input_format: str | None,
     output_format: str | None,
     text_field: str,
+    encoding: str | None,
     keep_pronouns: bool,
     min_probability: float,
     key: str | None,
@@ -49,23 +51,40 @@ def command(
     An INPUT is a file, a folder, a glob, or - for standard input. Annotated input is written back in its own format.
     Text gives readable clusters on a terminal, and JSON Lines otherwise.
     """
-    output_format = output_format or format_of_suffix(Path(output).suffix.lower())
+    named_format = format_of_suffix(Path(output).suffix.lower())
+    output_format = output_format or named_format
+    table_format = _table_format(output_format, named_format)
     if key is not None and output_format != "html":
         raise UsageError("--key marks links in the web page: add --to html")
     if (keep_pronouns or min_probability) and output_format != "resolved":
         raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
     paths = _input_paths(inputs)
-    check_output(output, paths)
+    check_output(output, paths, table_format)
     resolver = load(model, **options)
     on_terminal = output == "-" and sys.stdout.isatty()
-    results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field)))
+    results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field, encoding)))
+    if table_format:
+        first = next(results)
+        results = map(as_record, chain([first], results))
 
     if output_format == "html":
-        pieces = html.page(_sheets(results, key))
+        pieces = html.page(_sheets(results, key, encoding))
     else:
         style = {"keep_pronouns": keep_pronouns, "min_probability": min_probability}
-        pieces = _rendered(results, output_format, on_terminal, output == "-" and wants_colour(sys.stdout), style)
+        pieces = _rendered(
+            results, output_format, on_terminal and not table_format, output == "-" and wants_colour(sys.stdout), style
+        )
+    if table_format:
+        pieces = table(pieces, io.separator_for(table_format, first.document.source) or ",")
+        pieces = map(printable, pieces) if on_terminal else pieces
     write(pieces, output)
+
+
+def _table_format(asked: str | None, named: str | None) -> str | None:
+    """A file that is named as a table takes any output that is made of records, such as resolved text."""
+    if asked and io.separator_for(asked, None):
+        return asked
+    return named if asked and named and io.separator_for(named, None) and SUFFIXES[asked] == ".jsonl" else None
 
 
 def _input_paths(inputs: tuple[str, ...]) -> list[str]:
@@ -101,9 +120,11 @@ def _rendered(
             yield printable(rendering) if on_terminal else rendering
 
 
-def _sheets(results: Iterable[Result], key: str | None) -> Iterator[Sheet]:
+def _sheets(results: Iterable[Result], key: str | None, encoding: str | None) -> Iterator[Sheet]:
     """Documents meet their keys by their text, since names differ from one format to another."""
-    keys = {fingerprint(document): document for document in io.read(key)} if key is not None else None
+    keys = (
+        {fingerprint(document): document for document in io.read(key, encoding=encoding)} if key is not None else None
+    )
     for result in results:
         if keys is None:
             yield result._sheet()

@@ -7,6 +7,7 @@ import click
 
 from fastcoref import io
 from fastcoref.cli import tell
+from fastcoref.cli.reading import encoding_option, text_field_option
 from fastcoref.core.errors import UsageError
 from fastcoref.output.safe import one_line
 from fastcoref.scoring import metrics
@@ -30,7 +31,8 @@ Intervals = dict[str, metrics.Interval]
 @click.option("--per-document", is_flag=True, help="Give each document's scores too.")
 @click.option("--bootstrap", is_flag=True, help="Give 95% intervals of F1, from resampling the documents.")
 @click.option("--against", metavar="RESPONSE", help="Give the gain over another response, with paired intervals.")
-@click.option("--text-field", default="text", metavar="KEY", help="The key of the text in a record. Default: text.")
+@text_field_option
+@encoding_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with scores as fractions from 0 to 1.")
 def command(
     key: str,
@@ -41,6 +43,7 @@ def command(
     bootstrap: bool,
     against: str | None,
     text_field: str,
+    encoding: str | None,
     as_json: bool,
 ) -> None:
     """Score a response against a key: MUC, B3, CEAF, BLANC, LEA, mention F1 and the CoNLL mean.
@@ -49,10 +52,12 @@ def command(
     """
     if [key, response, against].count("-") > 1:
         raise UsageError("only one input can be standard input")
-    keys = list(io.read(key, text_field=text_field))
-    scores = score(keys, response, match, singletons, text_field)
+    keys = list(io.read(key, text_field=text_field, encoding=encoding))
+    scores = score(keys, response, match, singletons, text_field, encoding)
     intervals = scores.intervals() if bootstrap else None
-    gains = scores.intervals(score(keys, against, match, singletons, text_field)) if against is not None else None
+    gains = (
+        scores.intervals(score(keys, against, match, singletons, text_field, encoding)) if against is not None else None
+    )
     if as_json:
         tell(scores.setting)
         click.echo(json.dumps(_as_json(scores, intervals, gains, per_document)))

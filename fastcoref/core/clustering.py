@@ -60,6 +60,7 @@ class IrregularMention:
     label: int  # as in Clustering.labels; larger for an entity that has no other kind of mention
     type: str = ""
     stand_in: int = NONE  # the ordinary mention that models get in its place
+    dependencies: tuple[tuple[str, str], ...] = ()  # of a head that is an empty node: each parent's ID and relation
 
     def word_spans(self) -> list[tuple[int, int]]:
         """The words of each part that has any, as start and exclusive end."""

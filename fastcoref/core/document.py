@@ -50,6 +50,7 @@ class Source:
     text_field: str | None = None  # the key among them that held raw text
     entity_fields: str | None = None  # CoNLL-U: the ``global.Entity`` in force, which an earlier document may have set
     named: bool = True  # False where the file gave the document no name, so that it got the file's
+    separator: str | None = None  # of the cells in a table
 
 
 @dataclass(frozen=True, eq=False, repr=False)

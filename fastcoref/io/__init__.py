@@ -1,18 +1,21 @@
 """Reading and writing documents in every format.
 
-Reading runs bytes (``inputs``) → lines (``decoding``) → a ``Source`` for each document (``sources``) → a ``Document``
+Reading runs bytes (``inputs``) → lines (``lines``) → a ``Source`` for each document (``sources``) → a ``Document``
 (``parse``). A bad document thus spoils no other. ``formats.table`` says what each format does at each step.
 """
 
+import os
+import warnings
 from collections.abc import Iterator
 
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
-from fastcoref.core.errors import InputError, UsageError
+from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
+from fastcoref.io.decoding import check_encoding
 from fastcoref.io.formats import characters, records
 from fastcoref.io.formats.table import FORMATS, INPUT_FORMATS, OUTPUT_FORMATS, format_named
 from fastcoref.io.inputs import Inputs, expand
-from fastcoref.io.places import distinct_ids, shown
+from fastcoref.io.places import distinct_ids, listed, shown
 from fastcoref.io.sources import open_sources
 
 __all__ = [
@@ -26,36 +29,55 @@ __all__ = [
     "place_of",
     "read",
     "render",
+    "separator_for",
     "with_marked_mentions",
 ]
 
 
-def read(path: Inputs, format: str | None = None, text_field: str = "text") -> Iterator[Document]:
+def read(
+    path: Inputs, format: str | None = None, text_field: str = "text", encoding: str | None = None
+) -> Iterator[Document]:
     """The documents in files, one at a time.
 
-    ``path`` is a file, a folder, a glob, an fsspec URL, "-" for standard input, or a list of these. Each file's
-    format is told from its content unless ``format`` names it. ``text_field`` is the key of the text in a record.
+    ``path`` is a file, a folder, an archive, a glob, an fsspec URL, "-" for standard input, or a list of these. Each
+    file's format is told from its name and content unless ``format`` names it. ``text_field`` is the key of the text
+    in a record. ``encoding`` is that of files without a byte order mark; None is UTF-8, or a guess with a warning.
     """
     if format is not None:
         format_named(format)  # refused at the call, not at the first document
+    check_encoding(encoding)
     files = expand(path)
-    ids = distinct_ids(files)
-    return (document for file in files for document in _read_file(file, format, text_field, ids.get(file)))
+    # Noted now, since a file that is empty may be about to receive the results, as with `| tee`.
+    empty = {file for file in files if os.path.isfile(file) and not os.path.getsize(file)}
+    return _read_files(files, empty, format, text_field, encoding)
 
 
-def _read_file(path: str, format: str | None, text_field: str, name: str | None) -> Iterator[Document]:
-    with open_sources(path, format, name=name) as sources:
-        documents = (parse(source, text_field) for source in sources)
-        try:
-            first = next(documents, None)
-        except InputError as error:
-            if format in (None, sources.looks_like.name):
-                raise
-            raise type(error)(f"{error}. The file looks like {sources.looks_like.name}, not {format}") from error
-        if first is None:
-            raise InputError.at(shown(path), None, "is empty" if sources.is_blank else "holds no documents")
-        yield first
-        yield from documents
+def _read_files(
+    files: list[str], empty: set[str], format: str | None, text_field: str, encoding: str | None
+) -> Iterator[Document]:
+    ids, faults = distinct_ids(files), []
+    for file in files:
+        if file in empty:
+            faults.append((file, "is empty"))
+            continue
+        with open_sources(file, format, text_field=text_field, encoding=encoding, name=ids.get(file)) as sources:
+            documents = (parse(source, text_field) for source in sources)
+            try:
+                first = next(documents, None)
+            except InputError as error:
+                if format in (None, sources.looks_like.name) or sources.looks_like.separators:
+                    raise
+                raise type(error)(f"{error}. The file looks like {sources.looks_like.name}, not {format}") from error
+            if first is None:
+                faults.append((file, "is empty" if sources.is_blank else "holds no documents"))
+            else:
+                yield first
+                yield from documents
+    if faults and len(faults) == len(files):
+        raise InputError.at(shown(faults[0][0]), None, faults[0][1])
+    if faults:
+        names = listed([shown(file) for file, _ in faults])
+        warnings.warn(f"these files are empty, and are passed over: {names}", FastcorefWarning, stacklevel=2)
 
 
 def parse(source: Source, text_field: str = "text") -> Document:
@@ -73,6 +95,12 @@ def render(document: Document, clustering: Clustering | None, format: str) -> st
     if document.is_raw and not row.holds_raw_text:
         raise UsageError(f"{document.name!r} is raw text, which must be tokenised to be written as {format}")
     return row.render(document, clustering)
+
+
+def separator_for(format: str, source: Source | None) -> str | None:
+    """That of a table's cells, as its input had it if the format allows. None if the format is no table."""
+    separators = FORMATS[format].separators if format in FORMATS else ""
+    return source.separator if source and source.separator in tuple(separators) else separators[:1] or None
 
 
 def with_marked_mentions(document: Document) -> Document:

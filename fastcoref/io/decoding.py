@@ -1,119 +1,108 @@
-"""From bytes to lines, in whichever encoding a file was saved."""
+"""From bytes to text: in the encoding that a file declares or the user names, else UTF-8, else a library's guess."""
 
 import codecs
+import io
+import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import BinaryIO
 
-from fastcoref._ext.io.lines import split
-from fastcoref.core import limits
-from fastcoref.core.errors import InputError, LimitError
-from fastcoref.io.places import shown
+from fastcoref.core.errors import InputError, UsageError
+from fastcoref.io.places import shown, warn_at
+from fastcoref.io.streams import read_some
 
-ENCODING_BYTES = 400  # of a file's start, in which UTF-16 without a mark shows
+DAMAGE = "\udc80"  # stands for bytes that the encoding does not have; no decoder gives a lone surrogate
+_MARK_DAMAGE = "fastcoref.mark-damage"
+codecs.register_error(_MARK_DAMAGE, lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+
 _CHUNK = 1 << 16
-_BOMS = {  # UTF-32's starts with UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
+_MARKS = {  # UTF-32's starts with UTF-16's
+    codecs.BOM_UTF32_LE: "UTF-32-LE",
+    codecs.BOM_UTF32_BE: "UTF-32-BE",
+    codecs.BOM_UTF16_LE: "UTF-16-LE",
+    codecs.BOM_UTF16_BE: "UTF-16-BE",
+    codecs.BOM_UTF8: "UTF-8",
 }
+_GUESSES = {"utf_8": "UTF-8", "utf_16_le": "UTF-16-LE", "utf_16_be": "UTF-16-BE", "cp1252": "Windows-1252"}
 _BINARY = {
-    b"PK\x03\x04": "is a zip archive or an Office document; unpack it, or save it as plain text",
-    b"%PDF-": "is a PDF; extract its text first",
-    b"\xfd7zXZ": "is compressed with xz; decompress it, or use gzip or zstd",
-    b"BZh91AY": "is compressed with bzip2; decompress it, or use gzip or zstd",
-    b"{\\rtf": "is Rich Text; save it as plain text",
+    rb"PK\x03\x04": "is a zip archive or an Office document; name an archive NAME.zip, and save a document as text or CSV",
+    rb"(?s).{257}ustar ? ?\0": "is a tar archive; give it as a file whose name ends in .tar or .tar.gz",
+    rb"\xd0\xcf\x11\xe0": "is an Office document; save it as plain text or CSV",
+    rb"%PDF-": "is a PDF; extract its text first",
+    rb"\{\\rtf": "is Rich Text; save it as plain text",
 }
 
 
-class _ZeroByteError(Exception):
-    """Raised where the line is not known."""
-
-
-def declared_encoding(head: bytes) -> str | None:
-    """The encoding that a byte order mark shows, or else the zero bytes of UTF-16."""
-    for mark, encoding in _BOMS.items():
-        if head.startswith(mark):
-            return encoding
-    head = head[:ENCODING_BYTES]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) * 8 < max(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def decode_lines(stream: BinaryIO, path: str) -> Iterator[str]:
-    """The lines of a stream, with their endings: LF, CRLF or CR."""
-    return chain.from_iterable(_line_batches(stream, shown(path)))
-
-
-def _line_batches(stream: BinaryIO, path: str) -> Iterator[list[str]]:
-    number = 1
-    pending: list[str] = []  # the pieces of a line whose end has not come yet
-    size = 0
+def check_encoding(name: object) -> None:
     try:
-        for text in _decode(stream, path):
-            lines = split(text)
-            if not lines:
-                continue
-            if size + len(lines[0]) > limits.MAX_LINE_CHARACTERS:
-                problem = f"the line has more than {limits.MAX_LINE_CHARACTERS:,} characters; give each record its own"
-                raise LimitError.at(path, number, problem)
-            unfinished = "" if lines[-1].endswith(("\n", "\r")) else lines.pop()
-            if lines:
-                lines[0] = "".join([*pending, lines[0]])
-                pending, size = [], 0
-                number += len(lines)
-                yield lines
-            pending.append(unfinished)
-            size += len(unfinished)
-    except _ZeroByteError as error:
-        raise InputError.at(path, number, "holds a zero byte, so it is no text file; save it as UTF-8") from error
-    except UnicodeError as error:
-        problem = "the line is not in UTF-8, UTF-16 or Windows-1252, or the file mixes them; save it as UTF-8"
-        raise InputError.at(path, number, problem) from error
-    if size:
-        yield ["".join(pending)]
+        if name is not None:
+            io.TextIOWrapper(io.BytesIO(b"    "), name, _MARK_DAMAGE).read(0)  # type: ignore[arg-type]
+    except (LookupError, TypeError, ValueError) as error:
+        raise UsageError(f"the encoding must be a name such as utf-8, cp1252 or utf-16-le, not {name!r}") from error
 
 
-def _decode(stream: BinaryIO, path: str) -> Iterator[str]:
-    """Pieces of text, none of which ends between CR and LF. All that precedes a bad byte comes before its error."""
-    read = getattr(stream, "read1", stream.read)  # a pipe's lines are passed on as they come
-    data = stream.read(4)
-    data += read(_CHUNK) if data else b""
-    for magic, problem in _BINARY.items():
-        if data.startswith(magic):
-            raise InputError.at(path, None, problem)
-    declared = declared_encoding(data)
-    decoder = codecs.getincrementaldecoder(declared or "utf-8")()
-    undecided = declared is None  # ASCII so far, which UTF-8 and Windows-1252 share
-    held = ""
-    while True:
+class Decoder:
+    """The text of a stream, in pieces, with DAMAGE for bad bytes. ``encoding`` is the one in use by then."""
+
+    def __init__(self, stream: BinaryIO, path: str, encoding: str | None) -> None:
+        self._stream, self._path = stream, path
+        self._is_settled = encoding is not None
+        self._use(encoding or "UTF-8")
+        self._lead: int | None = None  # while Windows-1252 is a guess: how far the signs of that outnumber UTF-8's
+        self.is_mixed = False  # it was taken for Windows-1252, and has turned out to be UTF-8
+
+    def __iter__(self) -> Iterator[str]:
+        data = self._stream.read(4)
+        data += read_some(self._stream, _CHUNK) if data else b""
+        for magic, problem in _BINARY.items():
+            if re.match(magic, data):
+                raise InputError.at(shown(self._path), None, problem)
+        if mark := next(filter(data.startswith, _MARKS), b""):
+            self._use(_MARKS[mark])
+            self._is_settled = True
+        elif not self._is_settled and b"\0" in data:
+            self._guess(data, ["utf_8", "utf_16_le", "utf_16_be"])
         try:
-            text = decoder.decode(data, final=not data)
-        except UnicodeDecodeError as error:
-            if not (undecided and _is_windows_1252(error.object)):
-                yield held + error.object[: error.start].decode(error.encoding, "ignore")
-                raise
-            decoder = codecs.getincrementaldecoder("cp1252")()
-            text = decoder.decode(error.object)
-        if b"\0" in data and "\0" in text:  # the bytes are quicker to search
-            yield held + text.partition("\0")[0]
-            raise _ZeroByteError
-        undecided = undecided and text.isascii()
-        text = held + text
-        held = "\r" if data and text.endswith("\r") else ""
-        yield text.removesuffix(held)
-        if not data:
-            return
-        data = read(_CHUNK)
+            yield self._decode(data[len(mark) :], final=False)
+            while data:
+                data = read_some(self._stream, _CHUNK)
+                yield self._decode(data, final=not data)
+        except UnicodeError as error:  # as for "utf-16" with no mark
+            raise InputError.at(shown(self._path), None, f"is not {self.encoding} ({error})") from error
+
+    def _use(self, encoding: str) -> None:
+        self.encoding = encoding
+        self._decoder = codecs.getincrementaldecoder(encoding)(_MARK_DAMAGE)
+
+    def _decode(self, data: bytes, final: bool) -> str:
+        if self._lead is not None:
+            self._lead += _lead_of_damage(data.decode("utf-8", _MARK_DAMAGE))
+            if self._lead < 0:
+                self._lead, self.is_mixed = None, True
+                self._use("UTF-8")
+        pending = self._decoder.getstate()[0]
+        text = self._decoder.decode(data, final)
+        if self._is_settled or text.isascii():  # ASCII leaves the choice open
+            return text
+        self._is_settled = True
+        # One stray byte must not turn the rest of a UTF-8 file into another encoding.
+        if (lead := _lead_of_damage(text)) >= 0 and self._guess(pending + data, ["cp1252"]):
+            self._lead = lead
+            return self._decoder.decode(pending + data, final)
+        return text
+
+    def _guess(self, data: bytes, candidates: list[str]) -> bool:
+        from charset_normalizer import from_bytes  # takes longer to import than a short text to resolve
+
+        # Its default threshold refuses tables and French, which have many signs and accents.
+        best = from_bytes(data, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False).best()
+        if best is None or (encoding := _GUESSES[best.encoding]) == self.encoding:
+            return False
+        self._use(encoding)
+        self._is_settled = True
+        warn_at(self._path, None, f"is not UTF-8, and is read as {encoding}; --encoding confirms that or names another")
+        return True
 
 
-def _is_windows_1252(data: bytes) -> bool:
-    """Whether bytes that are not UTF-8 are Windows-1252, rather than UTF-8 with some damage."""
-    as_utf8 = data.decode("utf-8", "ignore")
-    damaged = len(data) - len(as_utf8.encode())
-    sound = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    return sound * 10 <= damaged and "\ufffd" not in data.decode("cp1252", "replace")
+def _lead_of_damage(as_utf8: str) -> int:
+    """The bad bytes, less the sound characters that are not ASCII."""
+    return 2 * as_utf8.count(DAMAGE) - (len(as_utf8) - len(as_utf8.encode("ascii", "ignore")))

@@ -1,16 +1,20 @@
-"""Telling a file's format from its start, by asking the rows of the table."""
+"""Telling a file's format from its name and its start, by asking the rows of the table."""
 
 from collections.abc import Iterator
 
-from fastcoref.core.errors import InputError
 from fastcoref.io.blocks import is_row
 from fastcoref.io.formats import jsonl
 from fastcoref.io.formats.base import ByteReader, Format, Head, LineReader
 from fastcoref.io.formats.table import FORMATS, PLAIN_TEXT
+from fastcoref.io.places import file_name
 
 _ROWS_TO_SEE = 5
 _LINES_TO_SEE = 1000
 _CHARACTERS_TO_SEE = 1_000_000
+_READERS = sorted(
+    ((row.reader, row) for row in FORMATS.values() if isinstance(row.reader, LineReader)),
+    key=lambda pair: pair[0].guesses,
+)
 
 
 def binary_format(start: bytes) -> Format | None:
@@ -27,7 +31,9 @@ def take_head(lines: Iterator[str]) -> Head:
         head.append(line)
         rows += is_row(line)
         size += len(line)
-        if rows == _ROWS_TO_SEE or len(head) == _LINES_TO_SEE or size > _CHARACTERS_TO_SEE or jsonl.is_record(line):
+        if len(head) == _LINES_TO_SEE or size > _CHARACTERS_TO_SEE or jsonl.is_record(line):
+            break
+        if rows == _ROWS_TO_SEE and is_row(line) and _by_content(Head(head)):  # else records may follow a log
             break
     return Head(head)
 
@@ -37,22 +43,19 @@ def is_blank(head: Head) -> bool:
     return not any(map(str.strip, head.lines)) and len(head.lines) < _LINES_TO_SEE
 
 
-def format_of_lines(head: Head) -> Format:
-    readers = [(row.reader, row) for row in FORMATS.values() if isinstance(row.reader, LineReader)]
-    for reader, row in sorted(readers, key=lambda pair: pair[0].guesses):
-        if reader.recognise and reader.recognise(head):
-            return row
-    return PLAIN_TEXT
+def format_of_lines(head: Head, path: str) -> Format:
+    """The suffix decides, unless the file cannot be what that says: SemEval's files, for one, end in .txt."""
+    name = file_name(path).lower()
+    named = next((row for _, row in _READERS if name.endswith(row.suffixes)), None)
+    found = _by_content(head)
+    if named is None or found is None:
+        return named or found or PLAIN_TEXT
+    assert isinstance(found.reader, LineReader) and isinstance(named.reader, LineReader)
+    if named.reader.recognise and named.reader.recognise(head):
+        return named
+    are_alike = found.reader.guesses and named.reader.guesses  # .conll is used for all column formats
+    return found if are_alike or found.reader.is_sure is None or found.reader.is_sure(head) else named
 
 
-def refuse_rows_of_texts(path: str, head: Head) -> None:
-    """A table of texts looks like one text but for its name, and reading it so would link its rows together."""
-    name = path.lower().removesuffix(".gz").removesuffix(".zst")
-    is_table = name.endswith((".csv", ".tsv")) or (name.endswith(".jsonl") and head.text.startswith('"'))
-    if is_table and len(head.lines) > 1:
-        raise InputError.at(
-            path,
-            None,
-            'seems to hold a text in each row; save it as Parquet, or as JSON Lines of {"text": ...} objects. '
-            "`--from text` reads it as one document",
-        )
+def _by_content(head: Head) -> Format | None:
+    return next((row for reader, row in _READERS if reader.recognise and reader.recognise(head)), None)

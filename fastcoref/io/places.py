@@ -1,14 +1,21 @@
 """Naming a place in a file, and a document after its file."""
 
 import os
+import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from fastcoref.core.document import Source
-from fastcoref.core.errors import InputError
+from fastcoref.core.errors import FastcorefWarning, InputError
 
 STDIN = "-"
+COMPRESSED = (".gz", ".zst", ".bz2", ".xz")
+# Where a URL keeps its secrets: before its host, and in its query.
+_USER = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@|(?<=://)[^/:\s]*:[^/\s]*@")
+_QUERY = re.compile(r"(https?://[^?\s]*|://[^?\s]*(?=\?\S*=))\?\S*?(?=::|\s|$)")
+_NAMES_SHOWN = 10
 
 
 def error_at(source: Source, index: int, problem: str, kind: type[InputError] = InputError) -> InputError:
@@ -16,8 +23,18 @@ def error_at(source: Source, index: int, problem: str, kind: type[InputError] = 
     return kind.at(shown(source.path), source.line + int(index), problem)
 
 
+def warn_at(path: str, line: int | None, problem: str) -> None:
+    warnings.warn(str(InputError.at(shown(path), line, problem)), FastcorefWarning, stacklevel=2)
+
+
 def shown(path: str) -> str:
-    return "<stdin>" if path == STDIN else path
+    """A path as it may be printed or stored."""
+    return "<stdin>" if path == STDIN else without_secrets(path)
+
+
+def without_secrets(text: str) -> str:
+    """A path or a message, with no password or signature in its URLs."""
+    return _QUERY.sub(r"\1", _USER.sub("", text)) if "://" in text else str(text)
 
 
 def quoted(value: object) -> str:
@@ -26,21 +43,32 @@ def quoted(value: object) -> str:
     return text if len(text) <= 50 else text[:47] + "..."
 
 
+def listed(names: Sequence[str]) -> str:
+    """For a message: the first few, and a count of the others."""
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def file_name(path: str) -> str:
+    """Without its folder, and without the suffix of its compression."""
+    name = re.split(r"[/\\]", without_secrets(path))[-1]
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
+
+
 def fallback_name(path: str, line: int = 1) -> str:
     """The name of a document that has none of its own: its file's, and its line unless that is the first."""
-    return _stem(path) if line == 1 else f"{_stem(path)}:{line}"
+    stem = "stdin" if path == STDIN else PurePosixPath(file_name(path)).stem.encode(errors="replace").decode()
+    return stem if line == 1 else f"{stem}:{line}"
 
 
 def distinct_ids(paths: Sequence[str]) -> dict[str, str]:
     """A text is named after its file. Where files share a name, each gets its path below the folder that has all."""
-    uses = Counter(map(fallback_name, set(paths)))
-    slashed = {path: path.replace(os.sep, "/") for path in paths}
+    slashed = {path: without_secrets(path).replace(os.sep, "/") for path in paths}
+    uses, seen = Counter(map(fallback_name, slashed)), Counter[str]()
     root = os.path.commonprefix(list(slashed.values())).rfind("/") + 1  # noqa: RUF071 (commonpath mangles URLs)
-    return {path: slashed[path][root:] for path in paths if uses[fallback_name(path)] > 1}
-
-
-def _stem(path: str) -> str:
-    if path == STDIN:
-        return "stdin"
-    name = path.replace("\\", "/").removesuffix(".gz").removesuffix(".zst")
-    return PurePosixPath(name).stem.encode(errors="replace").decode()
+    ids = {}
+    for path, name in slashed.items():
+        if uses[fallback_name(path)] > 1:
+            seen[name] += 1  # URLs may differ in their queries alone
+            ids[path] = name[root:] + (f"#{seen[name]}" if seen[name] > 1 else "")
+    return ids

@@ -3,51 +3,74 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from fastcoref.core import limits
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError
 from fastcoref.io import detection
+from fastcoref.io.blocks import whole_text
+from fastcoref.io.compression import decompressed
 from fastcoref.io.formats.base import MAGIC_BYTES, ByteReader, Format, LineReader
-from fastcoref.io.formats.table import PLAIN_TEXT, format_named
-from fastcoref.io.inputs import open_binary, peek, stored_bytes_read
-from fastcoref.io.places import shown
-from fastcoref.io.salvage import Lines, find_damage
+from fastcoref.io.formats.table import format_named
+from fastcoref.io.inputs import beside, open_binary, open_stored
+from fastcoref.io.lines import Lines
+from fastcoref.io.places import shown, warn_at, without_secrets
+from fastcoref.io.streams import Counted, peek, seekable
 
 
 @contextmanager
 def open_sources(
-    path: str, format: str | None = None, *, name: str | None = None, location: str | None = None, salvage: bool = False
+    path: str,
+    format: str | None = None,
+    *,
+    text_field: str = "text",
+    encoding: str | None = None,
+    name: str | None = None,
+    location: str | None = None,
+    salvage: bool = False,
 ) -> Iterator["Sources"]:
     """The documents of one file, not yet parsed.
 
     Args:
         path: the file as the user knows it.
-        format: None tells it from the content.
+        format: None tells it from the name and the content.
+        text_field: the column that holds the texts of a table.
+        encoding: of a file that has no byte order mark. None is UTF-8, or else a guess.
         name: for a document that is named after its file, where another file has that name too.
         location: where the bytes are, if not at ``path``: the copy of a pipe.
-        salvage: read on past a damaged line, which opens the file again. Ask ``damage`` about each source.
+        salvage: read on past a damaged line. Ask ``damage`` about each source.
     """
     asked = None if format is None else format_named(format)
-    location = location or path
-    with open_binary(location) as opened:
-        start, stream = peek(opened, MAGIC_BYTES)
+    options = {"text_field": text_field, "encoding": encoding, "read_beside": partial(_read_beside, path, encoding)}
+    with open_stored(location or path) as file:
+        stored, path = Counted(file), without_secrets(path)  # documents keep their path, and users keep documents
+        start, stream = peek(decompressed(stored, path), MAGIC_BYTES)
         binary = detection.binary_format(start)
         if asked and asked is not binary and (binary or isinstance(asked.reader, ByteReader)):
             raise InputError.at(shown(path), None, f"is not {asked.name}; leave out --from")
         if binary:
-            yield _BinarySources(binary, stream, path, location)
+            with seekable(stream) as whole:
+                yield _BinarySources(binary, whole, path, options)
         else:
-            yield _LineSources(asked, Lines(stream, opened, path, location, salvage), path, name)
+            yield _LineSources(asked, Lines(stream, path, encoding, salvage), stored, path, name, options)
+
+
+def _read_beside(path: str, encoding: str | None, name: str) -> tuple[str, str]:
+    """The path and text of another file in the same folder."""
+    other = beside(path, name)
+    with open_binary(other) as stream:
+        return shown(other), whole_text(Lines(stream, other, encoding), other, limits.MAX_DOCUMENT_CHARACTERS)
 
 
 class Sources:
     """An open file. Iterate over it once."""
 
-    looks_like: Format  # by its content, whichever format was asked for
+    looks_like: Format  # by its name and content, whichever format was asked for
     is_blank = False
+    passed_over = 0  # lines above the first record that are not empty
 
     def __iter__(self) -> Iterator[Source]:
         raise NotImplementedError
@@ -62,47 +85,48 @@ class Sources:
 
 
 class _LineSources(Sources):
-    def __init__(self, asked: Format | None, lines: Lines, path: str, name: str | None) -> None:
-        self._lines, self._path, self._name = lines, path, name
-        rest = iter(lines)
-        head = detection.take_head(rest)
-        self._all_lines = chain(head.lines, rest)
-        self.is_blank = detection.is_blank(head)
-        self.looks_like = detection.format_of_lines(head)
+    def __init__(
+        self, asked: Format | None, lines: Lines, stored: Counted, path: str, name: str | None, options: dict[str, Any]
+    ) -> None:
+        self._lines, self._stored, self._path, self._name, self._options = lines, stored, path, name, options
+        self._rest = iter(lines)
+        self._head = detection.take_head(self._rest)
+        self.is_blank = detection.is_blank(self._head)
+        self.looks_like = detection.format_of_lines(self._head, path)
         self._format = asked or self.looks_like
-        if asked is None and self.looks_like is PLAIN_TEXT and not self.is_blank:
-            detection.refuse_rows_of_texts(path, head)
 
     def __iter__(self) -> Iterator[Source]:
         if self.is_blank:
             return
-        format = self._format
-        assert isinstance(format.reader, LineReader)
-        for source in format.reader.split(self._all_lines, self._path, 1):
+        format, reader, head = self._format, self._format.reader, self._head.lines
+        assert isinstance(reader, LineReader)
+        first = reader.preamble(self._head) if reader.preamble else 0
+        if first:
+            self.passed_over = sum(bool(line.strip()) for line in head[:first])
+            warn_at(self._path, first + 1, "the records start here, and the lines above are passed over")
+        options = {name: self._options[name] for name in reader.takes}
+        for source in reader.split(chain(head[first:], self._rest), self._path, first + 1, **options):
             if self._lines.error and format.whole_file:
                 raise self._lines.error
             yield replace(source, fields={"id": self._name}) if self._name and format.named_after_file else source
 
     def bytes_read(self, latest: Source, size: int) -> int:
-        return size if self._lines.opened.closed else stored_bytes_read(self._lines.opened)
+        return self._stored.position()
 
     def damage(self, source: Source) -> InputError | None:
-        return find_damage(source) if self._lines.error else None
+        return self._lines.damage(source)
 
 
 class _BinarySources(Sources):
-    def __init__(self, format: Format, stream: BinaryIO, path: str, location: str) -> None:
+    def __init__(self, format: Format, stream: BinaryIO, path: str, options: dict[str, Any]) -> None:
         assert isinstance(format.reader, ByteReader)
-        self.looks_like, self._reader = format, format.reader
-        self._stream, self._path, self._location = stream, path, location
+        self.looks_like = format
+        self._count, self._sources = format.reader.split(
+            stream, path, **{name: options[name] for name in format.reader.takes}
+        )
 
     def __iter__(self) -> Iterator[Source]:
-        return self._reader.split(self._stream, self._path)
+        return self._sources
 
     def bytes_read(self, latest: Source, size: int) -> int:
-        return size * latest.line // self._count
-
-    @cached_property
-    def _count(self) -> int:
-        with open_binary(self._location) as again:
-            return self._reader.count(again)
+        return size * latest.line // max(self._count, latest.line)

@@ -21,6 +21,7 @@ _FRAGMENT_CHARACTERS = 10_000  # a notebook stores its outputs
 _FRAGMENT_ENTITIES = 30
 _LONGEST_QUOTE = 60
 _NOT_IN_HTML = re.compile("[\x00\ud800-\udfff]")
+_CONTROLS = re.compile("[\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def page(sheets: Iterable[Sheet]) -> Iterator[str]:
@@ -68,8 +69,8 @@ def fragment(sheet: Sheet) -> str:
 
 
 def _as_text(text: str) -> str:
-    """Escaped for content and attributes. A bare carriage return would be dropped by the parser."""
-    return _NOT_IN_HTML.sub("\ufffd", escape(text)).replace("\r", "&#13;")
+    """Escaped for content and attributes. The parser would drop a bare carriage return, and a terminal obey the rest."""
+    return _CONTROLS.sub(lambda found: f"&#{ord(found[0])};", _NOT_IN_HTML.sub("\ufffd", escape(text)))
 
 
 def _hue(entity: int) -> int:

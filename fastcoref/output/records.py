@@ -1,5 +1,6 @@
 """Results as text, in every output format. ``resolve`` and ``batch`` both write through ``render``."""
 
+from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,9 +17,9 @@ OUTPUT_FORMATS = tuple(SUFFIXES)
 
 
 def default_format(source: Source | None) -> str:
-    """Annotated input goes back in its own format; text, and formats that have no writer, go to JSON Lines."""
+    """Annotated input goes back in its own format; text, tables and formats that have no writer go to JSON Lines."""
     own = io.FORMATS.get(source.format) if source else None
-    return own.name if own and own.render and own.holds_coreference else "jsonl"
+    return own.name if own and own.render and own.holds_coreference and not own.separators else "jsonl"
 
 
 def format_of_suffix(suffix: str) -> str | None:
@@ -26,6 +27,17 @@ def format_of_suffix(suffix: str) -> str | None:
     if suffix == SUFFIXES["html"]:
         return "html"
     return next((row.name for row in io.FORMATS.values() if row.chosen_by_suffix and suffix in row.suffixes), None)
+
+
+def as_record(result: "Result") -> "Result":
+    """A plain text's result as if the text had come in a record, so that every view of it is one too."""
+    document = result.document
+    if document.source is None or document.source.format != "text":
+        return result
+    source = replace(document.source, fields={"id": document.name, "text": document.text}, text_field="text")
+    result = copy(result)
+    result.document = replace(document, source=source)
+    return result
 
 
 def render(

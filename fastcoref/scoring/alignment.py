@@ -1,6 +1,7 @@
 """Which mention of a response counts as which mention of the key."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +9,13 @@ from numpy.typing import NDArray
 from fastcoref._ext.scoring.matching import heaviest
 from fastcoref.core.clustering import NONE, Clustering, IntArray, IrregularMention, Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.text.heads import fill_heads, find_heads, has_syntax
+from fastcoref.io.formats.annotation import head_of
+from fastcoref.text.heads import fill_heads, has_syntax
 
 Codes = NDArray[np.int64]
+
+_RELATION_WEIGHT = 10  # of a parent with its relation, against a parent alone
+_SAME_PLACE = 1e-6  # decides between empty nodes that have the same dependencies
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,22 @@ class Side:
     labels: IntArray
     extents: Codes
     heads: Codes
+    zeros: dict[int, IrregularMention]  # by index, those whose head is an empty node with dependencies
 
 
 def _span_codes(mentions: Mentions) -> Codes:
     return mentions.starts.astype(np.int64) << 32 | mentions.ends
+
+
+def _overlap(one: set[Any], other: set[Any]) -> float:
+    """Their F1."""
+    return 2 * len(one & other) / (len(one) + len(other))
+
+
+def _heaviest(edges: list[tuple[int, int]], weights: list[float]) -> tuple[IntArray, IntArray]:
+    rows, columns = map(int_array, np.reshape(edges, (-1, 2)).T)
+    chosen = heaviest(rows, columns, np.array(weights, dtype=np.float64))
+    return rows[chosen], columns[chosen]
 
 
 class Aligner:
@@ -50,18 +67,60 @@ class Aligner:
             if not self._heads_by_rule and NONE in given:
                 given = np.where(given == NONE, self._heads_in_key(extents), given)
             heads[:] = fill_heads(self._document, mentions.starts, mentions.ends, given)
+        first_irregular = len(labels)
         if clustering.irregular:
             real = ~np.isin(np.arange(len(labels)), [mention.stand_in for mention in clustering.irregular])
+            first_irregular = int(real.sum())
             labels = np.append(labels[real], [mention.label for mention in clustering.irregular])
             extents = np.append(extents[real], [self._extent(mention) for mention in clustering.irregular])
             heads = np.append(heads[real], [self._head(mention) for mention in clustering.irregular])
         # Of mentions with one extent the first counts, as in the reference scorer.
         kept = np.arange(len(labels)) if singletons else np.flatnonzero(np.bincount(labels)[labels] > 1)
         kept = kept[np.unique(extents[kept], return_index=True)[1]]
-        return Side(int_array(labels[kept]), extents[kept], heads[kept])
+        places = np.flatnonzero(kept >= first_irregular).tolist()
+        irregular = {place: clustering.irregular[kept[place] - first_irregular] for place in places}
+        zeros = {place: mention for place, mention in irregular.items() if mention.dependencies}
+        return Side(int_array(labels[kept]), extents[kept], heads[kept], zeros)
 
     def match(self, key: Side, response: Side) -> tuple[IntArray, IntArray]:
         """The indices of the matching mentions on each side."""
+        if not (key.zeros and response.zeros):
+            return self._match_by_place(key, response)
+        paired = self._match_zeros(key.zeros, response.zeros)
+        sides = key, response
+        rests = [np.delete(np.arange(len(side.labels)), taken) for side, taken in zip(sides, paired, strict=True)]
+        others = self._match_by_place(
+            *(Side(s.labels[rest], s.extents[rest], s.heads[rest], {}) for s, rest in zip(sides, rests, strict=True))
+        )
+        in_key, in_response = (int_array(np.append(paired[side], rests[side][others[side]])) for side in (0, 1))
+        return in_key, in_response
+
+    def _match_zeros(
+        self, key: dict[int, IrregularMention], response: dict[int, IrregularMention]
+    ) -> tuple[IntArray, IntArray]:
+        """As the CorefUD scorer does: where a dropped word is put is a convention, but what it depends on is not."""
+        sentence_of = self._document.sentence_of_tokens()
+
+        def parents(mention: IrregularMention) -> set[tuple[int, str]]:
+            sentence = int(sentence_of[(mention.head or mention.parts[0][0])[0]])
+            return {(sentence, parent) for parent, _ in mention.dependencies}
+
+        children: dict[tuple[int, str], list[int]] = {}
+        for column, mention in response.items():
+            for parent in parents(mention):
+                children.setdefault(parent, []).append(column)
+        edges = sorted(
+            {(row, column) for row in key for parent in parents(key[row]) for column in children.get(parent, ())}
+        )
+        weights = [
+            _RELATION_WEIGHT * _overlap(set(key[row].dependencies), set(response[column].dependencies))
+            + _overlap(parents(key[row]), parents(response[column]))
+            + _SAME_PLACE * (key[row].parts == response[column].parts)
+            for row, column in edges
+        ]
+        return _heaviest(edges, weights)
+
+    def _match_by_place(self, key: Side, response: Side) -> tuple[IntArray, IntArray]:
         _, in_key, in_response = np.intersect1d(key.extents, response.extents, assume_unique=True, return_indices=True)
         if not self._by_head:
             return int_array(in_key), int_array(in_response)
@@ -77,9 +136,8 @@ class Aligner:
             for column in sharing.get(int(key.heads[row]), ())
         ]
         coverage = [self._coverage(int(key.extents[row]), int(response.extents[column])) for row, column in edges]
-        rows, columns = map(int_array, np.reshape(edges, (-1, 2)).T)
-        chosen = heaviest(rows, columns, np.array(coverage, dtype=np.float64))
-        return int_array(np.append(in_key, rows[chosen])), int_array(np.append(in_response, columns[chosen]))
+        rows, columns = _heaviest(edges, coverage)
+        return int_array(np.append(in_key, rows)), int_array(np.append(in_response, columns))
 
     def _heads_in_key(self, extents: Codes) -> IntArray:
         """The head of the key's mention with the same extent, else NONE: for a response that gives no heads."""
@@ -111,9 +169,7 @@ class Aligner:
     def _head(self, mention: IrregularMention) -> int:
         if not self._by_head:
             return 0
-        head, spans = mention.head, mention.word_spans()
-        if spans and (head is None or (self._heads_by_rule and not head[1])):
-            starts, ends = int_array(spans).T
-            return int(find_heads(self._document, starts, ends)[0])
-        head = head or mention.parts[0][0]
+        head = mention.head
+        if head is None or (self._heads_by_rule and not head[1]):
+            head = head_of(self._document, mention)
         return self._code(head) if head[1] else head[0]

@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -14,13 +15,14 @@ from fastcoref import io
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError
-from fastcoref.io.formats import characters, records
+from fastcoref.io.formats import characters, conll2012, records
 from fastcoref.io.places import quoted
 from fastcoref.scoring import metrics
 
 # The keys of the reference scorer's test suite have this placeholder for words that their responses then name.
 _ANY_WORD = "jnk"
 _NOTHING = Clustering(Mentions(int_array([]), int_array([]), int_array([])), int_array([]))
+_Reader = Callable[[Any], Iterator[Document]]
 
 
 class _Annotated(NamedTuple):
@@ -29,7 +31,12 @@ class _Annotated(NamedTuple):
 
 
 def score(
-    key: Any, response: Any, match: str = "exact", singletons: bool = True, text_field: str = "text"
+    key: Any,
+    response: Any,
+    match: str = "exact",
+    singletons: bool = True,
+    text_field: str = "text",
+    encoding: str | None = None,
 ) -> metrics.Scores:
     """How well a response's coreference agrees with a key's.
 
@@ -39,11 +46,12 @@ def score(
     The answer maps "muc", "b3", "ceafm", "ceafe", "blanc", "lea" and "mentions" to their "recall", "precision" and
     "f1", and "conll" to the mean F1 of MUC, B³ and CEAF-e. Its ``per_document()`` lists each document's scores.
     """
-    return metrics.score_clusterings(_triples(key, response, match, text_field), match, singletons)
+    read = partial(io.read, text_field=text_field, encoding=encoding)
+    return metrics.score_clusterings(_triples(key, response, match, read), match, singletons)
 
 
-def _triples(key: Any, response: Any, match: str, text_field: str) -> Iterator[tuple[Document, Clustering, Clustering]]:
-    keys, responses = list(_gather(key, text_field)), list(_gather(response, text_field))
+def _triples(key: Any, response: Any, match: str, read: _Reader) -> Iterator[tuple[Document, Clustering, Clustering]]:
+    keys, responses = list(_gather(key, read)), list(_gather(response, read))
     for side, items in (("key", keys), ("response", responses)):
         if not items:
             raise InputError(f"the {side} has no documents")
@@ -75,11 +83,11 @@ def _triples(key: Any, response: Any, match: str, text_field: str) -> Iterator[t
         )
 
 
-def _gather(side: Any, text_field: str) -> Iterator[_Annotated]:
+def _gather(side: Any, read: _Reader) -> Iterator[_Annotated]:
     single = isinstance(side, (str, bytes)) or hasattr(side, "_clustering") or not isinstance(side, Iterable)
     for item in [side] if single else side:
         if isinstance(item, (str, os.PathLike)):
-            yield from (_Annotated(document, document.gold) for document in io.read(item, text_field=text_field))
+            yield from (_Annotated(document, document.gold) for document in read(item))
         elif isinstance(item, Document):
             yield _Annotated(item, item.gold)
         elif hasattr(item, "_clustering"):
@@ -122,17 +130,30 @@ def _pair(keys: Sequence[_Annotated], responses: Sequence[_Annotated]) -> dict[i
     def either_unnamed(key: _Annotated, response: _Annotated) -> bool:
         return not (is_named(key) and is_named(response))
 
-    pair_by(lambda document: _plain(document.name), lambda key, response: not either_unnamed(key, response))
-    # JSON Lines names part 0 of a CoNLL-2012 document "name_0".
-    pair_by(lambda document: _plain(document.name).removesuffix("_0"), lambda *both: not either_unnamed(*both))
+    for name in (_name_with_part, lambda document: _plain(document.name), _name_without_part):
+        pair_by(name, lambda *both: not either_unnamed(*both))
     pair_by(_content if len(keys) + len(responses) > 2 else lambda _: None, either_unnamed)
     pair_by(lambda document: _plain(document.name), lambda *_: True)
     return partners
 
 
+def _name_with_part(document: Document) -> str:
+    """As e2e-coref names it: part 0 of a CoNLL-2012 document is "name_0"."""
+    return _plain(document.name) + "_0" * (document.source is not None and conll2012.is_first_part(document.source))
+
+
+def _name_without_part(document: Document) -> str:
+    return _plain(document.name).removesuffix("_0")
+
+
 def _plain(text: str) -> str:
     """Without the differences that saving or converting a file may bring."""
     return unicodedata.normalize("NFC", "_".join(text.split()))
+
+
+def _word(word: str) -> str:
+    """The column formats have "_" for a word that is only white space."""
+    return _plain(word) or "_"
 
 
 def _content(document: Document) -> str:
@@ -163,7 +184,7 @@ def _token_difference(key: Document, response: Document) -> str | None:
     if not any(set(words) <= {"_", "-"} for words in (key_words, response_words)):
         pairs = enumerate(zip(key_words, response_words, strict=False))
         first = next(
-            (i for i, (one, other) in pairs if one not in (other, _ANY_WORD) and _plain(one) != _plain(other)), shared
+            (i for i, (one, other) in pairs if one not in (other, _ANY_WORD) and _word(one) != _word(other)), shared
         )
     if first == len(key_words) == len(response_words):
         return None

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
@@ -11,16 +11,15 @@ from fastcoref.core import limits
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.io.blocks import whole_text
-from fastcoref.io.decoding import decode_lines
 from fastcoref.io.formats import characters
 from fastcoref.io.formats.annotation import check_nesting, entity_numbers
 from fastcoref.io.formats.base import Head
-from fastcoref.io.inputs import open_binary
 from fastcoref.io.places import error_at, fallback_name, quoted, shown
 
 _SGM_START = re.compile(r"\s*<DOC>\s*<DOCID>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")  # the .sgm need not be well-formed, so no XML parser reads it
-_SUFFIX = re.compile(r"\.(apf\.xml|sgm)((?:\.gz|\.zst)?)$", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.(apf\.xml|sgm)((?:\.gz|\.zst|\.bz2|\.xz)?)$", re.IGNORECASE)
+_ReadBeside = Callable[[str], tuple[str, str]]  # from a file's name to its path and text
 
 
 @dataclass
@@ -94,29 +93,38 @@ def recognise(head: Head) -> bool:
     return bool(_SGM_START.match(head.text)) or (head.text.lstrip().startswith("<") and "<source_file" in head.text)
 
 
-def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
-    """Either file of the pair stands for the document."""
-    text = whole_text(lines, path, limits.MAX_DOCUMENT_CHARACTERS)
-    if _SGM_START.match(text):
-        path, text = _companion(path, ".apf.xml")
-    declaration = text.lstrip()
-    yield Source("ace", path, first_line + text.count("\n", 0, len(text) - len(declaration)), [declaration])
+def split(lines: Iterable[str], path: str, first_line: int, read_beside: _ReadBeside) -> Iterator[Source]:
+    """Either file of the pair stands for the document. Both are read here, since a worker may not reach them."""
+    annotation = whole_text(lines, path, limits.MAX_DOCUMENT_CHARACTERS)
+    if _SGM_START.match(annotation):
+        fields = {"sgm": annotation}
+        path, annotation = _companion(path, ".apf.xml", read_beside)
+    else:
+        try:
+            fields = {"sgm": _companion(path, ".sgm", read_beside)[1]}
+        except InputError as error:
+            fields = {"problem": str(error)}  # a fault of the annotation itself comes first
+    declaration = annotation.lstrip()
+    line = first_line + annotation.count("\n", 0, len(annotation) - len(declaration))
+    yield Source("ace", path, line, [declaration], fields)
 
 
-def _companion(path: str, suffix: str) -> tuple[str, str]:
-    other, found = _SUFFIX.subn(lambda old: suffix + old[2], path)
-    if not found or other == path:
+def _companion(path: str, suffix: str, read_beside: _ReadBeside) -> tuple[str, str]:
+    name = re.split(r"[/\\]", path.partition("::")[0])[-1]
+    other, found = _SUFFIX.subn(lambda old: suffix + old[2], name)
+    if not found or other == name:
         raise InputError.at(shown(path), None, "an ACE document is two files in one folder: NAME.apf.xml and NAME.sgm")
     try:
-        with open_binary(other) as stream:
-            return other, whole_text(decode_lines(stream, other), other, limits.MAX_DOCUMENT_CHARACTERS)
+        return read_beside(other)
     except InputError as error:
         raise type(error)(f"{error}; {path} needs it") from error
 
 
 def parse(source: Source, text_field: str) -> Document:
     annotation = _Annotation(source)
-    text = _TAG.sub("", _companion(source.path, ".sgm")[1])
+    if "problem" in source.fields:
+        raise InputError(source.fields["problem"])
+    text = _TAG.sub("", source.fields["sgm"])
     try:
         extents, heads = _locate(annotation.mentions, text, source)
     except InputError:
@@ -128,7 +136,8 @@ def parse(source: Source, text_field: str) -> Document:
         extents, heads = _locate(annotation.mentions, text, source)
     check_nesting(extents, source)
     name = annotation.name or fallback_name(source.path).removesuffix(".apf")
-    document = characters.tokenise(Document(name, text=text, source=Source("ace", source.path)), extents + heads)
+    kept = Source("ace", source.path, named=bool(annotation.name))
+    document = characters.tokenise(Document(name, text=text, source=kept), extents + heads)
     entities = entity_numbers([mention.entity for mention in annotation.mentions])
     return characters.with_mentions(document, extents, entities, heads, [m.type for m in annotation.mentions])
 

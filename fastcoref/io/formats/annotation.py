@@ -8,11 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastcoref.core import limits
-from fastcoref.core.clustering import NONE, Clustering, IrregularMention, Mentions, int_array, number_by_appearance
+from fastcoref.core.clustering import (
+    NONE,
+    Clustering,
+    IrregularMention,
+    Mentions,
+    Node,
+    int_array,
+    number_by_appearance,
+)
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefWarning
 from fastcoref.io.formats.brackets import too_deep
-from fastcoref.text.heads import fill_heads, has_syntax
+from fastcoref.text.heads import fill_heads, find_heads, has_syntax
 
 
 def entity_numbers(entities: Sequence[Hashable]) -> list[int]:
@@ -77,6 +85,14 @@ def plain_spans(document: Document, clustering: Clustering | None, format: str) 
     report_loss(document, lost.count(False), f"{reason} cut to the words around their head")
     report_loss(document, lost.count(True), f"{reason} left out")
     return spans
+
+
+def head_of(document: Document, mention: IrregularMention) -> Node:
+    """Whatever the mention says: the head of its first run of words, or else its first empty node."""
+    if not (spans := mention.word_spans()):
+        return mention.parts[0][0]
+    starts, ends = int_array(spans).T
+    return int(find_heads(document, starts, ends)[0]), 0
 
 
 def report_loss(document: Document, count: int, what: str) -> None:

@@ -1,9 +1,9 @@
 """What a row of the table of formats holds. The rest of the package asks the row, and never compares names."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, BinaryIO
+from typing import Any
 
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
@@ -12,6 +12,7 @@ from fastcoref.io.formats.columns import split_row
 
 MAGIC_BYTES = 8  # of a file's start, which a binary format is recognised by
 _LINE_START = 2000  # characters: a line may be a whole book, and its start tells as much
+_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,18 @@ class Head:
 
     @cached_property
     def text(self) -> str:
-        return "".join(line[:_LINE_START] for line in self.lines)
+        return "".join(line[:_LINE_START] for line in self.top)
+
+    @cached_property
+    def top(self) -> Sequence[str]:
+        """Up to the first few that are neither empty nor comments."""
+        rows = [index for index, line in enumerate(self.lines) if is_row(line)]
+        return self.lines[: rows[_ROWS - 1] + 1] if len(rows) >= _ROWS else self.lines
 
     @cached_property
     def rows(self) -> list[list[str]]:
-        """The cells of each line that is neither empty nor a comment."""
-        return [split_row(line[:_LINE_START]) for line in self.lines if is_row(line)]
+        """The cells of those."""
+        return [split_row(line[:_LINE_START]) for line in self.top if is_row(line)]
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,11 @@ class LineReader:
     """For a format that is text. It gets decoded lines, which keep their ends."""
 
     recognise: Callable[[Head], bool] | None  # None: never told from the content
-    split: Callable[[Iterable[str], str, int], Iterator[Source]]  # from the lines, the path and the first line's number
+    split: Callable[..., Iterator[Source]]  # from the lines, the path and the first line's number
     guesses: bool = False  # it has no sure sign, so it is asked after those that have
+    is_sure: Callable[[Head], bool] | None = None  # enough to overrule another format's suffix; None: ``recognise`` is
+    preamble: Callable[[Head], int] | None = None  # how many lines at the top are no part of the data
+    takes: tuple[str, ...] = ()  # the keywords that ``split`` gets too: text_field, encoding, read_beside
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,9 @@ class ByteReader:
     """For a binary format, whose documents are numbered from 1 in ``Source.line``."""
 
     recognise: Callable[[bytes], bool]  # from the first MAGIC_BYTES
-    split: Callable[[BinaryIO, str], Iterator[Source]]  # from the stream and the path
-    count: Callable[[BinaryIO], int]  # of documents, for progress: the place in such a file says nothing
+    # From a stream that can seek, and the path. It counts the documents too: the place in such a file says nothing.
+    split: Callable[..., tuple[int, Iterator[Source]]]
+    takes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,7 @@ class Format:
     whole_file: bool = False  # a file is one document, so damage anywhere spoils it all
     named_after_file: bool = False  # where files share a name, ``parse`` finds a distinct one in ``fields["id"]``
     chosen_by_suffix: bool = False  # `resolve -o NAME.SUFFIX` writes it without --to
+    separators: str = ""  # a table's, the usual one first. Its ``render`` gives JSON Lines, which ``table`` lays out
     unmarked_may_be_empty: bool = False  # a document with no mentions looks like one that was never annotated
     word_lines: Callable[[Source], list[int]] | None = None  # each word's index in ``Source.lines``, for messages
     record_id: Callable[[Source], Any] | None = None  # of a document that may fail to parse, for the list of failures

@@ -1,14 +1,16 @@
 """The bracket notation of all CoNLL layouts: ``(1`` opens a span, ``1)`` closes it and ``(1)`` does both."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 
 from fastcoref._ext.io import brackets as kernel
 from fastcoref.core import limits
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, LimitError
-from fastcoref.io.places import error_at, quoted
+from fastcoref.io.places import error_at, quoted, warn_at
 
 Cell = tuple[int, int, str]  # row, index of its line in the source, text
+_NUMBERED = re.compile(r"\([0-9]+\)?|(?<![0-9])[0-9]+\)")
 
 
 def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) -> tuple[list[int], list[int], list[str]]:
@@ -29,6 +31,23 @@ def parse(cells: Iterable[Cell], source: Source, id_field: int | None = None) ->
         "unclosed": f"the bracket {quoted('(' + text)} is never closed; add {quoted(text + ')')} where it ends",
     }
     raise error_at(source, line, problems[fault])
+
+
+def parse_among_strays(cells: Sequence[Cell], source: Source) -> tuple[list[int], list[int], list[str]]:
+    """As the reference scorer does: it takes the numbered brackets that it finds, and passes over all else."""
+    try:
+        return parse(cells, source)
+    except InputError:
+        found = [(row, line, _NUMBERED.findall(cell)) for row, line, cell in cells]
+        strays = [(line, cell) for _, line, cell in cells if _NUMBERED.sub("", cell).strip("|")]
+        column = " ".join(cell for *_, cell in cells)
+        if not strays or len(re.findall(r"\([0-9]", column)) < len(re.findall(r"\([^\W\d]", column)):  # as (person-3)
+            raise
+    spans = parse([(row, line, "|".join(marks)) for row, line, marks in found if marks], source)
+    if odd := [(line, cell) for line, cell in strays if _NUMBERED.sub("", cell).strip("|_-")]:  # not just placeholders
+        problem = f"{quoted(odd[0][1])} is not made of brackets; in {len(odd):,} of this document's cells"
+        warn_at(source.path, source.line + odd[0][0], f"{problem}, what is no bracket is passed over")
+    return spans
 
 
 def too_deep(source: Source, line: int) -> InputError:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import itemgetter
@@ -35,6 +35,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]  # the index in the source of each row
     paragraph_starts: set[int]  # rows that follow an empty line
+    is_framed: bool = False  # it has a `#begin document`, as what is handed to the reference scorer must
 
     def column(self, index: int) -> list[str]:
         return list(map(itemgetter(index), self.rows))
@@ -90,7 +91,9 @@ class Table:
 
     def document(self, words: list[str], sentence_starts: IntArray, source: Source, **layers: Any) -> Document:
         """The document with these layers, and with the coreference of the last column."""
-        starts, lasts, labels = brackets.parse(self.cells(-1), source)
+        starts, lasts, labels = (brackets.parse_among_strays if self.is_framed else brackets.parse)(
+            self.cells(-1), source
+        )
         ends = [last + 1 for last in lasts]
         if (
             len(sentence_starts) == 2
@@ -127,7 +130,8 @@ def _split_untidy_row(line: str, cells: Sequence[str]) -> list[str]:
     return cells if 2 * len(cells) > len(spaced) else spaced
 
 
-def read_table(source: Source) -> Table:
+def read_table(source: Source, is_word: Callable[[str], object] | None = None) -> Table:
+    """``is_word`` tells a row that starts with "#" from a comment."""
     check_row_lengths(source)
     title, begin, end = "", None, None
     rows: list[list[str]] = []
@@ -136,7 +140,7 @@ def read_table(source: Source) -> Table:
         first = line.lstrip()[:1]
         if not first:
             paragraph_starts.add(len(rows))
-        elif first != "#":
+        elif first != "#" or (is_word and is_word(line)):
             if end is not None:
                 raise error_at(source, index, "this row is outside any document; put `#begin document` before it")
             rows.append(split_row(line))
@@ -147,7 +151,18 @@ def read_table(source: Source) -> Table:
             end = index
     if begin is not None and end is None:
         raise error_at(source, begin, "the document has no `#end document`; is the file cut short?")
-    return Table(_name(title), rows, lines, paragraph_starts)
+    _restore_blank_words(rows, lines, source)
+    return Table(_name(title), rows, lines, paragraph_starts, begin is not None)
+
+
+def _restore_blank_words(rows: list[list[str]], lines: Sequence[int], source: Source) -> None:
+    """A word that is empty or white space looks like padding between tabs, but leaves its row shorter than the next."""
+    widths = np.fromiter(map(len, rows), dtype=np.int32, count=len(rows))
+    around = np.maximum(np.append(widths[1:], 0), np.append(0, widths[:-1]))
+    for row in np.flatnonzero(widths < around).tolist():
+        cells = [cell.strip() for cell in source.lines[lines[row]].rstrip().split("\t")]
+        if len(rows[row]) < len(cells) <= around[row] and (cells[0] or len(cells) == 4):
+            rows[row] = [cell or "_" for cell in cells]
 
 
 def _name(title: str) -> str:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, LabelledSpan, Source
+from fastcoref.io.blocks import is_row
 from fastcoref.io.formats import brackets, columns
 from fastcoref.io.formats.layers import cells, word_numbers
 from fastcoref.io.places import error_at, quoted
@@ -13,11 +15,32 @@ from fastcoref.io.places import error_at, quoted
 WORD, POS, PARSE, LEMMA, SPEAKER, NAMED_ENTITY = 3, 4, 5, 6, 9, 10
 FULL_WIDTH = 12
 _BITS = re.compile(r"((?:\([^()*]+)*)\*?(\)*)")
+_HASH_WORD = re.compile(r"\s*#\S*(\t[^\t]*\t[^\t]*\t|( +\S+){2} +)([-_]|[(\d][(\d|)]*)\s*")
+_PART = re.compile(r"(.+)_(0|[1-9][0-9]{0,2})")
+
+
+def has_word_first(rows: Sequence[Sequence[str]]) -> bool:
+    """The Enron corpus's four columns: word, speaker, type and coreference. Other layouts of four number the words."""
+    if not rows or len(rows[0]) != 4 or any(len(row) != 4 for row in rows):
+        return False
+    if all(row[0].isdecimal() for row in rows) or (len(rows) > 1 and len({row[0] for row in rows}) == 1):
+        return False
+    if not all(row[1].isdecimal() and len(row[1]) < 10 for row in rows):
+        return True
+    steps = [int(after[1]) - int(row[1]) for row, after in pairwise(rows)]  # speakers may be numbers too
+    return 2 * steps.count(1) < len(steps)
+
+
+def is_first_part(source: Source) -> bool:
+    title = next(filter(None, map(columns.BEGIN.match, takewhile(lambda line: not is_row(line), source.lines))), None)
+    return source.format == "conll2012" and title is not None and re.search(r";\s*part\s+0+\s*$", title[1]) is not None
 
 
 def read_table(source: Source) -> columns.Table:
     """The table, with a last cell in every row: LitBank leaves it empty where there is no mention."""
     table = columns.read_table(source)
+    if has_word_first(table.rows):
+        return columns.read_table(source, _HASH_WORD.fullmatch)
     located = zip(table.rows, table.lines, strict=True)
     short = [(row, line) for row, line in located if len(row) == FULL_WIDTH and row[-1] == "_"]
     longer = [row for row in table.rows if len(row) > FULL_WIDTH]
@@ -32,6 +55,10 @@ def read_table(source: Source) -> columns.Table:
 def parse(source: Source, text_field: str) -> Document:
     table = read_table(source)
     width = table.width(FULL_WIDTH, source)
+    if has_word_first(table.rows):
+        starts, speakers = table.sentence_starts(None), table.layer(1)
+        speakers = speakers and [speakers[start] for start in starts[:-1].tolist()]
+        return table.document(table.column(0), starts, source, speakers=speakers)
     # The narrow layouts end in word and coreference, and before them may have the word's number.
     word = min(WORD, width - 2)
     if word == 0 and all(row[0].isdecimal() for row in table.rows):
@@ -80,9 +107,10 @@ def _read_bits(table: columns.Table, column: int, source: Source) -> list[Labell
 
 
 def render(document: Document, clustering: Clustering | None) -> str:
-    name = "_".join(document.name.split())
-    frame = (f"#begin document ({name}); part 000", "#end document")
-    source = document.source
+    name, part, source = "_".join(document.name.split()), "0", document.source
+    if source and "doc_key" in source.fields and (found := _PART.fullmatch(name)):  # as e2e-coref names a part
+        name, part = found.groups()
+    frame = (f"#begin document ({name}); part {part:0>3}", "#end document")
     if source is not None and source.format == "conll2012":
         return columns.write_back(document, clustering, source, read_table(source), frame, "-")
     count = len(document.words)
@@ -94,7 +122,7 @@ def render(document: Document, clustering: Clustering | None) -> str:
         document,
         [
             [name.lstrip("#\ufeff") or "-"] * count,
-            ["0"] * count,
+            [part] * count,
             word_numbers(document, 0),
             cells(document.words, count),
             tags,

@@ -12,8 +12,9 @@ from fastcoref._ext.io.conllu_rows import Rows
 from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.document import Document, Source
 from fastcoref.io.formats import brackets, conllu, corefud
-from fastcoref.io.formats.annotation import report_loss
+from fastcoref.io.formats.annotation import head_of, report_loss
 from fastcoref.io.formats.layers import cells, head_column, word_numbers
+from fastcoref.text.heads import fill_heads
 
 # Bridge and SplitAnte name entities by the ids that are being replaced.
 _COREFERENCE = re.compile("(Entity|Bridge|SplitAnte|Split)=")
@@ -130,7 +131,7 @@ def _write_new(document: Document, clustering: Clustering | None) -> str:
 
 class _Mention(NamedTuple):
     parts: Sequence[tuple[int, int]]  # first and last row
-    head: int  # a row, or NONE
+    head: int  # a row
     label: int
     type: str
 
@@ -144,8 +145,8 @@ def _entity_cells(document: Document, clustering: Clustering | None, numbering: 
     escaped = {kind: _RESERVED.sub(_escaped, kind) for kind in {"", *types.values()}}
     prefix, spans = _id_prefix(document), []
     for parts, head, label, _ in mentions:
-        position = "" if head == NONE else sum(min(head, last) - first + 1 for first, last in parts if first <= head)
-        fields = f"-{escaped[types.get(label, '')]}-{position}".rstrip("-")
+        position = sum(min(head, last) - first + 1 for first, last in parts if first <= head)
+        fields = f"-{escaped[types.get(label, '')]}-{position}"
         for number, (first, last) in enumerate(parts, 1):
             entity = f"{prefix}{label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
             spans.append((first, last, entity + fields, entity))
@@ -158,8 +159,10 @@ def _in_rows(document: Document, clustering: Clustering, numbering: corefud.RowN
     real = np.ones(len(mentions), dtype=bool)
     real[[mention.stand_in for mention in clustering.irregular if mention.stand_in != NONE]] = False
     within = real & (sentence_of[mentions.starts] == sentence_of[mentions.ends - 1])
-    rows = np.append(numbering.rows_of_words(len(sentence_of)), NONE)  # the extra slot maps NONE to NONE
-    firsts, lasts, heads = (rows[words].tolist() for words in (mentions.starts, mentions.ends - 1, mentions.heads))
+    rows = numbering.rows_of_words(len(sentence_of))
+    # Other tools take the first word for the head of a mention that names none.
+    head_words = fill_heads(document, mentions.starts, mentions.ends, mentions.heads)
+    firsts, lasts, heads = (rows[words].tolist() for words in (mentions.starts, mentions.ends - 1, head_words))
     columns = zip(firsts, lasts, heads, clustering.labels.tolist(), clustering.types or repeat(""), strict=False)
     found = [
         _Mention(((first, last),), head, label, kind)
@@ -168,7 +171,7 @@ def _in_rows(document: Document, clustering: Clustering, numbering: corefud.RowN
     for mention in clustering.irregular:
         if sentence_of[mention.parts[0][0][0]] == sentence_of[mention.parts[-1][1][0]]:
             parts = tuple((numbering.row(first), numbering.row(last)) for first, last in mention.parts)
-            head = NONE if mention.head is None else numbering.row(mention.head)
+            head = numbering.row(mention.head or head_of(document, mention))
             found.append(_Mention(parts, head, mention.label, mention.type))
     lost = int(real.sum()) + len(clustering.irregular) - len(found)
     report_loss(document, lost, "cross a sentence break, which CorefUD forbids, and are left out")

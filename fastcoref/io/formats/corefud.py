@@ -19,11 +19,23 @@ from fastcoref.io.places import error_at, quoted
 from fastcoref.text.heads import tree_ranks
 
 STANDARD_FIELDS = "eid-etype-head-other"
+_DEPS = 8
+_ID_FIELDS = ("eid", "grp", "id", "cluster", "clusterid")
+_TYPE_FIELDS = ("etype", "entity", "type")  # "entity" is GUM's older name
+_OTHER_FIELDS = (*_TYPE_FIELDS, "head", "other", "infstat", "salience", "centering", "minspan", "link", "identity")
 _PART = re.compile(r"(.+)\[([0-9]{1,6})/([0-9]{1,6})\]")
 
 
-def _id_field(names: Sequence[str]) -> int:
-    return next((index for index, name in enumerate(names) if name in ("eid", "GRP")), 0)
+def _id_field(names: Sequence[str], source: Source) -> int:
+    """The field with a name that corpora give the id, or else the only one, or the first, that could be it."""
+    known = [names.index(name) for name in _ID_FIELDS if name in names]
+    unknown = [index for index, name in enumerate(names) if name not in _OTHER_FIELDS]
+    if known or unknown[:1] == [0] or len(unknown) == 1:
+        return (known or unknown)[0]
+    problem = (
+        f"`# global.Entity = {source.entity_fields}` does not say which field is the entity's id; call that one eid"
+    )
+    raise error_at(source, next((at for at, line in enumerate(source.lines) if "global.Entity" in line), 0), problem)
 
 
 class RowNumbering:
@@ -55,12 +67,13 @@ class _Brackets:
 
     def __init__(self, cells: list[brackets.Cell], source: Source) -> None:
         self._cells, self._source = cells, source
-        names = (source.entity_fields or STANDARD_FIELDS).split("-")
-        firsts, lasts, labels = brackets.parse(cells, source, _id_field(names))
+        names = (source.entity_fields or STANDARD_FIELDS).lower().split("-")
+        id_field = _id_field(names, source)
+        firsts, lasts, labels = brackets.parse(cells, source, id_field)
         self.firsts, self.lasts = int_array(firsts), int_array(lasts)
         places = {name: index for index, name in enumerate(names)}
-        self.entities = fields(labels, _id_field(names))
-        types = fields(labels, places.get("etype", places.get("entity")))  # GUM's older name for it
+        self.entities = fields(labels, id_field)
+        types = fields(labels, next((places[name] for name in _TYPE_FIELDS if name in places), None))
         self.types = list(map(unquote, types)) if "%" in "".join(types) else types
         self.heads = fields(labels, places.get("head"))
         self.parts: dict[int, list[int]] = {}  # by a discontinuous mention's first bracket, all of them
@@ -157,6 +170,8 @@ def with_entities(
         mention, stand_in = _with_stand_in(
             IrregularMention(parts, head, int(entities[bracket]), found.types[bracket]), ranks
         )
+        if (node := mention.head or parts[0][0])[1]:
+            mention = replace(mention, dependencies=_dependencies(source.lines[empty_nodes[node]]))
         kept[bracket] = stand_in is not None
         if stand_in:
             starts[bracket], ends[bracket] = stand_in
@@ -172,6 +187,15 @@ def with_entities(
         heads[kept],
         list(compress(found.types, kept.tolist())),
         [replace(mention, stand_in=int(new_index[bracket])) for mention, bracket in irregular],
+    )
+
+
+def _dependencies(line: str) -> tuple[tuple[str, str], ...]:
+    """The parents and relations in the DEPS column."""
+    cells = line.strip().split("\t")
+    deps = (cells if len(cells) > _DEPS else line.split())[_DEPS]
+    return tuple(
+        (parent, relation) for parent, _, relation in (dep.partition(":") for dep in deps.split("|")) if relation
     )
 
 

@@ -10,7 +10,6 @@ from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError, LimitError
-from fastcoref.io.blocks import whole_text
 from fastcoref.io.formats import records
 from fastcoref.io.formats.base import Head
 from fastcoref.io.places import error_at, quoted, shown
@@ -19,10 +18,15 @@ _START = re.compile(
     r"""\s*(\[\s*)?\{\s*("[^"\n]*"\s*:|'\w+'\s*:|"[^"\n]*"?\s*$|\}\s*$)|\s*\[\s*("[^"\n]*"\s*(,\s*"|\]\s*$)|\]\s*$)"""
 )
 _RECORD = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*$')
+_KEY_FIRST = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_LIKE_JSON = re.compile(r"""[\s\ufeff]*(\{\s*("|\}|$)|\[\s*(\{|"|$)|")""")
+_DOCUMENT_KEY = re.compile(r'"(text|sentences|tokens)"\s*:', re.IGNORECASE)
 _NOT_ONE_A_LINE = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 _UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")  # other programs end a line here, or UTF-8 cannot hold it
 _DECODER = json.JSONDecoder(strict=False)  # a tab in a string means a tab
+_WINDOW = 1 << 16
+_LONGEST_TOKEN = 16  # but for a string: an error this near the end of the window may be of the window's making
 
 
 def is_record(line: str) -> bool:
@@ -30,8 +34,21 @@ def is_record(line: str) -> bool:
 
 
 def recognise(head: Head) -> bool:
-    """The first line may be damaged, if a record follows it."""
-    return bool(_START.match(head.text)) or (0 < len(head.lines) <= 2 and is_record(head.lines[-1]))
+    """The first line may be damaged, if a record follows it. Below a longer log, that must be a document."""
+    last = head.lines[-1] if head.lines else ""
+    is_near = len(head.lines) <= 2
+    return bool(_START.match(head.text) or (is_record(last) and (is_near or _DOCUMENT_KEY.search(last))))
+
+
+def is_sure(head: Head) -> bool:
+    first = next(filter(str.strip, head.lines), "")
+    return is_record(first) or bool(_KEY_FIRST.match(head.text) and _NOT_ONE_A_LINE.match(first))
+
+
+def preamble(head: Head) -> int:
+    """A log or a title above the first record. What starts as JSON does is a damaged record, and is reported as one."""
+    first = next((index for index, line in enumerate(head.lines) if _LIKE_JSON.match(line)), 0)
+    return first if any(map(str.strip, head.lines[:first])) and is_record(head.lines[-1]) else 0
 
 
 def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
@@ -42,37 +59,81 @@ def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
         if not line.strip():
             continue
         if at_top and _NOT_ONE_A_LINE.match(line):
-            yield from _split_values(
-                whole_text(chain([line], lines), path, limits.MAX_ANNOTATED_CHARACTERS), path, number
-            )
+            yield from _Values(chain([line], lines), path, number)
             return
         at_top = False
         yield Source("jsonl", path, number, [line])
 
 
-def _split_values(text: str, path: str, first_line: int) -> Iterator[Source]:
-    whole = Source("jsonl", path, first_line, [text])
-    line, start, end = first_line, 0, 0
-    while (gap := _BETWEEN_RECORDS.match(text, end)) and gap.end() < len(text):
-        line += text.count("\n", start, gap.end())
-        start, end = gap.end(), _decode(whole, gap.end())[1]
-        yield Source("jsonl", path, line, [text[start:end]])
-    if text.lstrip().startswith("[") and "]" not in text[end:]:
-        raise InputError.at(shown(path), line, "the JSON array is never closed; is the file cut short?")
+class _Values:
+    """The values of a text whose lines do not divide them. Only a window of it is held."""
+
+    def __init__(self, pieces: Iterator[str], path: str, first_line: int) -> None:
+        self._pieces, self._path = pieces, path
+        self._text, self._at = "", 0
+        self._line, self._column = first_line, 0  # of ``_at``
+
+    def __iter__(self) -> Iterator[Source]:
+        self._read_more()
+        is_array, is_closed, line = self._text.lstrip().startswith("["), False, self._line
+        while True:
+            gap = _BETWEEN_RECORDS.match(self._text, self._at)
+            assert gap
+            is_closed |= "]" in self._take(gap.end())
+            if self._at < len(self._text):
+                end = self._end_of_value()
+                line, is_closed = self._line, False
+                yield Source("jsonl", self._path, line, [self._take(end)])
+            elif not self._read_more():
+                break
+        if is_array and not is_closed:
+            raise InputError.at(shown(self._path), line, "the JSON array is never closed; is the file cut short?")
+
+    def _take(self, end: int) -> str:
+        taken, self._at = self._text[self._at : end], end
+        breaks = taken.count("\n")
+        self._line += breaks
+        self._column = len(taken) - taken.rfind("\n") - 1 if breaks else self._column + len(taken)
+        return taken
+
+    def _read_more(self) -> bool:
+        """At least as much as is held, so that a long value is decoded only a few times."""
+        pieces, room = [self._text[self._at :]], max(len(self._text) - self._at, _WINDOW)
+        for piece in self._pieces:
+            pieces.append(piece)
+            if (room := room - len(piece)) < 0:
+                break
+        self._text, self._at = "".join(pieces), 0
+        return len(pieces) > 1
+
+    def _end_of_value(self) -> int:
+        while True:
+            try:
+                return _DECODER.raw_decode(self._text, self._at)[1]
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
+            except (RecursionError, ValueError):
+                is_cut = False
+            if is_cut and len(self._text) - self._at > limits.MAX_LINE_CHARACTERS:
+                problem = f"the record has more than {limits.MAX_LINE_CHARACTERS:,} characters; split it"
+                raise LimitError.at(shown(self._path), self._line, problem)
+            if not (is_cut and self._read_more()):  # it fails again, in our words
+                return _decode(Source("jsonl", self._path, self._line, [self._text[self._at :]]), 0, self._column)[1]
 
 
-def _decode(source: Source, start: int) -> tuple[Any, int]:
+def _decode(source: Source, start: int, first_column: int = 0) -> tuple[Any, int]:
     """The value that starts here, and where it ends."""
     try:
         return _DECODER.raw_decode(source.lines[0], start)
     except json.JSONDecodeError as error:
         text = source.lines[0].rstrip()
         before, after = text[: error.pos], text[error.pos : error.pos + 20]
-        column = len(before) - before.rfind("\n")
+        column = len(before) - before.rfind("\n") + (0 if "\n" in before else first_column)
         problem = (
             f"{error.msg.removesuffix(' at').lower()} at column {column} ({quoted(after) if after else 'the end'})"
         )
-        raise error_at(source, before.count("\n"), f"not valid JSON: {problem}") from error
+        remedy = "" if _LIKE_JSON.match(text) else "; remove the line, or read the file as prose with --from text"
+        raise error_at(source, before.count("\n"), f"not valid JSON: {problem}{remedy}") from error
     except RecursionError as error:
         raise _too_deep(source) from error
     except ValueError as error:
@@ -91,7 +152,8 @@ def parse(source: Source, text_field: str) -> Document:
     if line[end:].strip() not in ("", ","):
         raise error_at(source, 0, f"more follows the record at column {end + 1}; give each record a line of its own")
     if not isinstance(record, dict):
-        raise error_at(source, 0, f'expected a JSON object such as {{"id": 1, "{text_field}": "..."}}')
+        problem = f'expected a JSON object such as {{"id": 1, "{text_field}": "..."}}'
+        raise error_at(source, 0, problem + (", not just a text in each row" if isinstance(record, str) else ""))
     level: list[Any] = [record]
     for _ in range(limits.MAX_RECORD_DEPTH):
         members = chain.from_iterable(value.values() if isinstance(value, dict) else value for value in level)

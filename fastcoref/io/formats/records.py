@@ -1,6 +1,6 @@
-"""What a record of JSON Lines or Parquet means: raw text, or sentences of tokens as e2e-coref has them."""
+"""What a record of JSON Lines, Parquet or CSV means: raw text, or tokens as e2e-coref and F-coref have them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
@@ -12,24 +12,37 @@ from fastcoref.core.clustering import Clustering, int_array
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import LimitError
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
-from fastcoref.io.formats.characters import CharacterSpan
+from fastcoref.io.formats.characters import CharacterSpan, guess_sentences
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 _MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
 _NO_SPEAKER = frozenset(["-", "_", "[SPL]"])
 
 
+def folded(key: str) -> str:
+    return key.strip().casefold()
+
+
+def key_like(key: str, keys: Collection[str]) -> str:
+    """The key as it is spelt here: "Text" serves for "text", if it alone could."""
+    alike = [] if key in keys else [other for other in keys if folded(other) == folded(key)]
+    return alike[0] if len(alike) == 1 else key
+
+
 def parse(source: Source, text_field: str) -> Document:
     record = source.fields
-    sentences = record.get("sentences")
-    tokenised = isinstance(sentences, list) and all(isinstance(sentence, list) for sentence in sentences)
-    if tokenised and (text_field not in record or (text_field == "text" and "doc_key" in record)):
+    if _has_sentences(record) and (text_field not in record or (text_field == "text" and "doc_key" in record)):
+        return _parse_tokens(source)
+    text_field = key_like(text_field, record)
+    if text_field not in record and isinstance(record.get("tokens"), list):
         return _parse_tokens(source)
     text = record.get(text_field)
     if text_field not in record:
         keys = ", ".join(map(quoted, list(record)[:8])) or "none"
-        problem = f'the record has neither "{text_field}" nor lists of tokens in "sentences"; its keys are {keys}'
+        problem = f'the record has no "{text_field}", and no tokens in "sentences" or "tokens"; its keys are {keys}'
         raise error_at(source, 0, f"{problem}. Name the one that holds text with --text-field")
+    if isinstance(text, bytes):
+        raise error_at(source, 0, f'"{text_field}" holds bytes that are not text; name their encoding with --encoding')
     if not isinstance(text, str):
         raise error_at(source, 0, f'"{text_field}" must be a string, not {quoted(text)}')
     _check_length(len(text), source)
@@ -37,10 +50,22 @@ def parse(source: Source, text_field: str) -> Document:
     return Document(name, text=text, source=replace(source, text_field=text_field))
 
 
+def _has_sentences(record: dict[str, Any]) -> bool:
+    sentences = record.get("sentences")
+    return isinstance(sentences, list) and all(isinstance(sentence, list) for sentence in sentences)
+
+
+def _token_rows(record: dict[str, Any]) -> list[list[Any]]:
+    """F-coref keeps a document's tokens in one flat list, and other tools a list for each sentence under that name."""
+    if _has_sentences(record):
+        return record["sentences"]
+    return record["tokens"] if _has_sentences({"sentences": record["tokens"]}) else [record["tokens"]]
+
+
 def _named(source: Source, *keys: str) -> tuple[str, Source]:
     for key in keys:
-        if source.fields.get(key) not in (None, ""):
-            return str(source.fields[key]), source
+        if (name := source.fields.get(key_like(key, source.fields))) not in (None, ""):
+            return str(name), source
     return f"{fallback_name(source.path)}:{source.line}", replace(source, named=False)
 
 
@@ -52,46 +77,54 @@ def _check_length(characters: int, source: Source) -> None:
 
 def _parse_tokens(source: Source) -> Document:
     record = source.fields
-    tokens = [token for sentence in record["sentences"] for token in sentence]
-    if not all(isinstance(token, str) and token for token in tokens):
-        raise error_at(source, 0, 'each token in "sentences" must be a string that is not empty')
+    rows = _token_rows(record)
+    key = "sentences" if rows is record.get("sentences") else "tokens"
+    is_flat = rows is not record[key]
+    tokens = [token for row in rows for token in row]
+    if not all(isinstance(token, str) for token in tokens):
+        raise error_at(source, 0, f'each token in "{key}" must be a string')
     _check_length(sum(map(len, tokens)), source)
-    lengths = [len(sentence) for sentence in record["sentences"]]
+    tokens = [token or "_" for token in tokens]  # as the column formats have an empty word
+    lengths = list(map(len, rows))
     sentence_of = np.repeat(np.arange(len(lengths)), lengths).tolist()
-    speakers = _speakers(source, lengths)
+    speakers = _speakers(source, lengths, key)
     pieces = _word_pieces(source, tokens)
     words = tokens
     if "subtoken_map" in record:
         words = ["".join(_without_mark(tokens[piece]) for piece in word) for word in pieces]
         sentence_of = _numbers(source, "sentence_map", len(tokens)) if "sentence_map" in record else sentence_of
-    sentences = [sentence_of[word[0]] for word in pieces]
-    starts = [index for index, sentence in enumerate(sentences) if not index or sentence != sentences[index - 1]]
-    name, source = _named(source, "doc_key", "id")
-    names = [speakers[pieces[start][0]] for start in starts] if any(speakers) else None
-    document = Document(name, words, int_array([*starts, len(words)]), speakers=names, source=source)
-    if record.get("clusters") is None:
-        return document
 
-    spans, entities = _read_clusters(source, len(tokens), inclusive=True)
+    spans, entities = ([], []) if record.get("clusters") is None else _read_clusters(source, len(tokens), True)
     first_pieces, last_pieces = ([word[end] for word in pieces] for end in (0, -1))
     first_words = np.searchsorted(last_pieces, [start for start, _ in spans])
     end_words = np.searchsorted(first_pieces, [end for _, end in spans])
     if (first_words >= end_words).any():
         raise error_at(source, 0, 'a span in "clusters" holds no word, only markers such as [CLS]')
-    return with_gold(document, first_words, end_words, entities)
+
+    units = [(speakers if is_flat and speakers else sentence_of)[piece] for piece in first_pieces]
+    starts = [index for index, unit in enumerate(units) if not index or unit != units[index - 1]]
+    sentence_starts = (
+        guess_sentences(words, first_words, end_words, starts) if is_flat else int_array([*starts, len(words)])
+    )
+    names = [speakers[first_pieces[start]] for start in sentence_starts[:-1].tolist()] if any(speakers) else None
+    name, source = _named(source, "doc_key", "id")
+    document = Document(name, words, sentence_starts, speakers=names, source=source)
+    return document if record.get("clusters") is None else with_gold(document, first_words, end_words, entities)
 
 
-def _speakers(source: Source, lengths: Sequence[int]) -> list[str]:
+def _speakers(source: Source, lengths: list[int], key: str) -> list[str]:
     """One for each token. The record may give one for each token or for each sentence."""
     given = source.fields.get("speakers")
     if not given:
         return []
+    if isinstance(given, list) and lengths == [len(given)] and not isinstance(given[0], list):
+        given = [given]  # beside a flat list of tokens
     if isinstance(given, list) and len(given) == len(lengths):
         rows = [row if isinstance(row, list) else [row] * length for row, length in zip(given, lengths, strict=True)]
         if list(map(len, rows)) == lengths:
             names = ("" if name is None else str(name).strip() for row in rows for name in row)
             return ["" if name in _NO_SPEAKER else name for name in names]
-    raise error_at(source, 0, '"speakers" must have the shape of "sentences", or one name for each sentence')
+    raise error_at(source, 0, f'"speakers" must have the shape of "{key}", or one name for each sentence')
 
 
 def _numbers(source: Source, key: str, count: int) -> list[int]:
@@ -177,7 +210,7 @@ def to_record(document: Document, clustering: Clustering | None) -> dict[str, An
     if document.came_as_text and document.offsets is not None:
         starts, ends = document.offsets.T.tolist()
     elif source is not None and "subtoken_map" in record:
-        pieces = _word_pieces(source, [token for sentence in record["sentences"] for token in sentence])
+        pieces = _word_pieces(source, [token for row in _token_rows(record) for token in row])
         starts, ends = ([word[end] for word in pieces] for end in (0, -1))
     else:
         starts = ends = range(len(document.words))

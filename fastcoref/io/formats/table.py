@@ -1,17 +1,51 @@
 """The table of formats. docs/contributing.md says how to add one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from fastcoref.core.document import Source
 from fastcoref.core.errors import UsageError
-from fastcoref.io.formats import ace, columns, conll2012, conllu, conllu_writer, jsonl, layouts, parquet, semeval, text
+from fastcoref.io.formats import (
+    ace,
+    columns,
+    conll2012,
+    conllu,
+    conllu_writer,
+    jsonl,
+    layouts,
+    parquet,
+    semeval,
+    spreadsheet,
+    spreadsheet_writer,
+    text,
+)
 from fastcoref.io.formats.base import ByteReader, Format, LineReader
+
+
+def _columns(name: str, split: Callable[..., Iterator[Source]]) -> LineReader:
+    return LineReader(partial(layouts.recognise, name), split, guesses=True, is_sure=layouts.is_sure)
+
+
+def _table(name: str, suffix: str, separators: str) -> Format:
+    """The two are read alike, since either suffix is used with any separator."""
+    return Format(
+        name,
+        (suffix,),
+        LineReader(spreadsheet.recognise, spreadsheet.split, takes=("text_field",)),
+        spreadsheet.parse,
+        spreadsheet_writer.render,
+        holds_raw_text=True,
+        chosen_by_suffix=True,
+        separators=separators,
+        record_id=spreadsheet.record_id,
+    )
+
 
 _ROWS = (
     Format(
         "conllu",
         (".conllu",),
-        LineReader(partial(layouts.recognise, "conllu"), conllu.split, guesses=True),
+        _columns("conllu", conllu.split),
         conllu.parse,
         conllu_writer.render,
         chosen_by_suffix=True,
@@ -21,7 +55,7 @@ _ROWS = (
     Format(
         "conll2012",
         (".conll",),
-        LineReader(partial(layouts.recognise, "conll2012"), partial(columns.split, "conll2012"), guesses=True),
+        _columns("conll2012", partial(columns.split, "conll2012")),
         conll2012.parse,
         conll2012.render,
         word_lines=columns.word_lines,
@@ -29,23 +63,25 @@ _ROWS = (
     Format(
         "semeval",
         (".semeval",),
-        LineReader(partial(layouts.recognise, "semeval"), partial(columns.split, "semeval"), guesses=True),
+        _columns("semeval", partial(columns.split, "semeval")),
         semeval.parse,
         semeval.render,
         word_lines=columns.word_lines,
     ),
     Format(
         "jsonl",
-        (".jsonl",),
-        LineReader(jsonl.recognise, jsonl.split),
+        (".jsonl", ".ndjson", ".json"),
+        LineReader(jsonl.recognise, jsonl.split, is_sure=jsonl.is_sure, preamble=jsonl.preamble),
         jsonl.parse,
         jsonl.render,
         holds_raw_text=True,
         record_id=jsonl.record_id,
     ),
+    _table("csv", ".csv", ",;|"),
+    _table("tsv", ".tsv", "\t"),
     Format(
         "text",
-        (".txt",),
+        (".txt", ".md"),
         LineReader(None, text.split),
         text.parse,
         text.render,
@@ -54,9 +90,16 @@ _ROWS = (
         whole_file=True,
         named_after_file=True,
     ),
-    Format("ace", (".apf.xml", ".sgm"), LineReader(ace.recognise, ace.split), ace.parse, whole_file=True),
+    Format(
+        "ace", (".apf.xml",), LineReader(ace.recognise, ace.split, takes=("read_beside",)), ace.parse, whole_file=True
+    ),
     # Its rows come out as records of JSON Lines, and so are written back as that.
-    Format("parquet", (".parquet",), ByteReader(parquet.recognise, parquet.split, parquet.count_rows), jsonl.parse),
+    Format(
+        "parquet",
+        (".parquet",),
+        ByteReader(parquet.recognise, parquet.split, takes=("text_field", "encoding")),
+        jsonl.parse,
+    ),
 )
 
 FORMATS = {row.name: row for row in _ROWS}
