@@ -1,11 +1,12 @@
 PYTHON ?= python3
+LOWEST_PYTHON ?= python3.10
 VENV ?= .venv
 WORDNET ?= /usr/share/wordnet
 BIN := $(VENV)/bin
 in_ext = $(foreach end,$(1),$(wildcard fastcoref/_ext/*.$(end) fastcoref/_ext/*/*.$(end)))
 BUILT_FROM := pyproject.toml setup.py $(call in_ext,pyx pxd pxi h)
 
-.PHONY: demo test lint check-wheel sanitize fuzz bench model clean
+.PHONY: demo test lint check-wheel lowest sanitize fuzz bench model clean
 
 demo: $(VENV)/core  ## Resolve a short story
 	$(BIN)/fastcoref resolve examples/story.txt
@@ -21,6 +22,9 @@ lint: $(VENV)/dev
 
 check-wheel: $(VENV)/dev  ## Build a wheel from the sdist, and use it read-only in a new environment
 	bash .ci/check-wheel $(abspath $(BIN)/python)
+
+lowest:  ## The tests, with the lowest versions that pyproject.toml allows
+	bash .ci/lowest $(LOWEST_PYTHON)
 
 sanitize: $(VENV)/dev  ## The tests, on a copy built with bounds checks and AddressSanitizer (GCC on Linux)
 	bash .ci/sanitize $(abspath $(BIN)/python)
