@@ -12,7 +12,7 @@ from typing import Any
 
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
+from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError, within_memory
 from fastcoref.core.files import PathLike
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
@@ -67,6 +67,7 @@ class Resolver:
     def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
         return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
 
+    @within_memory("split the document")
     def resolve(self, text_or_document: str | Document) -> Result:
         """The clusters of one text, or of one document from ``fastcoref.read``."""
         document, mentions = _as_document(text_or_document), None

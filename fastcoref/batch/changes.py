@@ -1,7 +1,6 @@
 """Which file of the input is which file of the earlier runs. Each keeps its number for as long as the folder lives."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fastcoref.batch.survey import InputFile
 from fastcoref.io.inputs import is_url
-from fastcoref.io.places import STDIN, distinct_ids, shown, without_secrets
+from fastcoref.io.places import STDIN, distinct_ids, shown, split_path, without_secrets
 
 
 class Known(NamedTuple):
@@ -21,7 +20,7 @@ class Known(NamedTuple):
 
     @property
     def name(self) -> str:
-        return re.split(r"[/\\]", self.path or "")[-1]
+        return split_path(self.path or "")[1]
 
     @property
     def version(self) -> str:

@@ -68,7 +68,8 @@ class Job:
                 result = self.resolver.resolve(io.parse(source, self.style.text_field))
                 rendering = self._render(result, source)
         except FastcorefError as error:
-            return Failed("input" if isinstance(error, InputError) else "error", str(error))
+            is_input = isinstance(error, InputError) and not isinstance(error, MemoryError)
+            return Failed("input" if is_input else "error", str(error))
         except Exception as error:  # even a fault of ours must not end the night's run
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
@@ -90,7 +91,7 @@ def keys_of(source: Source) -> tuple[bytes, bytes]:
     text = "".join(source.lines)
     if not io.FORMATS[source.format].whole_file:
         text = text.rstrip()  # the last document gains a line break when another is added
-    content = json.dumps([source.format, source.fields, source.entity_fields]) + text
+    content = json.dumps([source.format, source.fields, source.entity_fields], default=repr) + text
     alone = hashlib.sha256(content.encode(errors="surrogatepass"))
     placed = alone.copy()
     placed.update(fallback_name(source.path, source.line).encode())

@@ -29,7 +29,7 @@ def set_aside_stale(
         for number in shard.files() & altered:
             touching.setdefault(number, []).append(shard)
     stale: dict[Path, ShardRecord] = {}
-    for number, suspects in touching.items():
+    for number, suspects in sorted(touching.items()):
         if not (suspects := [shard for shard in suspects if shard.shard not in stale]):
             continue
         file = changes.files.get(number)

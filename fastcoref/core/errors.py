@@ -1,7 +1,13 @@
 """Every error that a user can cause. Each message names the place and, where there is one, the remedy."""
 
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
 from types import ModuleType
+from typing import ParamSpec, TypeVar
+
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
 
 
 class FastcorefError(Exception):
@@ -19,6 +25,10 @@ class InputError(FastcorefError, ValueError):
 
 class LimitError(InputError):
     """Input past one of the limits in ``fastcoref.core.limits``."""
+
+
+class OutOfMemoryError(LimitError, MemoryError):
+    """Input that is within the limits, but too large for this machine."""
 
 
 class UsageError(FastcorefError, ValueError):
@@ -43,6 +53,23 @@ class MissingDependencyError(FastcorefError, ImportError):
 
 class FastcorefWarning(UserWarning):
     """Something that the user should know, though the work goes on."""
+
+
+def within_memory(remedy: str) -> Callable[[Callable[_Arguments, _Answer]], Callable[_Arguments, _Answer]]:
+    """For a public function whose memory grows with its input: running out of it is then one of our errors."""
+
+    def decorate(function: Callable[_Arguments, _Answer]) -> Callable[_Arguments, _Answer]:
+        @wraps(function)
+        def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Answer:
+            try:
+                return function(*arguments, **keywords)
+            except MemoryError:
+                pass  # its traceback holds what was allocated, so it is dropped first
+            raise OutOfMemoryError(f"out of memory; {remedy}, or free some memory")
+
+        return guarded
+
+    return decorate
 
 
 def require(module: str, purpose: str, package: str | None = None) -> ModuleType:

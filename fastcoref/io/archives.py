@@ -18,6 +18,7 @@ Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 _Entry = tuple[str, Any, str | None]  # a member's name, where it lies, and any reason to leave it out
 
 _TAR = (".tar", ".tgz", ".tbz2", ".txz")
+_MOST_REWINDS = 3  # a batch run that goes through a tar in order needs two
 
 
 def is_archive(path: str) -> bool:
@@ -155,6 +156,8 @@ class _Zip(_Archive):
 
 
 class _Tar(_Archive):
+    _rewinds = 0
+
     def entries(self) -> Iterator[_Entry]:
         import tarfile
 
@@ -174,7 +177,10 @@ class _Tar(_Archive):
     def _reader(self, place: Any) -> Callable[[int], bytes]:
         start, size = place
         if not self._is_open() or start < self._position:
+            self._rewinds += self._is_open()
             self._stream, self._position = self._reopen(), 0
+            if self._rewinds > _MOST_REWINDS:  # read out of order, it would be decompressed anew for each member
+                self._stream = self._shared.held.enter_context(seekable(self._stream))
         if self._stream.seekable():
             self._position = self._stream.seek(start)
         while self._position < start:

@@ -76,7 +76,7 @@ class Decoder:
     def _decode(self, data: bytes, final: bool) -> str:
         if self._lead is not None:
             self._lead += _lead_of_damage(data.decode("utf-8", _MARK_DAMAGE))
-            if self._lead < 0:
+            if self._lead <= 0:
                 self._lead, self.is_mixed = None, True
                 self._use("UTF-8")
         pending = self._decoder.getstate()[0]
@@ -84,8 +84,8 @@ class Decoder:
         if self._is_settled or text.isascii():  # ASCII leaves the choice open
             return text
         self._is_settled = True
-        # One stray byte must not turn the rest of a UTF-8 file into another encoding.
-        if (lead := _lead_of_damage(text)) >= 0 and self._guess(pending + data, ["cp1252"]):
+        # The library rules UTF-8 out for a single stray byte, so it is asked only where those are the majority.
+        if (lead := _lead_of_damage(text)) > 0 and self._guess(pending + data, ["cp1252"]):
             self._lead = lead
             return self._decoder.decode(pending + data, final)
         return text

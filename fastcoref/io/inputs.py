@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -14,7 +13,7 @@ from fastcoref.io import remote
 from fastcoref.io.archives import Archives, Member, is_archive
 from fastcoref.io.compression import decompressed
 from fastcoref.io.folders import files_below
-from fastcoref.io.places import STDIN, quoted, shown
+from fastcoref.io.places import STDIN, quoted, shown, split_path
 from fastcoref.io.remote import is_url
 from fastcoref.io.streams import Counted
 
@@ -68,8 +67,8 @@ def beside(path: str, name: str) -> str:
     """Another file of the same folder."""
     if isinstance(path, Member):
         return path.beside(name)
-    first, chained, rest = path.partition("::") if is_url(path) else (path, "", "")
-    return re.sub(r"[^/\\]*$", lambda _: name, first, count=1) + chained + rest
+    folder, _, rest = split_path(path)
+    return folder + name + rest
 
 
 def open_stored(path: str) -> AbstractContextManager[BinaryIO]:

@@ -15,6 +15,8 @@ COMPRESSED = (".gz", ".zst", ".bz2", ".xz")
 # Where a URL keeps its secrets: before its host, and in its query.
 _USER = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@|(?<=://)[^/:\s]*:[^/\s]*@")
 _QUERY = re.compile(r"(https?://[^?\s]*|://[^?\s]*(?=\?\S*=))\?\S*?(?=::|\s|$)")
+# Of a chained URL such as simplecache::zip://a.txt::s3://b/c.zip, the link that names the file. [::1] is no chain.
+_OWN_LINK = re.compile(r"((?:[\w+.-]+::)*[\w+.-]+://(?:[^:]|:(?!:)|::(?=[0-9a-f:]*\]))*)(.*)", re.DOTALL)
 _NAMES_SHOWN = 10
 
 
@@ -49,9 +51,16 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def split_path(path: str) -> tuple[str, str, str]:
+    """What stands before a file's name, the name, and any URL of the archive that the file is in."""
+    own, rest = found.groups() if (found := _OWN_LINK.match(path)) else (path, "")
+    name = re.split(r"[/\\]", own)[-1]
+    return own.removesuffix(name), name, rest
+
+
 def file_name(path: str) -> str:
     """Without its folder, and without the suffix of its compression."""
-    name = re.split(r"[/\\]", without_secrets(path))[-1]
+    name = split_path(without_secrets(path))[1]
     return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
 
 

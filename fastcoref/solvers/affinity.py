@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
-from fastcoref.core.errors import InputError, UsageError
+from fastcoref.core.errors import InputError, UsageError, within_memory
 from fastcoref.solvers import affinity_kernels as kernels
 from fastcoref.solvers.dense import check_constraints, check_scores, real_array, square_matrix
 
@@ -36,6 +36,7 @@ class AffinityResult:
     converged: bool
 
 
+@within_memory("split the problem into components or windows")
 def affinity_propagation(
     similarity: ArrayLike,
     preference: ArrayLike,

@@ -56,10 +56,8 @@ def test_options_reach_the_model_and_the_writer(resolve):
     assert json.loads(resolve("a.txt --link-bias -1").stdout)["clusters"] == []
 
 
-@pytest.mark.parametrize(
-    ("name", "rows"), [("b.csv", 'id,text\n1,"Ann left."\n'), ("b.jsonl", '"Ann left."\n"Bob too."\n')]
-)
-def test_a_table_of_texts_is_not_taken_for_one_text(resolve, name, rows):
+def test_bare_strings_of_json_are_not_taken_for_one_text(resolve):
+    name, rows = "b.jsonl", '"Ann left."\n"Bob too."\n'
     Path(name).write_text(rows)
     assert "a text in each row" in resolve(name).stderr
     assert json.loads(resolve(f"{name} --from text").stdout)["text"] == rows

@@ -1,6 +1,9 @@
 """One small story in every format. The tests and the fuzzer's seeds both come from here."""
 
 import json
+import tarfile
+import zipfile
+from io import BytesIO
 
 from fastcoref import io
 
@@ -202,6 +205,22 @@ ANNOTATED_FORMATS = ("conllu", "conll2012", "semeval", "jsonl")
 def saved(folder, content, name="sample"):
     path = folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def packed(path, files):
+    """An archive of the kind that its name says."""
+    contents = {name: content if isinstance(content, bytes) else content.encode() for name, content in files.items()}
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in contents.items():
+                archive.writestr(name, content)
+        return path
+    with tarfile.open(path, "w:" + {".tar": "", ".tgz": "gz"}.get(path.suffix, path.suffix[1:])) as archive:
+        for name, content in contents.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, BytesIO(content))
     return path
 
 

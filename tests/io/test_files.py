@@ -1,9 +1,11 @@
 """Files as people save and keep them, and the limits on their size."""
 
+import bz2
 import datetime
 import gzip
 import io as streams
 import json
+import lzma
 import os
 import random
 import re
@@ -19,8 +21,9 @@ import zstandard
 
 from fastcoref import io
 from fastcoref.core import limits
-from fastcoref.core.errors import InputError
+from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.io import decoding
+from fastcoref.io.lines import Lines
 from tests.fuzz import attempt, mutate
 from tests.fuzz.targets import TARGETS
 from tests.io import samples
@@ -42,6 +45,8 @@ SAVED_AS = {
     "double spaced": lambda text: "\n\n" + text.replace("\n", "\n\n"),
     "no empty lines": lambda text: text.replace("\n\n", "\n"),
     "gzip": lambda text: gzip.compress(text[:99].encode()) + gzip.compress(text[99:].encode()),
+    "bzip2": lambda text: bz2.compress(text[:99].encode()) + bz2.compress(text[99:].encode()),
+    "xz": lambda text: lzma.compress(text[:99].encode()) + lzma.compress(text[99:].encode()),
     "zstd": lambda text: zstandard.compress(text[:99].encode()) + zstandard.compress(text[99:].encode()),
 }
 
@@ -53,6 +58,7 @@ def gist(path):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
 @pytest.mark.parametrize("change", SAVED_AS)
 @pytest.mark.parametrize("name", samples.ANNOTATED)
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, change):
@@ -88,7 +94,7 @@ def test_json_in_other_layouts(tmp_path, layout):
 def test_lines_do_not_depend_on_where_chunks_end(monkeypatch, encoding, chunk):
     monkeypatch.setattr(decoding, "_CHUNK", chunk)
     lines = ["plain start\r\n", "café “x”\r", "\r\n", "\n", "end"]
-    assert list(decoding.decode_lines(streams.BytesIO("".join(lines).encode(encoding)), "sample")) == lines
+    assert list(Lines(streams.BytesIO("".join(lines).encode(encoding)), "sample", encoding)) == lines
 
 
 def test_mixed_encodings_are_refused_at_their_line(tmp_path):
@@ -96,7 +102,7 @@ def test_mixed_encodings_are_refused_at_their_line(tmp_path):
         list(io.read(saved(tmp_path, "Zoë\nsaid\n".encode() + "café\n".encode("cp1252"))))
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress, bz2.compress, lzma.compress])
 def test_a_compressed_file_that_is_cut_short(tmp_path, compress):
     with pytest.raises(InputError, match="damaged or cut short"):
         list(io.read(saved(tmp_path, compress(samples.RECORD.encode())[:-3])))
@@ -107,7 +113,8 @@ def test_folders_globs_and_standard_input(tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         saved(tmp_path, "Words.", name)
     monkeypatch.setattr(sys, "stdin", streams.TextIOWrapper(streams.BytesIO(gzip.compress(b"Piped."))))
-    names = [document.name for document in io.read([tmp_path, "-", str(tmp_path / "**" / "[ac].txt")])]
+    with pytest.warns(FastcorefWarning, match="left out .hidden, README.md;"):
+        names = [document.name for document in io.read([tmp_path, "-", str(tmp_path / "**" / "[ac].txt")])]
     assert names == ["a", "b", "c", "stdin", "a", "c"]
 
 
@@ -140,6 +147,26 @@ def test_parquet_rows_are_records(tmp_path):
     assert json.loads(io.render(documents[4], None, "jsonl")) == rows[4] | {"day": "2020-01-02", "x": None}
     with pytest.raises(InputError, match="not readable Parquet"):
         list(io.read(saved(tmp_path, path.read_bytes()[:-20])))
+
+
+def test_parquet_with_text_as_bytes_and_times_in_nanoseconds(tmp_path):
+    moment = pyarrow.array([1_600_000_000_123_456_789] * 2, pyarrow.timestamp("ns"))
+    columns = {"Text": ["Zoë left.".encode(), "Zoë".encode("cp1252")], "at": moment, "blob": [b"\xff", b""]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), path := tmp_path / "rows")
+    documents = io.read(path)
+    assert next(documents).source.fields == {"Text": "Zoë left.", "at": "2020-09-13T12:26:40.123456789", "blob": "/w=="}
+    with pytest.raises(InputError, match=r"rows:2: .*--encoding"):
+        next(documents)
+    assert list(io.read(path, encoding="cp1252"))[1].text == "Zoë"
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_json_array_may_be_longer_than_any_line(tmp_path, monkeypatch, indent):
+    monkeypatch.setattr(limits, "MAX_LINE_CHARACTERS", 1_500_000)
+    records = [{"id": n, "text": f'"Zoë" [{n}], {{' + "\\é " * (n % 500), "n": -1.5e-7 * n} for n in range(2500)]
+    path = saved(tmp_path, json.dumps(records, indent=indent))
+    assert path.stat().st_size > 3 * limits.MAX_LINE_CHARACTERS
+    assert [document.source.fields for document in io.read(path)] == records
 
 
 def repeated(start, piece, times):

@@ -256,7 +256,7 @@ def test_the_wrong_format_is_told_the_right_one(tmp_path, format):
 
 def test_an_unknown_format_and_a_missing_file_are_refused_at_once(tmp_path):
     with pytest.raises(UsageError, match="conllu"):
-        io.read(tmp_path, "csv")
+        io.read(tmp_path, "xlsx")
     with pytest.raises(InputError, match="no such file"):
         io.read(tmp_path / "missing")
 

@@ -1,6 +1,8 @@
 """``fastcoref.partition`` as users call it."""
 
+import os
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +14,7 @@ from fastcoref import partition
 from fastcoref.core.errors import InputError, LimitError, UsageError
 from fastcoref.solvers.dense import MAX_DENSE_MENTIONS
 from tests.paths import ROOT
-from tests.solvers.support import KINDS, optimum, random_weights, value
+from tests.solvers.support import KINDS, optimum, random_weights, run_python, value
 
 
 def check(result, weights, best):
@@ -79,6 +81,40 @@ def test_the_scale_of_the_weights_does_not_matter(solver):
     assert expected.constraints_added
     for scale in 1e-12, 1e12:
         np.testing.assert_array_equal(partition(weights * scale, solver).labels, expected.labels)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("solver", ["gurobi", "highs"])
+@pytest.mark.parametrize("scale", [5e-324, 2.0**-1060])
+def test_the_smallest_weights_that_there_are(solver, scale):
+    reached_a_solver = False
+    for seed in range(6):
+        weights = (random_weights(seed, 16) * 3).round()
+        expected, result = partition(weights, solver), partition(weights * scale, solver)
+        assert result.optimal and result.objective == expected.objective * scale
+        assert value(weights, result.labels) == expected.objective
+        reached_a_solver |= result.constraints_added > 0
+    assert reached_a_solver
+
+
+SHORT_OF_MEMORY = """
+import resource, numpy, fastcoref
+matrix, text, resolver = numpy.broadcast_to(0.5, (9000, 9000)), "Ann saw her. " * 1_500_000, fastcoref.load()
+calls = (fastcoref.partition, matrix), (fastcoref.affinity_propagation, matrix, 0), (resolver.resolve, text)
+resolver.resolve("Ann saw her.")
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 50_000_000,) * 2)
+for function, *arguments in calls:
+    try:
+        function(*arguments)
+    except fastcoref.FastcorefError as error:
+        print(isinstance(error, MemoryError), error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""), reason="needs RLIMIT_AS")
+def test_running_out_of_memory_is_one_of_our_errors():
+    assert run_python(SHORT_OF_MEMORY).count("True out of memory; split") == 3
 
 
 @pytest.mark.parametrize("solver", ["gurobi", "highs"])

@@ -14,7 +14,7 @@ from fastcoref.io.blocks import whole_text
 from fastcoref.io.formats import characters
 from fastcoref.io.formats.annotation import check_nesting, entity_numbers
 from fastcoref.io.formats.base import Head
-from fastcoref.io.places import error_at, fallback_name, quoted, shown
+from fastcoref.io.places import error_at, fallback_name, quoted, shown, split_path
 
 _SGM_START = re.compile(r"\s*<DOC>\s*<DOCID>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")  # the .sgm need not be well-formed, so no XML parser reads it
@@ -110,7 +110,7 @@ def split(lines: Iterable[str], path: str, first_line: int, read_beside: _ReadBe
 
 
 def _companion(path: str, suffix: str, read_beside: _ReadBeside) -> tuple[str, str]:
-    name = re.split(r"[/\\]", path.partition("::")[0])[-1]
+    name = split_path(path)[1]
     other, found = _SUFFIX.subn(lambda old: suffix + old[2], name)
     if not found or other == name:
         raise InputError.at(shown(path), None, "an ACE document is two files in one folder: NAME.apf.xml and NAME.sgm")

@@ -1,5 +1,6 @@
 """What the two solvers share: the problem that is left, and how far its solution has come."""
 
+import math
 import time
 
 import numpy as np
@@ -31,16 +32,16 @@ class Core:
         self._deadline = deadline
 
         cost = float(np.where(labels[:, None] == labels, -weights, weights).clip(min=0).sum()) / 2
-        self._unit = cost / _FIRST_COST
+        self._first_cost = cost  # divided by _FIRST_COST, the smallest weights would underflow
         # No partition that goes against a weight above that cost can win, so how far above does not matter.
-        self.gains = weights.clip(-2 * cost, 2 * cost) / self._unit
+        self.gains = weights.clip(-2 * cost, 2 * cost) / cost * _FIRST_COST
         self._all_gains = float(self.gains.clip(min=0).sum()) / 2
-        self._cost, self._least_cost = _FIRST_COST, max(_FIRST_COST - gap / self._unit, 0)
+        self._cost, self._least_cost = _FIRST_COST, max(1 - gap / cost, 0) * _FIRST_COST
 
     @property
     def gap(self) -> float:
         gap = self._cost - self._least_cost
-        return gap * self._unit if gap > _TOLERANCE else 0.0
+        return max(gap / _FIRST_COST * self._first_cost, math.ulp(0)) if gap > _TOLERANCE else 0.0
 
     def seconds_left(self) -> float:
         return max(self._deadline - time.perf_counter(), 0.0)
@@ -55,8 +56,8 @@ class Core:
     def offer(self, links: Matrix) -> None:
         """Repair a solver's links into a partition, and keep that if it is the best so far."""
         labels, cost = kernel.round_to_partition(self.weights, links, self._deadline)
-        if cost / self._unit < self._cost:
-            self.labels, self._cost = labels, cost / self._unit
+        if (cost := cost / self._first_cost * _FIRST_COST) < self._cost:
+            self.labels, self._cost = labels, cost
 
     def bound(self, most_gain: float) -> None:
         """Note that no partition gains more than this."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from fastcoref._ext.partition import presolve as kernel
 from fastcoref.core.clustering import IntArray, number_by_appearance
-from fastcoref.core.errors import InputError, SolverError, UsageError
+from fastcoref.core.errors import InputError, SolverError, UsageError, within_memory
 from fastcoref.solvers import SOLVERS
 from fastcoref.solvers.dense import Constraints, check_constraints, check_scores, square_matrix
 from fastcoref.solvers.ilp import gurobi, highs
@@ -31,6 +31,7 @@ class Partition:
     constraints_added: int  # how many triangle inequalities Gurobi and HiGHS were given
 
 
+@within_memory("split the problem into components or windows")
 def partition(
     weights: ArrayLike,
     solver: str = "auto",
