@@ -20,11 +20,13 @@ from fastcoref.core.errors import (
 )
 
 if TYPE_CHECKING:
+    from fastcoref.analysis.chunks import Chunk
     from fastcoref.analysis.entities import Cluster, Mention
     from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
     from fastcoref.batch import run_batch
     from fastcoref.core.document import Document
     from fastcoref.io import read
+    from fastcoref.models.base import SCHEMES
     from fastcoref.resolver import Resolver, load, resolve
     from fastcoref.result import Result
     from fastcoref.scoring.pairing import score
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from fastcoref.training import train
 
 __all__ = [
+    "SCHEMES",
+    "Chunk",
     "Cluster",
     "Document",
     "Edit",
@@ -62,12 +66,14 @@ sys.meta_path.append(MovedModules())
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
+    "Chunk": "analysis.chunks",
     "Cluster": "analysis.entities",
     "Document": "core.document",
     "Edit": "analysis.rewrite",
     "Mention": "analysis.entities",
     "Resolver": "resolver",
     "Result": "result",
+    "SCHEMES": "models.base",
     "affinity_propagation": "solvers.affinity",
     "load": "resolver",
     "partition": "solvers.ilp",

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from numbers import Integral, Real
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from fastcoref import io
+from fastcoref.analysis.rewrite.editor import kinds_to_replace
 from fastcoref.batch import worker
 from fastcoref.batch.changes import Changes, compare, known_inputs
 from fastcoref.batch.coverage import Coverage
@@ -61,7 +62,10 @@ def run_batch(
     output_format: str | None = None,
     text_field: str = "text",
     keep_pronouns: bool = False,
-    min_probability: float = 0.0,
+    min_probability: float | None = None,
+    replace: Iterable[str] = Style.replace,
+    max_characters: int = Style.max_characters,
+    details: bool = False,
 ) -> Summary:
     """Resolve every document of ``inputs`` into shards in the folder ``output``, as ``fastcoref batch`` does.
 
@@ -69,9 +73,20 @@ def run_batch(
     ``workers`` processes (None: one a core) or over the Dask cluster at ``scheduler``. ``timeout`` is each document's
     time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart`` deletes that
     one's results. Of an input that has changed since, only the new and the edited documents are resolved. The results
-    of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the summary's ``failed`` and ``failures_path``.
+    of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the summary's
+    ``failed`` and ``failures_path``.
     """
-    style = Style(input_format, output_format, text_field, keep_pronouns, min_probability, encoding=encoding)
+    style = Style(
+        input_format,
+        output_format,
+        text_field,
+        encoding,
+        replace=kinds_to_replace(replace),
+        keep_pronouns=keep_pronouns,
+        min_probability=min_probability,
+        max_characters=max_characters,
+        details=details,
+    )
     _check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
     counts = Progress(progress)
@@ -130,10 +145,7 @@ def _check_style(style: Style) -> None:
     check_encoding(style.encoding)
     if not isinstance(style.text_field, str):
         raise UsageError(f"text_field must be a record's key, not {style.text_field!r}")
-    if not isinstance(style.min_probability, Real) or not 0 <= style.min_probability <= 1:
-        raise UsageError(f"min_probability must be a number from 0 to 1, not {style.min_probability!r}")
-    if (style.keep_pronouns or style.min_probability) and style.output_format != "resolved":
-        raise UsageError("--keep-pronouns and --min-probability shape resolved text: add --to resolved")
+    style.check_for(style.output_format)
 
 
 def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout: Any) -> None:

@@ -8,10 +8,10 @@ import click
 
 from fastcoref.batch.driver import DEFAULT_TIMEOUT, run_batch
 from fastcoref.cli import tell
-from fastcoref.cli.options import resolving_options
+from fastcoref.cli.options import resolving_options, take_style
 from fastcoref.resolver import load
 
-_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding", "keep_pronouns", "min_probability")
+_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding")
 
 
 @click.command("batch")
@@ -46,7 +46,7 @@ def command(
     way, the same command carries on; if the input has changed, it resolves what is new or edited. Documents that fail
     are listed in DIR/_run/failures.jsonl, and the exit status is then 1.
     """
-    style = {name: options.pop(name) for name in _BATCH_OPTIONS}
+    style = {name: options.pop(name) for name in _BATCH_OPTIONS} | take_style(options)
     resolver = load(model, **options)
     if scheduler:  # Dask logs each broken connection at length, and the run's own error says what matters
         logging.disable(logging.ERROR)

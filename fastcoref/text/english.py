@@ -3,6 +3,8 @@
 The lists in this module serve rules, and may be corrected. Those that learned weights depend on are files, named here.
 """
 
+import json
+from functools import cache
 from pathlib import Path
 
 _DATA = Path(__file__).parent.parent / "data"
@@ -38,8 +40,19 @@ PERSON_PRONOUNS = _words("he him his she her hers")
 THING_PRONOUNS = _words("it its")
 PLURAL_PRONOUNS = _words("they them their theirs")
 REPLACEABLE = PERSON_PRONOUNS | THING_PRONOUNS | PLURAL_PRONOUNS
+SUBJECT_FORMS = {
+    form: forms.split()[0]
+    for forms in ("he him his", "she her hers", "it its", "they them their theirs")
+    for form in forms.split()
+}
 POSSESSIVES = _words("his hers its their theirs")  # "her" may be either
 SUBJECTS = _words("i you he she it we they")
+FIRST_PERSON = _words("i me my mine myself")
+FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
+SECOND_PERSON = _words("you your yours yourself")
+ARCHAIC_PRONOUNS = _words("thou thee thy thine ye")
+REFLEXIVES = _words("myself yourself himself herself itself ourselves yourselves themselves")
+REFLEXIVE_OF = {"himself": _words("he him his"), "herself": _words("she her hers")}
 SPEAKER_PRONOUNS = _words("i me my mine we us our ours you your yours thou thee thy thine ye")
 RELATIVES = _words("who whom whose which that where when whereby wherein why")
 INDEFINITE_PRONOUNS = _words("""
@@ -138,9 +151,36 @@ ACTS = _words("""
     build find finish live read say stand stay take want win
 """)
 
+# From the first and second person to the third. Chats leave apostrophes out.
+THIRD_PERSON_FORMS = {
+    "am": "is", "are": "is", "were": "was", "have": "has", "do": "does",
+    "aren't": "isn't", "weren't": "wasn't", "haven't": "hasn't", "don't": "doesn't",
+    "arent": "isnt", "werent": "wasnt", "havent": "hasnt", "dont": "doesnt", "wanna": "wants to",
+}  # fmt: skip
+PAST_AUXILIARIES = _words("did didn't didnt had hadn't hadnt was wasn't wasnt")
+INFORMAL_MODALS = _words("ain't better cant couldnt gotta mustn't needn't shan't shouldnt wont wouldnt")
+NO_PLAIN_VERBS = _words("be dunno gonna idiot fool ok okay sure")
+THINKING_VERBS = _words("""
+    appreciate assume believe bet expect glad guess hope imagine knew know mean noticed realise realize reckon remember
+    said say says seems sounds suggest suppose sure think thinks thought understand wish
+""")
+TELLING_VERBS = _words("""
+    ask asked assure buy bought call called get got pay paid promise promised show showed tell tells telling told thank
+    want wanted wants
+""")
+NAMING_WORDS = _words("as called known named")
+PREPOSITIONS_OF_CLAUSES = _words("after as before like since than till until")
+INTERJECTIONS = _words("ah hey hmm no oh ok okay right sorry uh um well yeah yep yes")
+BEFORE_VERB = _words("first kinda sorta uh um")
+AFTER_MY = _words("dear faithfully god goodness gosh lady lord sincerely truly")
+AFTER_PLURAL_YOU = _words("both folks guys people three two")
+COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
+                        ("pardon", "me"), ("dear", "me")])  # fmt: skip
+
 # Nouns and adjectives
 NOT_ADVERBS = _words("""
     ally assembly belly bully daily early elderly family fly friendly holy jelly lily lively lonely lovely monthly only
+    apply comply imply multiply rely
     rally reply silly supply ugly weekly billy emily italy july kelly molly polly sally sicily
 """)
 NOT_GERUNDS = _words("""
@@ -166,7 +206,77 @@ ADJECTIVES = STATES | _words("""
     wild young
 """)  # fmt: skip
 COMMON_SUFFIXES = ("tion", "sion", "ment", "ness", "ity", "ism", "ical", "ional", "ous", "ive", "ful", "less")
+EITHER_NUMBER = _words("data deer fish means media news series sheep species")
+COLLECTIVES = _words("""
+    administration agency army association audience band bank board business cabinet church class club commission
+    committee community company corporation council couple court crew crowd department family firm government group
+    institute jury majority management military ministry navy organisation organization panel parliament party police
+    population public school senate society squad staff team union university
+""")
+FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
+INFANTS = _words("baby child infant")
+VESSELS = _words("boat ferry ship vessel yacht")
+GENDER_OF_NOUN = dict.fromkeys(_words("""
+    boy boyfriend bridegroom brother businessman dad duke emperor father gentleman grandfather grandson husband king
+    lad lord man mister monk mr nephew prince sir son spokesman uncle waiter widower
+"""), "he") | dict.fromkeys(_words("""
+    actress aunt bride businesswoman chairwoman countess dame daughter duchess empress girl girlfriend granddaughter
+    grandmother lady madam madame miss mom mother mrs ms mum niece nun princess queen sister spokeswoman waitress
+    widow wife woman
+"""), "she")  # fmt: skip
 TIMES = _words("night day week month year morning evening time summer winter spring autumn")
+
+# Layout
+# Labels of speakers who go by no name.
+ROLES = _words("""
+    a advisor agent ai anchor answer assistant attorney audience bot buyer caller candidate chair chairman chairwoman
+    chatbot clerk client coach counsel counsellor counselor court customer defendant doctor employee facilitator guest
+    host human instructor interviewee interviewer investigator judge manager me moderator narrator nurse officer
+    operator participant patient person plaintiff presenter prosecutor q question rep reporter representative
+    researcher respondent seller speaker student support teacher technician therapist tutor user visitor witness you
+""")
+NAMELESS = _words("a answer i me q question unknown you")
+# Labels of lines that nobody speaks.
+HEADINGS = _words("""
+    abstract action address advantage agenda aim also alternative analysis appendix argument attendee attention author
+    background benefit bio bonus caption category cause caution cc challenge chapter claim comment con conclusion
+    contact context correction credit critical danger date day deadline debug default definition description detail
+    difficulty direction disadvantage disclaimer duration edit email error example exception exercise expected
+    explanation fact fatal fig figure finding fix fixme from goal hint hypothesis idea image impact important info
+    ingredient input instruction introduction issue item keyword lemma lesson level license link location meaning
+    method motivation myth name nb note notice objective option outcome output overview page parameter part phase phone
+    photo pps prep present price priority pro problem proof ps purpose quote rating re reality reason recommendation
+    reference remark remember reminder requirement result return review risk role rule scene section see sent serve
+    serving solution source status step storage subject summary symptom synopsis table tag takeaway task theorem time
+    tip title tldr to todo topic total trace translation type update usage variation verdict version warn warning week
+    what when where who why how yield
+    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow morning afternoon evening
+    breakfast lunch dinner january february march july september october november december
+    feb apr aug sep sept oct nov dec dear hi hello hey
+    first second third finally before after yes no
+""")
+GENDERED_TITLES = _words("mr mrs ms miss sir madam lord lady")
+NAME_TITLES = GENDERED_TITLES | _words("""
+    dr doctor prof professor sen senator rep gov governor president judge justice chief general gen captain capt
+    officer detective rev reverend mayor secretary chairman chairwoman
+""")  # fmt: skip
+HONOURS = _words("majesty highness honor honour excellency grace holiness eminence lordship ladyship worship")
+GREETINGS = ("hi", "hello", "hey", "dear", "good morning", "good afternoon", "good evening")
+FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the best", "best wishes", "yours", "love",
+             "yours faithfully", "yours truly", "warmly", "respectfully", "thanks again", "take care",
+             "regards", "best regards", "kind regards", "warm regards", "sincerely", "yours sincerely")  # fmt: skip
+SAYING_VERBS = _words("say says said saying ask asks asked cried shouted replied answered whispered")
+NUMBERED_PARTS = _words("act annex appendix article book canto chapter part scene schedule section table title volume")
+NUMBERED_KINDS = _words("category class complex division grade group level phase stage tier type")
+WORKS = _words("album book film movie musical novel opera poem series single song")
+SMALL_WORDS = _words("a an the and or but of in on at to for with by from as")  # a title leaves them in lower case
+HYPHENATED_PREFIXES = _words("all best half high ill long low non self short so well twenty thirty forty fifty")
+# First names that more often start an identifier, and the words that end one.
+NAMES_IN_CODE = _words("max min mark will bill page art val else long del chance temp major merge marine star season")
+FIELDS = _words("id ids name key age count data file list path size type url value")
+# Names that the dictionary has as nouns too.
+COMMON_NAMES = _words("anna ben bob charlie jack james jane jay jenny jimmy john maria martin mike peter sam sally tom")
+COMMON_SURNAMES = _words("smith brown miller baker cook hill king lee wood young walker wright hall green white ward")
 
 
 def is_past(word: str) -> bool:
@@ -196,3 +306,64 @@ def is_number(word: str) -> bool:
 def is_content(word: str) -> bool:
     """A noun, verb or adjective, as far as a list can tell."""
     return word[:1].isalnum() and word not in FUNCTION_WORDS and not is_adverb(word)
+
+
+def is_heading(word: str) -> bool:
+    return word in HEADINGS or word.removesuffix("s") in HEADINGS
+
+
+def is_noun(word: str) -> bool:
+    """Whether the dictionary has it as a common noun."""
+    return word in _dictionary()["nouns"] or word.removesuffix("s") in _dictionary()["nouns"]
+
+
+def is_first_name(word: str) -> bool:
+    return word in _dictionary()["first_names"]
+
+
+def gender_of_first_name(word: str) -> str:
+    """The pronoun, "he" or "she", of nearly all who bear it; or else ""."""
+    return next((pronoun for pronoun in ("he", "she") if word in _dictionary()[pronoun]), "")
+
+
+def is_person(noun: str) -> bool:
+    """By its commonest sense, as are the next two."""
+    return noun in _dictionary()["persons"]
+
+
+def is_creature(noun: str) -> bool:
+    return noun in _dictionary()["creatures"]
+
+
+def is_thing(noun: str) -> bool:
+    return is_noun(noun) and not is_person(noun) and not is_creature(noun)
+
+
+def is_place(word: str) -> bool:
+    return word in _dictionary()["places"]
+
+
+def is_handle(first: str, second: str) -> bool:
+    """True of the two parts of maria_lopez, but not of max_length."""
+    is_word = is_noun(second) or is_past(second) or second in FUNCTION_WORDS or second in BASE_VERBS
+    return (
+        is_first_name(first)
+        and first not in NAMES_IN_CODE
+        and second not in FIELDS
+        and not (is_word and is_noun(first) and second not in COMMON_SURNAMES and first not in COMMON_NAMES)
+    )
+
+
+@cache
+def _dictionary() -> dict[str, frozenset[str]]:
+    """Read on first use, which the clusters of plain prose seldom come to."""
+    lists = json.loads(OPEN_CLASSES.read_bytes())
+    return {
+        "nouns": _words(" ".join(lists["nouns"].values())),
+        "first_names": _words(" ".join(lists["first_names"].values())) - FUNCTION_WORDS | {"will"},
+        "he": _words(lists["first_names"]["male"]),
+        "she": _words(lists["first_names"]["female"]),
+        "persons": _words(" ".join(lists["nouns"][kind] for kind in ("person", "male", "female"))),
+        "creatures": _words(lists["nouns"]["organism"]),
+        "places": _words(lists["names"]["location"]),
+    }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Kind, Phrase, Span, short_phrase
+from fastcoref.core.document import FILLER
 from fastcoref.text import english
 
 _LONGEST_LABEL = 60  # characters
@@ -19,15 +20,32 @@ _KINDS = {
 _ACRONYMS = ("US", "WHO")
 
 
+class Referent:
+    """An entity's mentions, and the phrases in them that can stand for it."""
+
+    def __init__(self, passage: Passage, mentions: Sequence[Span]) -> None:
+        self.mentions = mentions
+        forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
+        keys = ["" if form in _ACRONYMS else form.lower().replace("’", "'").partition("'")[0].strip() for form in forms]
+        votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
+        kind = votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
+        found: dict[str, Phrase | None] = {}
+        for span, form in zip(mentions, forms, strict=True):
+            if not found.get(form):  # a novel repeats a name thousands of times
+                is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
+                found[form] = None if is_pronoun else short_phrase(passage, span, kind)
+        # For each mention: "he", "she", "it" or "they" if it is a form of one; and its phrase, if it has one.
+        self.pronouns = [english.SUBJECT_FORMS.get(key, "") for key in keys]
+        self.phrases = [found[form] for form in forms]
+        self.ranked = _ranked(found, forms)
+
+
 def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
-    """An entity's phrases, best first: a proper name, then descriptions in the order of the text."""
-    forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
-    kind = _kind(forms)
-    found: dict[str, Phrase | None] = {}
-    for span, form in zip(mentions, forms, strict=True):
-        if not found.get(form):  # a novel repeats a name thousands of times
-            is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
-            found[form] = None if is_pronoun else short_phrase(passage, span, kind)
+    return Referent(passage, mentions).ranked
+
+
+def _ranked(found: dict[str, Phrase | None], forms: list[str]) -> list[Phrase]:
+    """Best first: a proper name, then descriptions in the order of the text."""
     phrases = [phrase for phrase in found.values() if phrase]
     phrases = [phrase for phrase in phrases if phrase.is_plural] or phrases
     counts: Counter[tuple[str, ...]] = Counter()
@@ -42,12 +60,6 @@ def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
     usual = max(descriptions, key=lambda phrase: counts[phrase.keys], default=None)
     most_named = max((counts[phrase.keys] for phrase in names or ranked[:1]), default=0)
     return [usual, *ranked] if usual and counts[usual.keys] > _OUTNUMBERED * most_named else ranked
-
-
-def _kind(forms: list[str]) -> Kind:
-    keys = (form.lower().replace("’", "'").partition("'")[0].strip() for form in forms if form not in _ACRONYMS)
-    votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
-    return votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
 
 
 def _depends_on_speaker(phrase: Phrase) -> bool:
@@ -82,19 +94,23 @@ def _is_shouted(name: Phrase) -> bool:
     return any(len(word.text) > 1 and word.text.isupper() for word in name.words)
 
 
-def join(words: Sequence[Word], spellings: Iterable[str]) -> str:
+def join(passage: Passage, words: Sequence[Word], spellings: Iterable[str]) -> str:
     """Words in new spellings, spaced as in the text but on one line."""
     pieces = []
     for previous, word, spelling in zip([None, *words], words, spellings, strict=False):
-        touches = previous is None or previous.end == word.start or word.key == ","
+        follows_markup = word.key == "'s" and not passage.source[word.start - 1].isspace()  # "**Ida**'s"
+        touches = previous is None or previous.end == word.start or word.key == "," or follows_markup
         pieces.append(spelling if touches else " " + spelling)
     return "".join(pieces)
 
 
 def label(passage: Passage, mentions: Sequence[Span]) -> str:
-    """What to call an entity, in the text's own words: its best phrase, or else its first mention."""
-    if phrases := best_phrases(passage, mentions):
-        return join(phrases[0].words, (word.text for word in phrases[0].words))
-    start, end, _ = mentions[0]
-    text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].split())
+    """What to call an entity, in the text's own words; "" if it has no phrase."""
+    phrases = best_phrases(passage, mentions)
+    return join(passage, phrases[0].words, (word.text for word in phrases[0].words)) if phrases else ""
+
+
+def excerpt(passage: Passage, mention: Span) -> str:
+    start, end, _ = mention
+    text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].replace(FILLER, "").split())
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -1,15 +1,19 @@
 """Looking at the words around a place in a text. Each look is bounded, so that a whole novel takes linear time."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
+from html import unescape
 from itertools import islice
+from types import MappingProxyType
 from typing import NamedTuple
 
+from fastcoref.core.document import FILLER
 from fastcoref.text import english
 from fastcoref.text.tokeniser import WRITTEN_WORD
 
 _INSIDE_SENTENCE = re.compile(r"(?<=[^\W\d_]|,) ([^\W\d_]+)")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
 _EMPHASIS = frozenset("_*")
@@ -27,14 +31,24 @@ class Word(NamedTuple):
 
 
 class Passage:
-    """A text, and its habits of spelling."""
+    """A text, and its habits of spelling. ``shown`` is the text less its markup, at the same offsets."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    tags: Mapping[int, str] = MappingProxyType({})  # for those pickled without it
+
+    def __init__(self, text: str, shown: str | None = None, tags: Mapping[int, str] | None = None) -> None:
+        """``tags`` has the Penn tags of some words, by where each word ends."""
+        self.tags = tags or {}
+        self.source = text
+        self.text = shown or text
+
+    @cached_property
+    def source(self) -> str:
+        """The text with its markup. Only a passage pickled before there were layouts lacks its own."""
+        return self.text
 
     def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
         matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
-        return [Word(*match.span(), match[0], _key(match[0])) for match in islice(matches, limit)]
+        return [Word(*match.span(), _spelling(match[0]), _key(_spelling(match[0]))) for match in islice(matches, limit)]
 
     def after(self, position: int, count: int) -> list[str]:
         """The keys of the next words, padded with "". A paragraph break ends them."""
@@ -43,11 +57,31 @@ class Passage:
 
     def before(self, position: int, count: int) -> list[str]:
         """The keys of the previous words, nearest first, padded with ""."""
-        return _padded(_keys(self.text[max(position - _NEIGHBOURHOOD, 0) : position])[::-1], count)
+        stretch = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rpartition("\f")[2]  # not the last turn's
+        return _padded(_keys(stretch)[::-1], count)
+
+    def word_before(self, position: int) -> Word:
+        """The word whose key ``before`` gives first."""
+        words = self.words(max(position - _NEIGHBOURHOOD, 0), position)
+        return [word for word in words if word.key not in _EMPHASIS][-1]
+
+    def end_of_paragraph(self, position: int) -> int:
+        """Or of the longest phrase, if that comes sooner."""
+        found = _PARAGRAPH_BREAK.search(self.text, position, position + _LONGEST_PHRASE)
+        return found.start() if found else position + _LONGEST_PHRASE
+
+    def has_markup(self, start: int, end: int) -> bool:
+        """A word that is broken at a line's end does not count."""
+        return re.sub(r"[\s‐\xad-]", "", self.source[start:end]) != re.sub(r"[\s‐\xad-]", "", self.text[start:end])
+
+    def as_written(self, word: Word) -> str:
+        """With its character references, so that a name put into HTML holds no bare "&" or "<"."""
+        written = self.source[word.start : word.end]
+        return written if "&" in written and unescape(written) == word.text else word.text
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""
-        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 2, 0), end + 4))
+        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 3, 0), end + 4))
 
     def may_open_sentence(self, position: int) -> bool:
         """Whether a capital here could be due to the place alone."""
@@ -61,6 +95,10 @@ class Passage:
         neighbours = self.text[max(start - 20, 0) : start].split()[-1:] + self.text[end : end + 20].split()[:1]
         return any(word.isupper() and sum(map(str.isalpha, word)) > 1 for word in neighbours)
 
+    def is_shouted_after(self, end: int) -> bool:
+        """For "I", which shows nothing itself, and a label before it may be in capitals."""
+        return self.text[end : end + 6].isupper()
+
     @cached_property
     def spellings(self) -> frozenset[str]:
         """The words that stand inside sentences, where a capital means a name."""
@@ -72,12 +110,16 @@ class Passage:
         return "’" if curly > straight else "'"
 
 
+def _spelling(word: str) -> str:
+    return word.replace(FILLER, "") or word
+
+
 def _key(text: str) -> str:
     return text.lower().replace("’", "'")
 
 
 def _keys(text: str) -> list[str]:
-    return [key for key in WRITTEN_WORD.findall(_key(text)) if key not in _EMPHASIS]
+    return [key for key in WRITTEN_WORD.findall(_key(text).replace(FILLER, "")) if key not in _EMPHASIS]
 
 
 def _padded(keys: list[str], count: int) -> list[str]:

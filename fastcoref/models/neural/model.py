@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
 from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
+from fastcoref.core.naming import Naming
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
@@ -23,7 +25,7 @@ class NeuralModel:
     def __init__(self, record: ModelRecord, like: "NeuralModel | None" = None) -> None:
         """``like`` is a model with the same lexicon and encoder, which are then shared."""
         self._record = record
-        self.tagger: Tagger = Tagger(record.settings, record.arrays, like and like.tagger)
+        self.tagger: Tagger = Tagger(record.settings, record.arrays, like.tagger if like else None)
         self.system, settings = self.tagger.system, record.settings
         self.ranker = Ranker(settings, record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
@@ -32,8 +34,11 @@ class NeuralModel:
         )
         if not 0 <= self._by_rule <= 1:
             raise ValueError("a probability lies outside 0 to 1")
+        self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
         self._about = dict(settings["about"])
-        self._scheme, self._other_schemes = settings.get("scheme"), dict(settings.get("schemes", {}))
+        self.scheme: str | None = settings.get("scheme")
+        self._other_schemes = dict(settings.get("schemes", {}))
+        self.schemes = [self.scheme, *self._other_schemes] if self.scheme else []
         self._in_scheme: dict[str, NeuralModel] = {}
 
     @classmethod
@@ -49,7 +54,8 @@ class NeuralModel:
             "language": lexicon.language.lists.get("name", "unnamed"),
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
-            **({"schemes": ", ".join([self._scheme, *self._other_schemes])} if self._scheme else {}),
+            **({"schemes": ", ".join(self.schemes)} if self.schemes else {}),
+            **({"min_probability": self._naming.level} if self._naming else {}),
             **self._about,
         }
 
@@ -71,7 +77,7 @@ class NeuralModel:
         self.tagger.encoder.load(options.device)
 
     def in_scheme(self, scheme: str | None) -> "NeuralModel":
-        if scheme is None or scheme == self._scheme:
+        if scheme is None or scheme == self.scheme:
             return self
         if scheme not in self._other_schemes:
             raise UsageError(
@@ -130,8 +136,18 @@ class NeuralModel:
         probabilities = np.where(np.isinf(log_odds), self._by_rule, calibrated).astype(np.float32)
         names = self.tagger.labels.types
         types = [names[number] for number in detections.types.tolist()] if names else None
-        clustering = Clustering(mentions, labels, antecedents, probabilities, types)
+        clustering = Clustering(
+            mentions, labels, antecedents, probabilities, types, tags=self._tags(detections), naming=self._naming
+        )
         return clustering.take(self.kept(detections, firsts))
+
+    def _tags(self, detections: Detections) -> dict[int, str] | None:
+        names = self.tagger.labels.xpos
+        if "PRP$" not in names:  # not the Penn Treebank's
+            return None
+        return dict(
+            zip(detections.spans[:, ANCHOR].tolist(), map(names.__getitem__, detections.tags.tolist()), strict=True)
+        )
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
         if (model := self.in_scheme(options.scheme)) is not self:
@@ -154,7 +170,7 @@ class NeuralModel:
 
     def kept(self, detections: Detections, firsts: IntArray) -> NDArray[np.intp]:
         """The ranker is offered doubtful mentions too. One stays only if it was linked."""
-        stands_alone = np.isinf(detections.log_odds) if self._scheme == "ontonotes" else detections.log_odds > 0
+        stands_alone = np.isinf(detections.log_odds) if self.scheme == "ontonotes" else detections.log_odds > 0
         return np.flatnonzero(stands_alone | (np.bincount(firsts)[firsts] > 1))
 
 
