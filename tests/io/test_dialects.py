@@ -79,7 +79,12 @@ def test_a_predicted_head_that_is_its_own_word():
 
 def test_f_corefs_flat_tokens(tmp_path):
     record = json.loads(samples.TOKENS)
-    flat = {"doc_key": "story", "tokens": WORDS, "speakers": sum(record["speakers"], []), "clusters": record["clusters"]}  # noqa: RUF017
+    flat = {
+        "doc_key": "story",
+        "tokens": WORDS,
+        "speakers": sum(record["speakers"], []),
+        "clusters": record["clusters"],
+    }  # noqa: RUF017
     (document,) = io.read(saved(tmp_path, json.dumps(flat)))
     assert (document.words, document.sentence_starts.tolist()) == (WORDS, samples.SENTENCE_STARTS)
     assert (entities(document.gold), list(document.speakers)) == (ENTITIES, ["Ann", ""])
@@ -140,7 +145,10 @@ def dropped_words(*nodes):
     rows = ["1 Thanked _ VERB _ _ 0 root _ _", "2 warmly _ ADV _ _ 1 advmod _ _"]
     rows += [f"{id} _ _ PRON _ _ _ _ {deps} Entity=({entity}--1)" for id, deps, entity in nodes]
     first = "1 Ann _ _ _ _ 2 nsubj _ Entity=(e1--1)\n2 met _ _ _ _ 0 root _ _\n3 Bo _ _ _ _ 2 obj _ Entity=(e2--1)\n\n"
-    return parsed(tabbed("# newdoc id = d\n" + first + "\n".join(sorted(rows, key=lambda row: float(row[:3].split()[0])))), "conllu")
+    return parsed(
+        tabbed("# newdoc id = d\n" + first + "\n".join(sorted(rows, key=lambda row: float(row[:3].split()[0])))),
+        "conllu",
+    )
 
 
 @pytest.mark.parametrize("match", ["exact", "head"])
