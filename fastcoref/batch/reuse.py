@@ -42,8 +42,9 @@ def set_aside_stale(
     for shard in stale.values():
         if (missing := shard.files() & unread) and not folder.entries(shard):
             raise UsageError(
-                f"{shard.shard} is from an earlier release and has to be made again, but {changes.now[min(missing)].path} "
-                f"is not there to read. Put it back, or add --prune to delete its results. {AFRESH}"
+                f"{shard.shard} is from an earlier release and has to be made again, but "
+                f"{changes.now[min(missing)].path} is not there to read. "
+                f"Put it back, or add --prune to delete its results. {AFRESH}"
             )
     for shard in stale.values():
         folder.set_aside(shard, {number: changes.before[number].version for number in shard.files()})

@@ -1,4 +1,4 @@
-"""Zip and tar archives as folders. Nothing is unpacked: a member is a path, ``corpus.zip/a.txt``, that can be opened."""
+"""Zip and tar archives as folders. Nothing is unpacked: a member is a path such as ``corpus.zip/a.txt``."""
 
 import os
 import weakref
@@ -156,7 +156,8 @@ class _Zip(_Archive):
 
 
 class _Tar(_Archive):
-    _rewinds = 0
+    _rewinds = _position = 0
+    _stream: BinaryIO
 
     def entries(self) -> Iterator[_Entry]:
         import tarfile
@@ -167,7 +168,7 @@ class _Tar(_Archive):
                     is_plain = member.isfile() and not member.issparse()
                     yield member.name, (member.offset_data, member.size), None if is_plain else "a link or device"
             # tarfile stops without a word at a damaged header, and before the checksum of the compression.
-            rest = iter(lambda: tar.fileobj.read(1 << 16), b"")  # type: ignore[union-attr]
+            rest = iter(lambda: tar.fileobj.read(1 << 16), b"")
             if {bool(piece.strip(b"\0")) for piece in rest} != {False}:
                 raise EOFError("it does not end as a tar archive does")
 
@@ -176,7 +177,7 @@ class _Tar(_Archive):
 
     def _reader(self, place: Any) -> Callable[[int], bytes]:
         start, size = place
-        if not self._is_open() or start < self._position:
+        if not self._is_open() or (start < self._position and not self._stream.seekable()):
             self._rewinds += self._is_open()
             self._stream, self._position = self._reopen(), 0
             if self._rewinds > _MOST_REWINDS:  # read out of order, it would be decompressed anew for each member

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -12,7 +13,7 @@ from fastcoref.io.streams import read_some
 
 DAMAGE = "\udc80"  # stands for bytes that the encoding does not have; no decoder gives a lone surrogate
 _MARK_DAMAGE = "fastcoref.mark-damage"
-codecs.register_error(_MARK_DAMAGE, lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_DAMAGE, lambda error: (DAMAGE, error.end))
 
 _CHUNK = 1 << 16
 _MARKS = {  # UTF-32's starts with UTF-16's
@@ -24,7 +25,7 @@ _MARKS = {  # UTF-32's starts with UTF-16's
 }
 _GUESSES = {"utf_8": "UTF-8", "utf_16_le": "UTF-16-LE", "utf_16_be": "UTF-16-BE", "cp1252": "Windows-1252"}
 _BINARY = {
-    rb"PK\x03\x04": "is a zip archive or an Office document; name an archive NAME.zip, and save a document as text or CSV",
+    rb"PK\x03\x04": "is a zip archive or an Office document; name it NAME.zip, or save it as text or CSV",
     rb"(?s).{257}ustar ? ?\0": "is a tar archive; give it as a file whose name ends in .tar or .tar.gz",
     rb"\xd0\xcf\x11\xe0": "is an Office document; save it as plain text or CSV",
     rb"%PDF-": "is a PDF; extract its text first",
@@ -94,7 +95,7 @@ class Decoder:
         from charset_normalizer import from_bytes  # takes longer to import than a short text to resolve
 
         # Its default threshold refuses tables and French, which have many signs and accents.
-        best = from_bytes(data, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False).best()
+        best = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False).best()
         if best is None or (encoding := _GUESSES[best.encoding]) == self.encoding:
             return False
         self._use(encoding)

@@ -69,7 +69,7 @@ def fragment(sheet: Sheet) -> str:
 
 
 def _as_text(text: str) -> str:
-    """Escaped for content and attributes. The parser would drop a bare carriage return, and a terminal obey the rest."""
+    """Escaped for content and attributes. A parser drops a bare carriage return, and a terminal obeys controls."""
     return _CONTROLS.sub(lambda found: f"&#{ord(found[0])};", _NOT_IN_HTML.sub("\ufffd", escape(text)))
 
 

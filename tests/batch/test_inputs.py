@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 import fastcoref
 from fastcoref import run_batch
+from fastcoref.batch.job import Style
 from fastcoref.batch.reading import read_items
 from fastcoref.batch.survey import survey
 from fastcoref.cli import cli
@@ -58,6 +59,7 @@ STORAGE = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
 @pytest.mark.parametrize("storage", STORAGE)
 def test_one_file_is_split_and_its_fields_pass_through(tmp_path, out, inline, storage):
     records = [record | {"more": {"n": n, "pad": "x" * 4000}} for n, record in enumerate(make_records(200))]
@@ -74,7 +76,7 @@ def test_progress_follows_the_stored_bytes(tmp_path, storage):
     noise = random.Random(0)
     records = [{"text": noise.randbytes(5000).hex()} for _ in range(400)]
     (corpus := tmp_path / "corpus").write_bytes(STORAGE[storage](as_lines(records)))
-    shares = [item.share for item in read_items(survey(str(corpus), Path), 0, None, None)]
+    shares = [item.share for item in read_items(survey(str(corpus), Path), 0, Style(), None)]
     assert sum(shares) == corpus.stat().st_size
     assert sum(shares[:200]) / sum(shares) == pytest.approx(0.5, abs=0.15)
 
@@ -110,8 +112,8 @@ def test_urls(tmp_path, out, inline):
     assert ids(out) == [f"d{n}" for n in range(6)]
     assert run_batch(urls, out, obedient()).resumed == 6
     memory.pipe(f"/{tmp_path.name}/a.jsonl.gz", gzip.compress(second))
-    with pytest.raises(UsageError, match="has changed"):
-        run_batch(urls, out, obedient())
+    assert len(run_batch(urls, out, obedient()).changed) == 1
+    assert ids(out) == ["d3", "d4", "d5"] * 2
     memory.rm(f"/{tmp_path.name}", recursive=True)
 
 
@@ -147,8 +149,8 @@ def test_the_text_of_an_ace_document_counts_as_input(tmp_path, out, inline):
     assert run_batch([annotation, text], out, obedient()).documents == 1
     assert joined(out) == one_by_one(annotation)
     text.write_text(text.read_text().replace("dog", "cat"))
-    with pytest.raises(UsageError, match="has changed"):
-        run_batch([annotation, text], out, obedient())
+    assert run_batch([annotation, text], out, obedient()).changed == (str(annotation),)
+    assert joined(out) == one_by_one(annotation)
 
 
 def test_other_outputs_keep_documents_apart(tmp_path, inline):
@@ -167,7 +169,9 @@ def test_notes_are_counted_and_kept(tmp_path, out, inline):
     corpus = write_corpus(tmp_path / "corpus.jsonl", 3, d1="A slow one.")
     assert [run_batch(corpus, out, obedient()).noted for _ in range(2)] == [1, 1]
     (record,) = (out / "_run" / "shards").iterdir()
-    assert json.loads(record.read_text())["notes"] == [{"path": str(corpus), "line": 2, "notes": ["time ran out"]}]
+    assert json.loads(record.read_text())["notes"] == [
+        {"path": str(corpus), "line": 2, "document": 1, "notes": ["time ran out"]}
+    ]
 
 
 @pytest.mark.parametrize("storage", ["plain", "gzip"])

@@ -113,22 +113,13 @@ def test_a_write_that_the_system_cuts_short(tmp_path, out):
     assert joined(out) == one_by_one(corpus)
 
 
-def edit_in_place(corpus):
-    status = corpus.stat()
-    corpus.write_bytes(corpus.read_bytes().replace(b"friend 9", b"fiend 99"))
-    os.utime(corpus, ns=(status.st_atime_ns, status.st_mtime_ns))
-    return {}
-
-
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
         (lambda corpus: {"resolver": obedient("other")}, "another model"),
         (lambda corpus: {"resolver": obedient(link_bias=-1)}, "--link-bias then: not given; now: -1"),
         (lambda corpus: {"output_format": "resolved"}, "--to then: not given"),
-        (edit_in_place, "corpus.jsonl has changed"),
-        (lambda corpus: {"inputs": [corpus, write_corpus(corpus.with_name("more"), 1)]}, "more is new"),
-        (lambda corpus: {"inputs": corpus.rename(corpus.with_name("renamed"))}, "renamed stands where"),
+        (lambda corpus: {"inputs": write_corpus(corpus.with_name("other"), 1)}, "other input"),
     ],
 )
 def test_another_run_is_refused_until_restart(corpus, out, inline, change, reason):
@@ -206,7 +197,7 @@ def test_records_of_version_1_carry_on(tmp_path, inline):
 
 def test_records_of_a_later_version_are_refused(tmp_path):
     run = shutil.copytree(VERSION_1, tmp_path / "run")
-    (run / "out" / "_run" / "run.json").write_text(json.dumps({"format": "fastcoref-run", "version": 2}))
+    (run / "out" / "_run" / "run.json").write_text(json.dumps({"format": "fastcoref-run", "version": 3}))
     with pytest.raises(FastcorefError, match="upgrade"):
         run_batch(run / "in", run / "out", obedient(singletons=True))
 

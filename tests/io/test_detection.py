@@ -1,6 +1,7 @@
 """Telling a file's encoding and its format."""
 
 import json
+import warnings
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_windows_1252_is_read_with_a_warning_unless_it_is_named(tmp_path, text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["Ann.", "Zoë left. She ran.\n", "Анна ушла. Она устала.", samples.RECORD])
+@pytest.mark.parametrize("text", ["Ann left.", "Zoë left. She ran.\n", "Анна ушла. Она устала.", samples.RECORD])
 def test_utf_16_without_a_mark_is_read_with_a_warning(tmp_path, text, encoding):
     with pytest.warns(FastcorefWarning, match=f"read as {encoding.upper()}"):
         assert text_of(saved(tmp_path, text.encode(encoding)), format="text") == text
@@ -49,10 +50,10 @@ def test_a_mark_needs_no_warning_and_overrules_the_option(tmp_path, encoding):
     assert text_of(path) == text_of(path, encoding="utf-8" if encoding == "utf-8" else "cp1251") == "Zoë 😀"
 
 
-@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
 @pytest.mark.parametrize("gap", ["", FILLER], ids=["near", "far"])
 @pytest.mark.parametrize("sound", ["Zoë\n", "“Zoë’s café”\n"])
 def test_a_stray_byte_in_utf_8_is_reported_at_its_line(tmp_path, gap, sound):
+    warnings.filterwarnings("ignore", ".*is not UTF-8")  # said of a stray byte that comes long before the rest
     stray, sound, gap = b"it\x92s\n", sound.encode(), gap.encode()
     for content, line in ((sound + gap + stray, 2 + gap.count(b"\n")), (b"\n" + stray + gap + sound, 2)):
         with pytest.raises(InputError, match=f":{line}: the line is not valid UTF-8.*--encoding"):

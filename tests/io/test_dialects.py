@@ -82,9 +82,9 @@ def test_f_corefs_flat_tokens(tmp_path):
     flat = {
         "doc_key": "story",
         "tokens": WORDS,
-        "speakers": sum(record["speakers"], []),
+        "speakers": [name for row in record["speakers"] for name in row],
         "clusters": record["clusters"],
-    }  # noqa: RUF017
+    }
     (document,) = io.read(saved(tmp_path, json.dumps(flat)))
     assert (document.words, document.sentence_starts.tolist()) == (WORDS, samples.SENTENCE_STARTS)
     assert (entities(document.gold), list(document.speakers)) == (ENTITIES, ["Ann", ""])

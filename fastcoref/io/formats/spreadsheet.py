@@ -64,25 +64,38 @@ def _bare(cells: Sequence[str]) -> list[str]:
 
 def _find_header(lines: Iterator[str], path: str, first_line: int, text_field: str) -> tuple[list[str], list[str], str]:
     """The lines above it, those that were read from it on, and the separator."""
-    wanted, seen = records.folded(text_field), []
-    widest: tuple[list[str], int] = [], 0
-    for index, line in enumerate(islice(lines, _LINES_TO_HEADER)):
+    seen: list[str] = []
+    lone: tuple[int, str] | None = None  # a row with nothing but the column's name: a header, or a title above one
+    for line in islice(lines, _LINES_TO_HEADER):
         seen.append(line)
-        readings = {separator: _cells(line[:_LONGEST_HEADER], separator) for separator in _SEPARATORS}
-        fitting = [separator for separator, cells in readings.items() if wanted in map(records.folded, cells)]
-        if fitting:
-            separator = max(fitting, key=lambda separator: len(readings[separator]))
-            return seen[:-1], [line], separator if len(readings[separator]) > 1 else _NO_SEPARATOR
-        names = list(filter(str.strip, max(readings.values(), key=len)))
-        if len(widest[0]) < min(len(names), 2):
-            widest = names, index
-        if len(line) > _LONGEST_HEADER:
+        separator, names = _as_header(line, text_field)
+        if separator and len(names) > 1 and not (lone and f"{separator} " in line):  # that would be prose
+            return seen[:-1], [line], separator
+        if (lone and names) or len(line) > _LONGEST_HEADER:
             break
+        if separator:
+            lone = len(seen) - 1, separator
+    if lone:
+        return seen[: lone[0]], seen[lone[0] :], lone[1]
+    rows = [_as_header(line, text_field)[1] for line in seen] or [[]]
+    index = max(range(len(rows)), key=lambda index: min(len(rows[index]), 2))
     problem = (
-        f"no header names a column {quoted(text_field)}; this row has {', '.join(map(quoted, widest[0][:8])) or 'none'}. "
+        f"no header names a column {quoted(text_field)}; "
+        f"this row has {', '.join(map(quoted, rows[index][:8])) or 'none'}. "
         "Name the column of texts with --text-field, add a header, or read the file as one text with --from text"
     )
-    raise InputError.at(shown(path), first_line + widest[1], problem)
+    raise InputError.at(shown(path), first_line + index, problem)
+
+
+def _as_header(line: str, text_field: str) -> tuple[str | None, list[str]]:
+    """The separator with which the line names the column, if there is one, and its cells that are not empty."""
+    readings = {separator: _cells(line[:_LONGEST_HEADER], separator) for separator in _SEPARATORS}
+    fitting = [key for key, cells in readings.items() if records.folded(text_field) in map(records.folded, cells)]
+    separator = max(fitting or readings, key=lambda separator: len(readings[separator]))
+    names = [cell for cell in readings[separator] if cell.strip()]
+    if not fitting:
+        return None, names
+    return separator if len(readings[separator]) > 1 else _NO_SEPARATOR, names
 
 
 def _cells(line: str, separator: str) -> list[str]:
