@@ -1,6 +1,6 @@
 """A model that misbehaves on request, corpora for it, and the command in a process of its own.
 
-The first word of a text may be an order: DIE, STICK, RAISE, PRINT, or WAIT followed by the path of a gate.
+The first word of a text may be an order: DIE, STICK, RAISE, PRINT, READ, or WAIT followed by the path of a gate.
 """
 
 import json
@@ -34,6 +34,8 @@ class ObedientModel(FakeModel):
             raise ZeroDivisionError("as ordered")
         elif order == "PRINT":
             print("noise", flush=True)
+        elif order == "READ":
+            sys.stdin.read()
         elif order == "WAIT":
             Gate(Path(rest)).pass_through()
         return super().tokenise(document)

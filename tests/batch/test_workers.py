@@ -92,6 +92,19 @@ def test_a_worker_with_another_model_ends_the_run(tmp_path, out, monkeypatch):
     assert not shards(out)
 
 
+def test_files_in_the_working_folder_do_not_stand_in_for_modules(tmp_path, out, monkeypatch):
+    for name in ("signal", "random", "numpy"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('imported')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", str(ROOT), *sys.path])  # as in an interactive session
+    assert run_batch(write_corpus(tmp_path / "corpus.jsonl", 1), out, obedient(), workers=1).documents == 1
+
+
+def test_a_workers_standard_input_is_not_its_pipe(tmp_path, out):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", 2, d0="READ it all")
+    assert run_batch(corpus, out, obedient(), workers=1, timeout=20).documents == 2
+
+
 @pytest.fixture
 def clock(monkeypatch):
     """Set ``clock.now`` to move both ours and tqdm's."""

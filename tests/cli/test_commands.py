@@ -253,3 +253,31 @@ def test_convert_does_not_overwrite_its_input(tmp_path):
     done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
     assert (done.returncode, (tmp_path / "a.txt").read_text()) == (2, "Ida left.")
     assert "would be lost" in done.stderr
+
+
+@posix_only
+@pytest.mark.parametrize(("inputs", "mode", "status"), [(".", "w", 0), (".", "a", 0), ("out.jsonl", "a", 2)])
+def test_the_file_that_the_shell_sends_results_to_is_no_input(tmp_path, inputs, mode, status):
+    (tmp_path / "a.txt").write_text(TEXT)
+    (output := tmp_path / "out.jsonl").write_text('{"id": "old", "text": "Ann."}\n')
+    with output.open(mode) as stream:
+        done = subprocess.run(
+            [*COMMAND, "resolve", inputs], cwd=tmp_path, stdout=stream, stderr=subprocess.PIPE, text=True, timeout=60
+        )
+    assert done.returncode == status and "out.jsonl" in done.stderr
+    written = [json.loads(line)["id"] for line in output.read_text().splitlines()]
+    assert written == ["old"] * (mode == "a") + ["a"] * (status == 0)
+
+
+def test_a_web_page_holds_no_escape_codes(resolve):
+    page = resolve("--to html", input="Ann \x1b[2J\x1b]0;title\x07 said \x9b31m she left.").stdout
+    assert "said" in page and not set(page) & set("\x1b\x07\x9b")
+
+
+def test_a_lack_of_memory_is_one_line(resolve, monkeypatch):
+    def tokenise(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(FakeModel, "tokenise", tokenise)
+    done = resolve("a.txt")
+    assert (done.exit_code, done.stderr.count("\n")) == (1, 1) and "error: out of memory" in done.stderr

@@ -105,3 +105,12 @@ def test_replace_is_a_setting():
     pipeline = spacy.blank("en")
     pipeline.add_pipe("fastcoref", config={"replace": ["speakers"]})
     assert pipeline("Lena: I have my keys.")._.resolved_text == "Lena: Lena has Lena's keys."
+
+
+def test_the_attributes_stay_right_when_tokens_are_merged_later(nlp):
+    doc = nlp("Maria Lopez oiled her bicycle.")
+    before = annotation(doc)[1:]
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    assert (doc._.coref_clusters, doc._.resolved_text) == before
+    assert doc.spans["coref_clusters_1"][1].text == "bicycle", "spaCy now moves spans: update the guide"

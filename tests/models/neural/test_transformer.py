@@ -23,7 +23,9 @@ from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime  
 from fastcoref.models.neural.encoders.transformer.windows import Cutter, pack  # noqa: E402
 from fastcoref.models.neural.training.encoders.transformer import TrainableTransformer  # noqa: E402
 
-torch.set_num_threads(1)  # threads that spin while another test has their core make tiny products a hundred times slower
+torch.set_num_threads(
+    1
+)  # threads that spin while another test has their core make tiny products a hundred times slower
 
 LEXICON = empty_lexicon(Language({}))
 WORDS = "Otto Jan Kurt Uwe Ida Eva Ute Lena sah Dann ging er sie fort . - Haus ##boot".split()  # noqa: SIM905
