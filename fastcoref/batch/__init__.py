@@ -1,11 +1,12 @@
 """Resolving a whole corpus into a folder of shards, on this machine's cores or on a Dask cluster.
 
 ``survey`` fingerprints the inputs, ``reading`` cuts them into documents, and ``shards`` groups those into tasks.
-A ``pool`` of ``worker`` processes, here or on each machine of a ``cluster``, does the ``job``. The ``driver`` puts
-what comes back into the ``folder``. Where the input has ``changes``, ``reuse`` saves the results that still hold.
+A ``pool`` of ``worker`` processes, here or on each machine of a ``cluster``, does the ``job`` on each piece of
+``work``. The ``driver`` puts what comes back into the ``folder``. Where the input has ``changes``, ``reuse`` saves the
+results that still hold.
 
-Only the driver reads the input and writes the folder. Workers turn documents into bytes, so nothing that outlives a
-killed run can spoil the next, and a cluster needs no shared disk.
+Workers that share the driver's disk read their own ranges and write their own parts; the others are sent the lines, and
+send the bytes back. Only the driver makes a part a result, so nothing that outlives a killed run can spoil the next.
 """
 
 from fastcoref.batch.driver import run_batch

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from asyncio import CancelledError
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,9 +14,9 @@ from typing import Any
 
 import distributed
 
-from fastcoref.batch.job import Failed, Outcome
+from fastcoref.batch.job import Failed
 from fastcoref.batch.pool import PoolClosedError, WorkerPool
-from fastcoref.core.document import Source
+from fastcoref.batch.work import Part, Work, part_of
 from fastcoref.core.errors import FastcorefError
 
 _RECOUNT_SECONDS = 2.0
@@ -36,10 +36,10 @@ class _PoolPlugin(distributed.WorkerPlugin):
         self.pool.close()
 
 
-def _resolve(plugin: str, pickled_sources: bytes) -> list[Outcome]:
+def _resolve(plugin: str, pickled_work: bytes) -> list[Part] | None:
     plugins: dict[str, Any] = distributed.get_worker().plugins
     try:
-        return plugins[plugin].pool.resolve(pickle.loads(pickled_sources))
+        return plugins[plugin].pool.resolve(pickle.loads(pickled_work))
     except PoolClosedError:  # this worker is shutting down
         raise distributed.Reschedule from None
 
@@ -74,26 +74,27 @@ class ClusterPool:
                 self._size, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
         return self._size
 
-    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
+    def submit(self, work: Work) -> Future[list[Part] | None]:
         """A thread waits for each task. Dask's own executor never ends a future whose result it fails to fetch."""
-        future: Future[list[Outcome]] = Future()
+        future: Future[list[Part] | None] = Future()
 
         def wait() -> None:
             try:
-                future.set_result(self._run(sources))
+                future.set_result(self._run(work))
             except FastcorefError as error:
                 future.set_exception(error)
 
         threading.Thread(target=wait, daemon=True).start()
         return future
 
-    def _run(self, sources: Sequence[Source]) -> list[Outcome]:
+    def _run(self, work: Work) -> list[Part] | None:
         with self._errors():
-            pickled = pickle.dumps(sources)  # Dask would search a list, and all that is in it, for futures
+            pickled = pickle.dumps(work)  # Dask would search a list, and all that is in it, for futures
             try:
                 return self._client.submit(_resolve, self._plugin, pickled, pure=False).result()
             except distributed.KilledWorker:
-                return [Failed("crash", "each Dask worker that was given this document died")] * len(sources)
+                failure = Failed("crash", "each Dask worker that was given this document died")
+                return [part_of(enumerate([failure] * work.documents), work.documents)]
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, and the run's own error says more

@@ -1,6 +1,6 @@
 """Which documents of the input are done."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 Position = tuple[int, int]  # the number of an input file, and of a document in it, both from 0
@@ -26,3 +26,7 @@ class Coverage:
     def covers(self, start: Position, end: Position) -> bool:
         index = bisect_right(self._starts, start) - 1
         return index >= 0 and end <= self._stretches[index][1]
+
+    def touches(self, start: Position, end: Position) -> bool:
+        index = bisect_left(self._starts, end) - 1
+        return index >= 0 and start < self._stretches[index][1]

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
+from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,7 +17,7 @@ from fastcoref.batch import worker
 from fastcoref.batch.changes import Changes, compare, known_inputs
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.folder import AFRESH, RunFolder
-from fastcoref.batch.job import Failed, Job, Outcome, Style, as_begun
+from fastcoref.batch.job import Failed, Job, Style, as_begun
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
@@ -24,12 +25,14 @@ from fastcoref.batch.reuse import Earlier, set_aside_stale
 from fastcoref.batch.shard_record import ShardRecord
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
+from fastcoref.batch.work import Part, Work, part_of
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError, require
 from fastcoref.core.files import PathLike
 from fastcoref.io.decoding import check_encoding
 from fastcoref.io.inputs import Inputs, is_url
 from fastcoref.io.places import STDIN, listed, shown
+from fastcoref.io.ranges import Block, Range
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
@@ -42,7 +45,7 @@ class Pool(Protocol):
     max_task: int  # characters
 
     def size(self) -> int: ...
-    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]: ...
+    def submit(self, work: Work) -> Future[list[Part] | None]: ...  # None: its ranges cannot be read there
     def close(self) -> None: ...
 
 
@@ -95,7 +98,7 @@ def run_batch(
     paths = list_inputs(inputs, folder.path, damaged)
     job = Job(as_begun(resolver or load(), None if restart else folder.model_digest()), style)
     settings = job.settings()
-    with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
+    with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool:
         try:
             files = []
             counts.start_survey(len(paths))
@@ -110,7 +113,7 @@ def run_batch(
             counts.input_bytes = sum(file.size for file in files)
             counts.start_work()
             done = Coverage(stretch for shard in shards for stretch in shard.stretches)
-            _Run(pool, folder, counts).resolve(changes, done, style)
+            _Run(pool, folder, counts, changes).resolve(done, style)
             folder.drop_aside()
         finally:
             counts.close()
@@ -163,33 +166,47 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}")
 
 
-def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: Path) -> Pool:
+def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: RunFolder) -> Pool:
     if scheduler is None:
-        return LocalPool(packed_job, timeout, workers)
+        return LocalPool(packed_job, timeout, workers, folder.parts)
     require("distributed", "Running on a Dask cluster")
     from fastcoref.batch.cluster import ClusterPool
 
-    return ClusterPool(packed_job, timeout, scheduler, folder)
+    return ClusterPool(packed_job, timeout, scheduler, folder.path)
 
 
 class _Run:
-    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress) -> None:
-        self._pool, self._folder, self._counts = pool, folder, counts
-        self._pending: dict[Future[list[Outcome]], Task] = {}
+    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress, changes: Changes) -> None:
+        self._pool, self._folder, self._counts, self._changes = pool, folder, counts, changes
+        self._pending: dict[Future[list[Part] | None], Task] = {}
         self._submitted_bytes = 0
+        self._sends_ranges = True  # until a worker cannot read one
 
-    def resolve(self, changes: Changes, done: Coverage, style: Style) -> None:
-        items = self._left_to_do(changes, done, style)
+    def resolve(self, done: Coverage, style: Style) -> None:
+        items = self._left_to_do(self._changes, done, style)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
             while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
-            if sources := [item.source for item in task.items if not item.earlier]:
-                self._pending[self._pool.submit(sources)] = task
+            if file := self._changes.files.get(task.items[-1].start[0]):  # earlier ones were checked at their end
+                file.check_unchanged()
+            if earlier := [item.earlier for item in task.items if item.earlier]:
+                self._finish(task, [part_of(enumerate(earlier), len(earlier))])
+                self._counts.show_work(self._pool.size())
             else:
-                self._finish(task, [])
-            self._submitted_bytes += sum(item.share for item in task.items if not item.earlier)
+                self._submit(task)
+                self._submitted_bytes += sum(item.share for item in task.items)
         while self._pending:
             self._collect()
+
+    def _submit(self, task: Task) -> None:
+        documents = sum(item.documents for item in task.items)
+        work = Work(list(map(self._piece, task.items)), documents, str(self._folder.parts))
+        self._pending[self._pool.submit(work)] = task
+
+    def _piece(self, item: Item) -> Source | Block | Range:
+        if item.block and self._sends_ranges:
+            return item.block.as_range(os.path.abspath(self._changes.files[item.start[0]].location))
+        return item.block or item.source
 
     def _task_limit(self) -> int:
         left = self._counts.input_bytes - self._counts.skipped_bytes - self._submitted_bytes
@@ -218,27 +235,34 @@ class _Run:
             elif item.failure:
                 self._counts.skipped_bytes += item.share
                 self._fail(item.source, item.failure)
+            elif item.block and (earlier or done.touches(item.start, item.end)):
+                yield from self._undone(item.one_by_one(), done, earlier)
             else:
                 yield item if item.earlier else earlier.with_result(item)
 
     def _collect(self) -> None:
         for future in wait(self._pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
-            self._finish(self._pending.pop(future), future.result())
+            task, parts = self._pending.pop(future), future.result()
+            if parts is None:
+                self._sends_ranges = False
+                self._submit(task)
+            else:
+                self._finish(task, parts)
         self._counts.show_work(self._pool.size())
 
-    def _finish(self, task: Task, outcomes: Sequence[Outcome]) -> None:
-        """``outcomes`` are those of the items that had no earlier result."""
-        shard, counts, fresh = task.shard, self._counts, iter(outcomes)
-        for item in task.items:
-            outcome = item.earlier or next(fresh)
-            counts.count(item.share, outcome, is_earlier=bool(item.earlier))
-            if isinstance(outcome, Failed):
-                self._fail(item.source, outcome)
-            else:
-                shard.add(item, outcome)
+    def _finish(self, task: Task, parts: Sequence[Part]) -> None:
+        shard, items = task
+        self._counts.count(sum(item.share for item in items), parts, is_earlier=bool(items[0].earlier))
+        if any(part.failures or part.notes for part in parts):
+            items = list(chain.from_iterable(map(Item.one_by_one, items)))
+        for number, failure in sorted(entry for part in parts for entry in part.failures.items()):
+            self._fail(items[number].source, failure)
+        shard.add(items, parts)
         shard.open_tasks -= 1
-        if not shard.open_tasks and shard.results:
+        if not shard.open_tasks and shard.done:
             self._folder.commit(*shard.laid_out())
+            for file in shard.files():
+                file.unlink(missing_ok=True)
 
     def _fail(self, source: Source, failure: Failed) -> None:
         path = shown(source.path)

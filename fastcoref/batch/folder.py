@@ -37,6 +37,8 @@ class RunFolder:
         self._manifest = self._records / "run.json"
         self._shard_records = self._records / "shards"
         self._aside = self._records / "aside"
+        # Named anew by each run, so that the workers of a killed one have nowhere to write.
+        self.parts = self._records.absolute() / f"parts-{os.urandom(8).hex()}"
         self.failures = self._records / "failures.jsonl"
 
     @contextmanager
@@ -93,17 +95,23 @@ class RunFolder:
         with self._writing():
             _write_json(self._manifest, manifest | {"written_by": __version__})
             self.failures.write_bytes(b"")
+            self.parts.mkdir()
             for path in self._shard_records.glob("*.json"):
                 if not (self.path / path.stem).exists():
                     path.unlink()
 
-    def commit(self, record: dict[str, Any], pieces: Sequence[bytes]) -> None:
+    def commit(self, record: dict[str, Any], pieces: Sequence[bytes | Path]) -> None:
         """Write a shard. It is named after its first document, so names sort as the input does and never clash."""
         name = "part-{:07}-{:010}".format(*record["stretches"][0][0]) + SUFFIXES[record["format"]]
         with self._writing():
             _write_json(self._shard_records / f"{name}.json", record)
+            if len(pieces) == 1 and isinstance(pieces[0], Path):
+                with pieces[0].open("r+b") as file:
+                    os.fsync(file.fileno())
+                pieces[0].replace(self.path / name)
+                return
             with atomic_write(self.path / name) as stream:
-                stream.writelines(pieces)
+                stream.writelines(piece if isinstance(piece, bytes) else piece.read_bytes() for piece in pieces)
 
     def entries(self, shard: ShardRecord) -> list[Entry]:
         with self._reading_record(shard.shard) as record:
@@ -188,6 +196,8 @@ class RunFolder:
             ) from error
 
     def _remove_partial_files(self) -> None:
+        for parts in self._records.glob("parts-*"):
+            shutil.rmtree(parts, ignore_errors=True)
         for folder in (self.path, self._records, self._shard_records, self._aside):
             for file in folder.glob(f".{'[0-9a-f]' * 16}.partial"):
                 with suppress(OSError):

@@ -4,27 +4,29 @@ The standard pools cannot do this: they neither tell which item a dead process h
 a Dask worker may not start them. Plain subprocesses also spare users' scripts the ``__main__`` guard.
 """
 
+import mmap
 import os
 import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from fastcoref.batch.job import Failed, Outcome
-from fastcoref.core.document import Source
+from fastcoref.batch.job import Failed
+from fastcoref.batch.work import NO_DOCUMENT, Part, Work, part_of
 from fastcoref.core.errors import FastcorefError
 
 # Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are:
 # -c puts the working folder first, so the path is set before anything that a file there could stand in for.
 _PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from fastcoref.batch.worker import serve; serve()"
+    "import sys; sys.path[:] = sys.argv[2:]; import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from fastcoref.batch.worker import serve; serve(sys.argv[1])"
 )
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _START_ATTEMPTS = 3
@@ -42,9 +44,20 @@ def _module_path() -> list[str]:
     return sorted(map(str, sys.path), key=lambda entry: os.path.abspath(entry) == os.getcwd() != home)
 
 
+def _new_slate_file(spare_folder: Path | None) -> Any:
+    try:
+        return tempfile.NamedTemporaryFile(buffering=0, prefix="fastcoref-")
+    except OSError:  # in a container, only the output may be writable
+        return tempfile.NamedTemporaryFile(buffering=0, dir=spare_folder)
+
+
 class _Worker:
-    def __init__(self) -> None:
-        command = [sys.executable, "-c", _PROGRAM, *_module_path()]
+    def __init__(self, spare_folder: Path | None) -> None:
+        # The number of the document that it is on lies in shared memory: a message for each would cost too much.
+        self._slate_file = _new_slate_file(spare_folder)
+        self._slate_file.write(bytes(8))
+        self.slate = memoryview(mmap.mmap(self._slate_file.fileno(), 8)).cast("q")
+        command = [sys.executable, "-c", _PROGRAM, self._slate_file.name, *_module_path()]
         self.popen: Any = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_ONE_THREAD | dict(os.environ)
         )
@@ -58,11 +71,12 @@ class _Worker:
     def receive(self) -> Any:
         answer = pickle.load(self.popen.stdout)
         self._answers += 1
+        self._slate_file.close()  # both have it mapped by the first answer, and a kill now leaves no file behind
         return answer
 
     @contextmanager
     def watched(self, timeout: float) -> Iterator[None]:
-        """Kill the process if an answer takes longer than ``timeout``."""
+        """Kill the process if a document takes longer than ``timeout``."""
         finished = threading.Event()
         watch = threading.Thread(target=self._watch, args=(timeout, finished), daemon=True)
         watch.start()
@@ -74,9 +88,10 @@ class _Worker:
 
     def _watch(self, timeout: float, finished: threading.Event) -> None:
         """Counts ticks rather than reading a clock, so that a run suspended with Ctrl-Z loses no document."""
-        answers, ticks = self._answers, 0
+        seen, ticks = (self._answers, self.slate[0]), 0
         while not finished.wait(min(timeout / _TICKS, threading.TIMEOUT_MAX)):
-            answers, ticks = self._answers, ticks + 1 if answers == self._answers else 0
+            now = self._answers, self.slate[0]
+            seen, ticks = now, ticks + 1 if now == seen else 0
             if ticks == _TICKS:
                 self.timed_out = True
                 self.popen.kill()
@@ -87,7 +102,7 @@ class _Worker:
             self.popen.wait(1)  # its pipes close just before its exit status is there
         self.popen.kill()
         status = self.popen.wait()
-        for pipe in (self.popen.stdin, self.popen.stdout):
+        for pipe in (self.popen.stdin, self.popen.stdout, self._slate_file):
             with suppress(OSError):
                 pipe.close()
         if status >= 0:
@@ -99,36 +114,48 @@ class _Worker:
 class WorkerPool:
     """As many workers as there are threads that call ``resolve`` at once. Each loads the job when first needed."""
 
-    def __init__(self, packed_job: bytes, timeout: float, retry_crashes: bool = False) -> None:
+    def __init__(
+        self, packed_job: bytes, timeout: float, retry_crashes: bool = False, folder: Path | None = None
+    ) -> None:
+        self._folder = folder
         self._packed_job, self._timeout, self._second_try = packed_job, timeout, retry_crashes
         self._lock = threading.Lock()
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._closed = False
 
-    def resolve(self, sources: Sequence[Source]) -> list[Outcome]:
-        """An outcome for each document. With ``retry_crashes``, only a document that costs two workers fails."""
-        outcomes: list[Outcome] = []
-        last_crash = None
-        while len(outcomes) < len(sources):
+    def resolve(self, work: Work) -> list[Part] | None:
+        """None if its ranges cannot be read here. With ``retry_crashes``, a document must cost two workers to fail."""
+        parts: list[Part] = []
+        lost: dict[int, Failed] = {}
+        suspects: set[int] = set()
+        done = 0
+        while (first := next((n for n in range(done, work.documents) if n not in lost), None)) is not None:
             process = self._acquire()
+            process.slate[0] = NO_DOCUMENT
             try:
                 with process.watched(self._timeout):
-                    process.send(pickle.dumps(sources[len(outcomes) :]))
-                    while len(outcomes) < len(sources):
-                        outcomes.append(process.receive())
+                    process.send(pickle.dumps(work._replace(first=first, skip=frozenset(lost))))
+                    while done < work.documents and (part := process.receive()):
+                        parts.append(part)
+                        done = part.end
             except _PIPE_ERRORS:
-                ending = self._reap(process)
-                if process.timed_out:
-                    reason = f"not done within its time budget of {self._timeout:g} s; --timeout gives it more"
-                    outcomes.append(Failed("timeout", reason))
-                elif self._second_try and last_crash != len(outcomes):
-                    last_crash = len(outcomes)
-                else:
-                    outcomes.append(Failed("crash", f"the worker died on this document ({ending})"))
+                ending, number = self._reap(process), process.slate[0]
+                is_unsure = number == NO_DOCUMENT or (self._second_try and not process.timed_out)
+                if is_unsure and number not in suspects:
+                    suspects.add(number)
+                else:  # if it keeps dying outside the documents they fail in turn, so that the task ends
+                    lost[max(number, first, done)] = self._failure(process, ending)
             else:
                 self._release(process)
-        return outcomes
+                if done < work.documents:
+                    return None
+        return [*parts, part_of(lost.items(), work.documents)] if lost else parts
+
+    def _failure(self, process: _Worker, ending: str) -> Failed:
+        if process.timed_out:
+            return Failed("timeout", f"not done within its time budget of {self._timeout:g} s; --timeout gives it more")
+        return Failed("crash", f"the worker died on this document ({ending})")
 
     def close(self) -> None:
         """Kill all workers. A busy one is reaped by the thread that waits for it."""
@@ -162,7 +189,7 @@ class WorkerPool:
             with self._lock:
                 if self._closed:
                     raise PoolClosedError
-                process = _Worker()
+                process = _Worker(self._folder)
                 self._all.add(process)
             try:
                 process.send(self._packed_job)
@@ -188,19 +215,19 @@ class WorkerPool:
 class LocalPool:
     """A worker pool on this machine, with a thread to wait for each worker."""
 
-    max_task = 256_000  # a fraction of a second for the default model
+    max_task = 1_000_000  # the usual shard, which its worker then writes whole
 
-    def __init__(self, packed_job: bytes, timeout: float, workers: int | None) -> None:
+    def __init__(self, packed_job: bytes, timeout: float, workers: int | None, folder: Path) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._workers = workers or cores
-        self._pool = WorkerPool(packed_job, timeout)
+        self._pool = WorkerPool(packed_job, timeout, folder=folder)
         self._threads = ThreadPoolExecutor(self._workers)
 
     def size(self) -> int:
         return self._workers
 
-    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]:
-        return self._threads.submit(self._pool.resolve, sources)
+    def submit(self, work: Work) -> Future[list[Part] | None]:
+        return self._threads.submit(self._pool.resolve, work)
 
     def close(self) -> None:
         self._pool.close()

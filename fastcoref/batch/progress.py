@@ -2,11 +2,12 @@
 
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fastcoref.batch.job import Outcome, Resolved
+from fastcoref.batch.work import Part
 from fastcoref.output.safe import one_line
 
 _FAILURES_SHOWN = 10
@@ -82,16 +83,16 @@ class Progress:
         self._bar.initial = self.skipped_bytes  # what earlier runs did says nothing of this one's speed
         self._advance(self.skipped_bytes + self.handled_bytes)
 
-    def count(self, share: int, outcome: Outcome, is_earlier: bool) -> None:
+    def count(self, share: int, parts: Iterable[Part], is_earlier: bool) -> None:
         if is_earlier:
             self.skipped_bytes += share
         else:
             self.handled_bytes += share
-        if isinstance(outcome, Resolved):
-            self.resumed += is_earlier
-            self.documents += not is_earlier
-            self.tokens += outcome.tokens
-            self.noted += bool(outcome.notes)
+        for part in parts:
+            self.resumed += len(part.sizes) * is_earlier
+            self.documents += len(part.sizes) * (not is_earlier)
+            self.tokens += part.tokens
+            self.noted += len(part.notes)
 
     def count_failure(self, message: str) -> None:
         self.failed += 1

@@ -11,35 +11,64 @@ from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, MissingDependencyError
 from fastcoref.io import open_sources
 from fastcoref.io.places import shown, without_secrets
+from fastcoref.io.ranges import Block
 
 
 class Item(NamedTuple):
-    """A document to resolve, or one that has failed already."""
+    """A document to resolve, one that has failed already, or a block of documents."""
 
     start: Position
     end: Position
-    source: Source
+    source: Source  # of a block, the first
     failure: Failed | None
     share: int  # of its file's bytes, for the progress line
+    block: Block | None = None
     earlier: Resolved | None = None  # its result, where it need not be resolved again
     format: str | None = None  # of that result, where the document is no longer there to tell
 
+    @property
+    def documents(self) -> int:
+        return len(self.block.lines) if self.block else 1
 
-_Found = tuple[int, Source, Failed | None, int]  # its number first, and last how many of the file's bytes are read
+    def cut(self, count: int) -> tuple["Item", "Item"]:
+        """A block's first so many documents, and the others."""
+        assert self.block
+        head, rest = self.block.cut(count)
+        middle, share = (self.start[0], self.start[1] + count), self.share * count // self.documents
+        return (
+            Item(self.start, middle, self.source, None, share, head),
+            Item(middle, self.end, next(rest.sources()), None, self.share - share, rest),
+        )
+
+    def one_by_one(self) -> Iterator["Item"]:
+        if not self.block:
+            yield self
+            return
+        (file, first), count = self.start, self.documents
+        for index, source in enumerate(self.block.sources()):
+            end = self.end if index + 1 == count else (file, first + index + 1)
+            share = self.share * (index + 1) // count - self.share * index // count
+            yield Item((file, first + index), end, source, None, share)
+
+
+# Its number first, and last how many of the file's bytes are read.
+_Found = tuple[int, Source, Block | None, Failed | None, int]
 
 
 def read_items(file: InputFile, number: int, style: Style, text_id: str | None) -> Iterator[Item]:
-    """Items whose stretches run to the file's end. If reading cannot go on, the last one stands for all the rest."""
+    """Items whose stretches run to the file's end. If reading cannot go on, the last one stands for all the rest.
+
+    The file is checked for changes at its end. Whoever acts on an item before that must check it first.
+    """
     with closing(_documents(file, style, text_id)) as documents:
-        index, source, failure, reached = next(documents)
+        index, source, block, failure, reached = next(documents)
         counted = 0
         for following in documents:  # one ahead, to know the last
-            file.check_unchanged()
-            yield Item((number, index), (number, index + 1), source, failure, reached - counted)
+            yield Item((number, index), (number, following[0]), source, failure, reached - counted, block)
             counted = reached
-            index, source, failure, reached = following
+            index, source, block, failure, reached = following
     file.check_unchanged()
-    yield Item((number, index), (number + 1, 0), source, failure, max(file.size - counted, 0))
+    yield Item((number, index), (number + 1, 0), source, failure, max(file.size - counted, 0), block)
 
 
 def _documents(file: InputFile, style: Style, text_id: str | None) -> Generator[_Found, None, None]:
@@ -56,11 +85,13 @@ def _documents(file: InputFile, style: Style, text_id: str | None) -> Generator[
             location=file.location,
             salvage=True,
         ) as sources:
-            for source in sources:
+            for found in sources.in_blocks():
+                block, source = (found, next(found.sources())) if isinstance(found, Block) else (None, found)
                 damage, reached = sources.damage(source), sources.bytes_read(source, file.size)
                 # Version 1 of the records took the lines above the first record for documents, and numbered them.
-                line, count = source.line, (count or sources.passed_over) + 1
-                yield count - 1, source, Failed("input", str(damage)) if damage else None, reached
+                index, more = count or sources.passed_over, len(block.lines) - 1 if block else 0
+                line, count = source.line + more, index + more + 1
+                yield index, source, block, Failed("input", str(damage)) if damage else None, reached
         if not line:
             raise InputError.at(shown(file.path), None, "holds no documents")
     except MissingDependencyError:
@@ -72,4 +103,5 @@ def _documents(file: InputFile, style: Style, text_id: str | None) -> Generator[
             else f"{shown(file.path)}: cannot be read ({without_secrets(repr(error))})"
         )
         rest = f"; nothing after the document at line {line} was read" if line else ""
-        yield count, Source("text", without_secrets(file.path), line + 1), Failed("input", f"{reason}{rest}"), file.size
+        place = Source("text", without_secrets(file.path), line + 1)
+        yield count, place, None, Failed("input", f"{reason}{rest}"), file.size

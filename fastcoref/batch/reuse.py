@@ -4,7 +4,8 @@ A shard that holds any result that is out of date is set aside whole, before any
 is ever in the folder twice. What is still good in it is copied into new shards, and it is deleted when a run ends.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from fastcoref.batch.coverage import Position
 from fastcoref.batch.folder import AFRESH, RunFolder
 from fastcoref.batch.job import Resolved, Style, keys_of
 from fastcoref.batch.reading import Item, read_items
-from fastcoref.batch.shard_record import Entry, ShardRecord
+from fastcoref.batch.shard_record import KEY_BYTES, Entry, ShardRecord
 from fastcoref.core.document import Source
 from fastcoref.core.errors import UsageError
 from fastcoref.io.formats.spreadsheet_writer import untable
@@ -33,11 +34,10 @@ def set_aside_stale(
         if not (suspects := [shard for shard in suspects if shard.shard not in stale]):
             continue
         file = changes.files.get(number)
-        items = read_items(file, number, style, changes.now[number].id) if file else ()
-        now = {(item.start, item.end): keys_of(item.source) for item in items if not item.failure}
+        now = _Keys(read_items(file, number, style, changes.now[number].id) if file else ())
         for shard in suspects:
             entries = [entry for entry in folder.entries(shard) if entry.stretch[0][0] == number]
-            if not entries or any(entry.key not in now.get(entry.stretch, ()) for entry in entries):
+            if not entries or not all(map(now.hold, entries)):
                 stale[shard.shard] = shard
     for shard in stale.values():
         if (missing := shard.files() & unread) and not folder.entries(shard):
@@ -49,6 +49,23 @@ def set_aside_stale(
     for shard in stale.values():
         folder.set_aside(shard, {number: changes.before[number].version for number in shard.files()})
     return [shard for shard in shards if shard.shard not in stale]
+
+
+class _Keys:
+    """Those of one file's documents, packed: it may have a hundred million."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self._keys = bytearray()
+        for item in chain.from_iterable(map(Item.one_by_one, items)):
+            self._keys += bytes(2 * KEY_BYTES * item.start[1] - len(self._keys))
+            self._keys += bytes(2 * KEY_BYTES) if item.failure else b"".join(keys_of(item.source))
+
+    def hold(self, entry: Entry) -> bool:
+        """Whether its document is still in its place, and is the file's last only if it was."""
+        (file, place), (next_file, _) = entry.stretch
+        start, middle, end = (KEY_BYTES * (2 * place + step) for step in range(3))
+        is_same = entry.key in (self._keys[start:middle], self._keys[middle:end])
+        return is_same and (end == len(self._keys)) == (next_file > file)
 
 
 class _Shard(NamedTuple):
@@ -73,6 +90,9 @@ class Earlier:
                 if number in self._unread and record["versions"][str(number)] == changes.now[number].version:
                     self._unread[number][entry.stretch[0]] = shard, entry
 
+    def __bool__(self) -> bool:
+        return bool(self._by_key)
+
     def with_result(self, item: Item) -> Item:
         """The item with its result, if the same document has been resolved."""
         found = next(filter(None, map(self._by_key.get, keys_of(item.source))), None) if self._by_key else None
@@ -82,7 +102,7 @@ class Earlier:
         """What there is of a file that cannot be read any more."""
         for _, (shard, entry) in sorted(self._unread.get(number, {}).items()):
             source = Source("text", self._changes.now[number].path or "", separator=shard.separator)
-            yield Item(*entry.stretch, source, None, 0, _read(shard, entry), shard.format)
+            yield Item(*entry.stretch, source, None, 0, earlier=_read(shard, entry), format=shard.format)
 
 
 def _read(shard: _Shard, entry: Entry) -> Resolved:

@@ -35,11 +35,15 @@ def stretches_in(record: dict[str, Any]) -> list[Stretch]:
     return [((int(a), int(b)), (int(c), int(d))) for (a, b), (c, d) in record["stretches"]]
 
 
-def index_of(stretches: Sequence[Stretch], keys: Sequence[bytes], sizes: Sequence[int]) -> dict[str, Any]:
-    """In columns, which are quick to parse: every run reads every record."""
-    files, places = zip(*(start for start, _ in stretches), strict=True)
-    index = {"files": files, "places": places, "sizes": sizes, "keys": b"".join(keys).hex()}
-    return {"stretches": merged(stretches), "index": index}
+def index_of(runs: Sequence[tuple[Stretch, int]], keys: bytes, sizes: Sequence[int]) -> dict[str, Any]:
+    """From stretches within one file, each with its count of documents. Columns are quick to write and to parse."""
+    files: list[int] = []
+    places: list[int] = []
+    for ((file, first), _), count in runs:
+        files += [file] * count
+        places += range(first, first + count)
+    index = {"files": files, "places": places, "sizes": sizes, "keys": keys.hex()}
+    return {"stretches": merged(stretch for stretch, _ in runs), "index": index}
 
 
 def entries_in(record: dict[str, Any]) -> Iterator[Entry]:

@@ -1,15 +1,17 @@
 """Grouping documents into tasks, which keep workers evenly busy, and tasks into shards, which become files."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import groupby
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastcoref.batch.coverage import Stretch
-from fastcoref.batch.job import Resolved, Style
+from fastcoref.batch.job import Style
 from fastcoref.batch.reading import Item
 from fastcoref.batch.shard_record import index_of
-from fastcoref.core.document import Source
+from fastcoref.batch.work import Part
 from fastcoref.io import separator_for
 from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.places import shown
@@ -20,45 +22,77 @@ _MIN_SHARD, _USUAL_SHARD, _MAX_SHARD = 256_000, 1_000_000, 16_000_000
 _PER_DOCUMENT = 250  # what the shortest document costs
 
 
+class _Done(NamedTuple):
+    """The results of one task."""
+
+    runs: list[tuple[Stretch, int]]  # each with its count of documents
+    parts: Sequence[Part]
+    notes: list[dict[str, Any]]
+    separator: str | None
+
+
 @dataclass
 class Shard:
     """The results of some neighbouring documents, held until all are there."""
 
     format: str
     open_tasks: int = 1  # a task is counted before the one ahead of it is handed out, so 0 means complete
-    results: list[tuple[Stretch, Resolved, Source]] = field(default_factory=list)
+    done: list[_Done] = field(default_factory=list)
 
-    def add(self, item: Item, resolved: Resolved) -> None:
-        place = replace(item.source, lines=(), fields={})
-        self.results.append(((item.start, item.end), resolved, place))
+    def add(self, items: Sequence[Item], parts: Sequence[Part]) -> None:
+        """A task's items, which must be single documents if any has failed or has notes."""
+        failed = {number for part in parts for number in part.failures}
+        noted = {number: notes for part in parts for number, notes in part.notes.items()}
+        kept = [(number, item) for number, item in enumerate(items) if number not in failed]
+        notes = [
+            {"path": shown(item.source.path), "line": item.source.line, "document": place, "notes": noted[number]}
+            for place, (number, item) in enumerate(kept)
+            if number in noted
+        ]
+        if kept:
+            runs = [((item.start, item.end), item.documents) for _, item in kept]
+            self.done.append(_Done(runs, parts, notes, separator_for(self.format, kept[0][1].source)))
 
-    def laid_out(self) -> tuple[dict[str, Any], list[bytes]]:
-        """Its record, and its bytes."""
-        stretches, results, sources = zip(*sorted(self.results, key=lambda result: result[0]), strict=True)
-        header, outputs = b"", [result.output for result in results]
-        if separator := separator_for(self.format, sources[0]):
-            pieces = table(map(bytes.decode, outputs), separator)
-            header, *outputs = (piece.encode(errors="backslashreplace") for piece in pieces)
-        sizes = list(map(len, outputs))
+    def laid_out(self) -> tuple[dict[str, Any], list[bytes | Path]]:
+        """Its record, and its bytes or the files that hold them."""
+        done = sorted(self.done, key=lambda each: each.runs[0])
+        parts = [part for each in done for part in each.parts if part.sizes]
+        pieces = [part.output if isinstance(part.output, bytes) else Path(part.output) for part in parts]
+        sizes: list[int] = []
+        notes = []
+        for each in done:
+            notes += [note | {"document": note["document"] + len(sizes)} for note in each.notes]
+            for part in each.parts:
+                sizes += part.sizes
+        header, separator = b"", done[0].separator
+        if separator:
+            header, *rows = _as_table(pieces, sizes, separator)
+            pieces, sizes = [header, *rows], list(map(len, rows))
         record = {
             "bytes": len(header) + sum(sizes),
-            "documents": len(results),
-            "tokens": sum(result.tokens for result in results),
-            "notes": [
-                {"path": shown(source.path), "line": source.line, "document": number, "notes": result.notes}
-                for number, (result, source) in enumerate(zip(results, sources, strict=True))
-                if result.notes
-            ],
+            "documents": len(sizes),
+            "tokens": sum(part.tokens for part in parts),
+            "notes": notes,
             "format": self.format,
             "separator": separator,
-            **index_of(stretches, [result.key for result in results], sizes),
+            **index_of([run for each in done for run in each.runs], b"".join(part.keys for part in parts), sizes),
         }
-        return record, [header, *outputs]
+        return record, pieces
+
+    def files(self) -> list[Path]:
+        return [Path(part.output) for each in self.done for part in each.parts if isinstance(part.output, str)]
+
+
+def _as_table(pieces: Iterable[bytes | Path], sizes: Iterable[int], separator: str) -> list[bytes]:
+    """The header, and each document's rows."""
+    whole = b"".join(piece if isinstance(piece, bytes) else piece.read_bytes() for piece in pieces)
+    records = (whole[start:end].decode() for start, end in pairwise(accumulate(sizes, initial=0)))
+    return [piece.encode(errors="backslashreplace") for piece in table(records, separator)]
 
 
 class Task(NamedTuple):
     shard: Shard
-    items: list[Item]
+    items: list[Item]  # all with an earlier result, or none
 
 
 def task_size(input_bytes: int, bytes_left: int, workers: int) -> int:
@@ -81,20 +115,38 @@ def plan(items: Iterable[Item | None], style: Style, task_limit: Callable[[], in
 def _cut(items: Iterable[Item], format: str, task_limit: Callable[[], int], shard_limit: int) -> Iterator[Task]:
     task = Task(Shard(format), [])
     in_task = in_shard = 0
-    for item in items:
-        if task.items and (in_task >= task_limit() or in_shard >= shard_limit):
-            shard = task.shard
-            if in_shard >= shard_limit:
-                shard, in_shard = Shard(format), 0
-            else:
-                shard.open_tasks += 1
-            yield task
-            task, in_task = Task(shard, []), 0
-        task.items.append(item)
-        size = _size(item.source) + (len(item.earlier.output) if item.format and item.earlier else 0)
-        in_task, in_shard = in_task + size, in_shard + size
+    limit = task_limit()
+    for whole in items:
+        rest: Item | None = whole
+        while rest:
+            if task.items and (
+                in_task >= limit or in_shard >= shard_limit or bool(rest.earlier) != bool(task.items[0].earlier)
+            ):
+                shard = task.shard
+                if in_shard >= shard_limit:
+                    shard, in_shard = Shard(format), 0
+                else:
+                    shard.open_tasks += 1
+                yield task
+                task, in_task, limit = Task(shard, []), 0, task_limit()
+            item, rest = _fill(rest, min(limit - in_task, shard_limit - in_shard))
+            task.items.append(item)
+            size = _size(item)
+            in_task, in_shard = in_task + size, in_shard + size
     yield task
 
 
-def _size(source: Source) -> int:
-    return _PER_DOCUMENT + sum(map(len, source.lines or map(str, source.fields.values())))
+def _fill(item: Item, room: int) -> tuple[Item, Item | None]:
+    """The fewest documents that fill the room, and the others."""
+    if not item.block or _size(item) <= room:
+        return item, None
+    ends = list(accumulate(map(len, item.block.lines)))
+    count = 1 + bisect_left(range(len(ends)), room, key=lambda index: ends[index] + _PER_DOCUMENT * (index + 1))
+    return item.cut(count) if count < item.documents else (item, None)
+
+
+def _size(item: Item) -> int:
+    if item.format and item.earlier:
+        return _PER_DOCUMENT + len(item.earlier.output)
+    lines = (item.block or item.source).lines
+    return _PER_DOCUMENT * item.documents + sum(map(len, lines or map(str, item.source.fields.values())))

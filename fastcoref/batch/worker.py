@@ -1,16 +1,20 @@
-"""The worker process. Over the pipes that it is started with it gets a job, then lists of documents, and answers each.
+"""The worker process. Over the pipes that it is started with it gets a job, then tasks, and answers each with parts.
 
 The messages are pickles, between a process and its own child.
 """
 
+import mmap
 import os
 import pickle
 import threading
+from functools import partial
+from operator import setitem
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from fastcoref._version import __version__
 from fastcoref.batch.job import Job
+from fastcoref.batch.work import carry_out
 from fastcoref.core.errors import FastcorefError, ModelError
 
 
@@ -28,7 +32,8 @@ def _unpack(version: str, settings: dict[str, Any], pickled: bytes) -> Job:
     return job
 
 
-def serve() -> None:
+def serve(slate_path: str) -> None:
+    """The file holds one number, which tells the parent what document this process is on."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
     # On Windows, loading a compiled module hangs while a thread waits on standard input (numpy issue 24290).
@@ -42,10 +47,12 @@ def serve() -> None:
     except FastcorefError as error:
         _answer(answers, str(error))
         os._exit(1)
+    with open(os.open(slate_path, os.O_RDWR | getattr(os, "O_TEMPORARY", 0)), "r+b") as file:  # as Windows demands
+        slate: Any = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
     _answer(answers, None)
     while True:
-        for source in inbox.get():
-            _answer(answers, job.do(source))
+        for part in carry_out(job, inbox.get(), partial(setitem, slate, 0)):
+            _answer(answers, part)
 
 
 def _listen(messages: BinaryIO, inbox: SimpleQueue[Any]) -> None:

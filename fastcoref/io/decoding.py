@@ -49,6 +49,7 @@ class Decoder:
         self._is_settled = encoding is not None
         self._use(encoding or "UTF-8")
         self._lead: int | None = None  # while Windows-1252 is a guess: how far the signs of that outnumber UTF-8's
+        self.mark_size = 0
         self.is_mixed = False  # it was taken for Windows-1252, and has turned out to be UTF-8
 
     def __iter__(self) -> Iterator[str]:
@@ -59,7 +60,7 @@ class Decoder:
                 raise InputError.at(shown(self._path), None, problem)
         if mark := next(filter(data.startswith, _MARKS), b""):
             self._use(_MARKS[mark])
-            self._is_settled = True
+            self._is_settled, self.mark_size = True, len(mark)
         elif not self._is_settled and b"\0" in data:
             self._guess(data, ["utf_8", "utf_16_le", "utf_16_be"])
         try:

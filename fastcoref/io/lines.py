@@ -31,6 +31,13 @@ class Lines:
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(self._checked())
 
+    def start_as_utf_8(self) -> int | None:
+        """Where the first line starts in the stream, if all lines so far are its bytes as plain UTF-8."""
+        return self._decoder.mark_size if self._decoder.encoding.upper() == "UTF-8" and not self.error else None
+
+    def are_sound(self, lines: list[str]) -> bool:
+        return not (self.error and _FAULT.search("".join(lines)))
+
     def damage(self, source: Source) -> InputError | None:
         faults = (self._fault(line, source.line + index) for index, line in enumerate(source.lines))
         return next(filter(None, faults), None) if self.error else None

@@ -1,12 +1,15 @@
 """Opening one input and cutting it into documents. ``read``, and so every command, and ``batch`` go through here."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from io import BufferedReader
 from itertools import chain
 from typing import Any, BinaryIO
 
+from fastcoref._ext.io.lines import take_until
 from fastcoref.core import limits
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError
@@ -18,7 +21,10 @@ from fastcoref.io.formats.table import format_named
 from fastcoref.io.inputs import beside, open_binary, open_stored
 from fastcoref.io.lines import Lines
 from fastcoref.io.places import shown, warn_at, without_secrets
+from fastcoref.io.ranges import Block, utf_8
 from fastcoref.io.streams import Counted, peek, seekable
+
+_BLOCK_CHARACTERS = 1 << 16
 
 
 @contextmanager
@@ -55,7 +61,9 @@ def open_sources(
             with seekable(stream) as whole:
                 yield _BinarySources(binary, whole, path, options)
         else:
-            yield _LineSources(asked, Lines(stream, path, encoding, salvage), stored, path, name, options)
+            sources = _LineSources(asked, Lines(stream, path, encoding, salvage), stored, path, name, options)
+            sources.is_plain_file = stream is file and isinstance(file, BufferedReader)
+            yield sources
 
 
 def _read_beside(path: str, encoding: str | None, name: str) -> tuple[str, str]:
@@ -70,10 +78,15 @@ class Sources:
 
     looks_like: Format  # by its name and content, whichever format was asked for
     is_blank = False
+    is_plain_file = False  # on this machine, and not compressed
     passed_over = 0  # lines above the first record that are not empty
 
     def __iter__(self) -> Iterator[Source]:
         raise NotImplementedError
+
+    def in_blocks(self) -> Iterator[Source | Block]:
+        """The same documents, many at a time where the format allows."""
+        return iter(self)
 
     def bytes_read(self, latest: Source, size: int) -> int:
         """Of the file's ``size`` as it is stored, since nothing tells how large a compressed one will turn out."""
@@ -94,27 +107,59 @@ class _LineSources(Sources):
         self.is_blank = detection.is_blank(self._head)
         self.looks_like = detection.format_of_lines(self._head, path)
         self._format = asked or self.looks_like
+        assert isinstance(self._format.reader, LineReader)
+        self._reader = self._format.reader
 
     def __iter__(self) -> Iterator[Source]:
         if self.is_blank:
             return
-        format, reader, head = self._format, self._format.reader, self._head.lines
-        assert isinstance(reader, LineReader)
-        first = reader.preamble(self._head) if reader.preamble else 0
-        if first:
-            self.passed_over = sum(bool(line.strip()) for line in head[:first])
-            warn_at(self._path, first + 1, "the records start here, and the lines above are passed over")
+        format, reader, head, first = self._format, self._reader, self._head.lines, self._pass_preamble()
         options = {name: self._options[name] for name in reader.takes}
         for source in reader.split(chain(head[first:], self._rest), self._path, first + 1, **options):
             if self._lines.error and format.whole_file:
                 raise self._lines.error
             yield replace(source, fields={"id": self._name}) if self._name and format.named_after_file else source
 
+    def in_blocks(self) -> Iterator[Source | Block]:
+        if self.is_blank or not (self._reader.one_a_line and self._reader.one_a_line(self._head)):
+            yield from self
+            return
+        head, first = self._head.lines, self._pass_preamble()
+        line, passed = first + 1, len(utf_8(list(head[:first])))
+        for lines in _groups(chain(head[first:], self._rest)):
+            data, start = utf_8(lines), self._lines.start_as_utf_8() if self.is_plain_file else None
+            if self._lines.are_sound(lines) and BOM_UTF8 not in data and not any(map(str.isspace, lines)):
+                yield Block(self._format.name, self._path, line, lines, None if start is None else start + passed)
+            else:
+                yield from self._reader.split(lines, self._path, line)
+            line, passed = line + len(lines), passed + len(data)
+
+    def _pass_preamble(self) -> int:
+        first = self._reader.preamble(self._head) if self._reader.preamble else 0
+        if first:
+            self.passed_over = sum(bool(line.strip()) for line in self._head.lines[:first])
+            warn_at(self._path, first + 1, "the records start here, and the lines above are passed over")
+        return first
+
     def bytes_read(self, latest: Source, size: int) -> int:
         return self._stored.position()
 
     def damage(self, source: Source) -> InputError | None:
         return self._lines.damage(source)
+
+
+def _groups(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Where reading fails, the lines before the failure come first."""
+    while True:
+        group: list[str] = []
+        try:
+            damaged, _ = take_until(lines, group, "\0", _BLOCK_CHARACTERS, _BLOCK_CHARACTERS)
+        except Exception:
+            yield from filter(None, [group])
+            raise
+        if not (group or damaged):
+            return
+        yield from filter(None, [group, [damaged] if damaged else []])
 
 
 class _BinarySources(Sources):

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 import pytest
 
 from fastcoref.batch import driver
+from fastcoref.batch.work import carry_out
 
 
 class InlinePool:
@@ -20,14 +21,15 @@ class InlinePool:
     def size(self):
         return 4
 
-    def submit(self, sources):
-        self.waiting[future := Future()] = sources
-        self.most_waiting = max(self.most_waiting, sum(map(len, self.waiting.values())))
+    def submit(self, work):
+        self.waiting[future := Future()] = work
+        self.most_waiting = max(self.most_waiting, sum(work.documents for work in self.waiting.values()))
         return future
 
     def work(self):
         future = self.random.choice(list(self.waiting))
-        future.set_result([self.job.do(source) for source in self.waiting.pop(future)])
+        parts = list(carry_out(self.job, self.waiting.pop(future), lambda _: None))
+        future.set_result(parts if all(parts) else None)
 
     def close(self):
         pass

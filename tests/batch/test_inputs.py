@@ -76,7 +76,8 @@ def test_progress_follows_the_stored_bytes(tmp_path, storage):
     noise = random.Random(0)
     records = [{"text": noise.randbytes(5000).hex()} for _ in range(400)]
     (corpus := tmp_path / "corpus").write_bytes(STORAGE[storage](as_lines(records)))
-    shares = [item.share for item in read_items(survey(str(corpus), Path), 0, Style(), None)]
+    items = read_items(survey(str(corpus), Path), 0, Style(), None)
+    shares = [single.share for item in items for single in item.one_by_one()]
     assert sum(shares) == corpus.stat().st_size
     assert sum(shares[:200]) / sum(shares) == pytest.approx(0.5, abs=0.15)
 

@@ -46,6 +46,7 @@ class LineReader:
     guesses: bool = False  # it has no sure sign, so it is asked after those that have
     is_sure: Callable[[Head], bool] | None = None  # enough to overrule another format's suffix; None: ``recognise`` is
     preamble: Callable[[Head], int] | None = None  # how many lines at the top are no part of the data
+    one_a_line: Callable[[Head], bool] | None = None  # whether ``split`` may start at any line, each being a document
     takes: tuple[str, ...] = ()  # the keywords that ``split`` gets too: text_field, encoding, read_beside
 
 

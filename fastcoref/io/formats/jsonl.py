@@ -51,6 +51,11 @@ def preamble(head: Head) -> int:
     return first if any(map(str.strip, head.lines[:first])) and is_record(head.lines[-1]) else 0
 
 
+def one_a_line(head: Head) -> bool:
+    first = next(filter(str.strip, (line.lstrip("\ufeff") for line in head.lines)), "")
+    return _NOT_ONE_A_LINE.match(first) is None
+
+
 def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
     """One record a line; but a file may also be a JSON array, or hold objects that are spread over lines."""
     lines, at_top = iter(lines), first_line == 1

@@ -71,7 +71,9 @@ _ROWS = (
     Format(
         "jsonl",
         (".jsonl", ".ndjson", ".json"),
-        LineReader(jsonl.recognise, jsonl.split, is_sure=jsonl.is_sure, preamble=jsonl.preamble),
+        LineReader(
+            jsonl.recognise, jsonl.split, is_sure=jsonl.is_sure, preamble=jsonl.preamble, one_a_line=jsonl.one_a_line
+        ),
         jsonl.parse,
         jsonl.render,
         holds_raw_text=True,
