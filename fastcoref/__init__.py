@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fastcoref.analysis.chunks import Chunk
     from fastcoref.analysis.entities import Cluster, Mention
     from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
-    from fastcoref.batch import run_batch
+    from fastcoref.batch.driver import run_batch
     from fastcoref.core.document import Document
     from fastcoref.io import read
     from fastcoref.models.base import SCHEMES
@@ -81,7 +81,7 @@ _HOMES = {
     "read": "io",
     "replace_pronouns": "analysis.rewrite",
     "resolve": "resolver",
-    "run_batch": "batch",
+    "run_batch": "batch.driver",
     "score": "scoring.pairing",
     "train": "training",
 }

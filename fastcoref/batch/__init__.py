@@ -8,7 +8,3 @@ results that still hold.
 Workers that share the driver's disk read their own ranges and write their own parts; the others are sent the lines, and
 send the bytes back. Only the driver makes a part a result, so nothing that outlives a killed run can spoil the next.
 """
-
-from fastcoref.batch.driver import run_batch
-
-__all__ = ["run_batch"]

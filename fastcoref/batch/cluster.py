@@ -10,14 +10,16 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import distributed
 
-from fastcoref.batch.job import Failed
+from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import PoolClosedError, WorkerPool
-from fastcoref.batch.work import Part, Work, part_of
 from fastcoref.core.errors import FastcorefError
+
+if TYPE_CHECKING:
+    from fastcoref.batch.work import Work
 
 _RECOUNT_SECONDS = 2.0
 
@@ -36,10 +38,10 @@ class _PoolPlugin(distributed.WorkerPlugin):
         self.pool.close()
 
 
-def _resolve(plugin: str, pickled_work: bytes) -> list[Part] | None:
+def _resolve(plugin: str, packed_work: bytes, documents: int) -> list[Part] | None:
     plugins: dict[str, Any] = distributed.get_worker().plugins
     try:
-        return plugins[plugin].pool.resolve(pickle.loads(pickled_work))
+        return plugins[plugin].pool.resolve(packed_work, documents)
     except PoolClosedError:  # this worker is shutting down
         raise distributed.Reschedule from None
 
@@ -74,7 +76,7 @@ class ClusterPool:
                 self._size, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
         return self._size
 
-    def submit(self, work: Work) -> Future[list[Part] | None]:
+    def submit(self, work: "Work") -> Future[list[Part] | None]:
         """A thread waits for each task. Dask's own executor never ends a future whose result it fails to fetch."""
         future: Future[list[Part] | None] = Future()
 
@@ -87,11 +89,11 @@ class ClusterPool:
         threading.Thread(target=wait, daemon=True).start()
         return future
 
-    def _run(self, work: Work) -> list[Part] | None:
+    def _run(self, work: "Work") -> list[Part] | None:
         with self._errors():
             pickled = pickle.dumps(work)  # Dask would search a list, and all that is in it, for futures
             try:
-                return self._client.submit(_resolve, self._plugin, pickled, pure=False).result()
+                return self._client.submit(_resolve, self._plugin, pickled, work.documents, pure=False).result()
             except distributed.KilledWorker:
                 failure = Failed("crash", "each Dask worker that was given this document died")
                 return [part_of(enumerate([failure] * work.documents), work.documents)]

@@ -17,7 +17,8 @@ from fastcoref.batch import worker
 from fastcoref.batch.changes import Changes, compare, known_inputs
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.folder import AFRESH, RunFolder
-from fastcoref.batch.job import Failed, Job, Style, as_begun
+from fastcoref.batch.job import Job, Style, as_begun
+from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
@@ -25,7 +26,7 @@ from fastcoref.batch.reuse import Earlier, set_aside_stale
 from fastcoref.batch.shard_record import ShardRecord
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
-from fastcoref.batch.work import Part, Work, part_of
+from fastcoref.batch.work import Work
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError, require
 from fastcoref.core.files import PathLike

@@ -1,12 +1,13 @@
-"""What is done to each document, and what can come of it."""
+"""What is done to each document."""
 
 import hashlib
 import json
 import warnings
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from fastcoref import io
+from fastcoref.batch.parts import Failed, Outcome, Resolved
 from fastcoref.batch.shard_record import KEY_BYTES
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
@@ -18,21 +19,6 @@ from fastcoref.output.safe import one_line
 from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
-
-
-class Resolved(NamedTuple):
-    output: bytes
-    tokens: int
-    notes: tuple[str, ...]
-    key: bytes  # one of ``keys_of`` its source
-
-
-class Failed(NamedTuple):
-    kind: Literal["input", "error", "crash", "timeout"]
-    reason: str
-
-
-Outcome = Resolved | Failed
 
 
 @dataclass(frozen=True)

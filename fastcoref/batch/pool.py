@@ -16,11 +16,13 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fastcoref.batch.job import Failed
-from fastcoref.batch.work import NO_DOCUMENT, Part, Work, part_of
+from fastcoref.batch.parts import NO_DOCUMENT, Failed, Part, part_of
 from fastcoref.core.errors import FastcorefError
+
+if TYPE_CHECKING:
+    from fastcoref.batch.work import Work
 
 # Ctrl-C reaches the whole process group, but is for the parent to act on. Modules are found where the parent's are:
 # -c puts the working folder first, so the path is set before anything that a file there could stand in for.
@@ -124,19 +126,19 @@ class WorkerPool:
         self._idle: list[_Worker] = []
         self._closed = False
 
-    def resolve(self, work: Work) -> list[Part] | None:
+    def resolve(self, packed_work: bytes, documents: int) -> list[Part] | None:
         """None if its ranges cannot be read here. With ``retry_crashes``, a document must cost two workers to fail."""
         parts: list[Part] = []
         lost: dict[int, Failed] = {}
         suspects: set[int] = set()
         done = 0
-        while (first := next((n for n in range(done, work.documents) if n not in lost), None)) is not None:
+        while (first := next((n for n in range(done, documents) if n not in lost), None)) is not None:
             process = self._acquire()
             process.slate[0] = NO_DOCUMENT
             try:
                 with process.watched(self._timeout):
-                    process.send(pickle.dumps(work._replace(first=first, skip=frozenset(lost))))
-                    while done < work.documents and (part := process.receive()):
+                    process.send(pickle.dumps((packed_work, first, set(lost))))
+                    while done < documents and (part := process.receive()):
                         parts.append(part)
                         done = part.end
             except _PIPE_ERRORS:
@@ -148,9 +150,9 @@ class WorkerPool:
                     lost[max(number, first, done)] = self._failure(process, ending)
             else:
                 self._release(process)
-                if done < work.documents:
+                if done < documents:
                     return None
-        return [*parts, part_of(lost.items(), work.documents)] if lost else parts
+        return [*parts, part_of(lost.items(), documents)] if lost else parts
 
     def _failure(self, process: _Worker, ending: str) -> Failed:
         if process.timed_out:
@@ -226,8 +228,8 @@ class LocalPool:
     def size(self) -> int:
         return self._workers
 
-    def submit(self, work: Work) -> Future[list[Part] | None]:
-        return self._threads.submit(self._pool.resolve, work)
+    def submit(self, work: "Work") -> Future[list[Part] | None]:
+        return self._threads.submit(self._pool.resolve, pickle.dumps(work), work.documents)
 
     def close(self) -> None:
         self._pool.close()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fastcoref.batch.work import Part
+from fastcoref.batch.parts import Part
 from fastcoref.output.safe import one_line
 
 _FAILURES_SHOWN = 10

@@ -5,7 +5,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from fastcoref.batch.coverage import Position
-from fastcoref.batch.job import Failed, Resolved, Style
+from fastcoref.batch.job import Style
+from fastcoref.batch.parts import Failed, Resolved
 from fastcoref.batch.survey import InputFile
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, MissingDependencyError

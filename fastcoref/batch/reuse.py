@@ -12,7 +12,8 @@ from typing import NamedTuple
 from fastcoref.batch.changes import Changes
 from fastcoref.batch.coverage import Position
 from fastcoref.batch.folder import AFRESH, RunFolder
-from fastcoref.batch.job import Resolved, Style, keys_of
+from fastcoref.batch.job import Style, keys_of
+from fastcoref.batch.parts import Resolved
 from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.shard_record import KEY_BYTES, Entry, ShardRecord
 from fastcoref.core.document import Source

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from fastcoref.batch.coverage import Stretch
 from fastcoref.batch.job import Style
+from fastcoref.batch.parts import Part
 from fastcoref.batch.reading import Item
 from fastcoref.batch.shard_record import index_of
-from fastcoref.batch.work import Part
 from fastcoref.io import separator_for
 from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.places import shown

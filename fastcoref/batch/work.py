@@ -1,16 +1,16 @@
-"""What a worker is given and what it gives back. Both hold many documents in few objects, which spares the driver."""
+"""What a worker is given, and how it goes through that. Many documents travel in few objects, to spare the driver."""
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from fastcoref.batch.job import Failed, Job, Outcome, Resolved
+from fastcoref.batch.job import Job
+from fastcoref.batch.parts import NO_DOCUMENT, Outcome, Part, part_of
 from fastcoref.core.document import Source
 from fastcoref.io.ranges import Block, Range
 
-NO_DOCUMENT = -1
 _PART_SECONDS = 10.0  # the most work that a worker's death can undo
 
 
@@ -20,38 +20,15 @@ class Work(NamedTuple):
     pieces: list[Source | Block | Range]
     documents: int
     scratch: str  # the folder for the parts. It has a random name, so only a worker that shares the disk finds it
-    first: int = 0  # after a worker has died: where the next goes on, and what it leaves out
-    skip: frozenset[int] = frozenset()
 
 
-class Part(NamedTuple):
-    """What came of a task's documents, from the part before it up to ``end``."""
+def carry_out(
+    job: Job, work: Work, announce: Callable[[int], None], first: int = 0, skip: Container[int] = ()
+) -> Iterator[Part | None]:
+    """The parts, or None alone if a range is not to be had here. ``announce`` gets each document's number first.
 
-    end: int
-    output: bytes | str  # or the path of the file that holds it
-    sizes: list[int]  # of each result in the output
-    keys: bytes  # likewise
-    tokens: int
-    notes: dict[int, tuple[str, ...]]
-    failures: dict[int, Failed]
-
-
-def part_of(outcomes: Iterable[tuple[int, Outcome]], end: int) -> Part:
-    numbered = dict(outcomes)
-    results = {number: outcome for number, outcome in numbered.items() if isinstance(outcome, Resolved)}
-    return Part(
-        end,
-        b"".join(result.output for result in results.values()),
-        [len(result.output) for result in results.values()],
-        b"".join(result.key for result in results.values()),
-        sum(result.tokens for result in results.values()),
-        {number: result.notes for number, result in results.items() if result.notes},
-        {number: outcome for number, outcome in numbered.items() if isinstance(outcome, Failed)},
-    )
-
-
-def carry_out(job: Job, work: Work, announce: Callable[[int], None]) -> Iterator[Part | None]:
-    """The parts, or None alone if a range is not to be had here. ``announce`` gets each document's number first."""
+    After a worker has died, the next goes on from ``first`` and leaves out those in ``skip``.
+    """
     sources: list[Source] = []
     for given in work.pieces:
         piece = given.read() if isinstance(given, Range) else given
@@ -61,8 +38,8 @@ def carry_out(job: Job, work: Work, announce: Callable[[int], None]) -> Iterator
         sources += piece.sources() if isinstance(piece, Block) else [piece]
     outcomes: list[tuple[int, Outcome]] = []
     due = time.monotonic() + _PART_SECONDS
-    for number in range(work.first, work.documents):
-        if number not in work.skip:
+    for number in range(first, work.documents):
+        if number not in skip:
             announce(number)
             outcomes.append((number, job.do(sources[number])))
         if number + 1 == work.documents or time.monotonic() > due:

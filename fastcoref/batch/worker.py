@@ -51,7 +51,8 @@ def serve(slate_path: str) -> None:
         slate: Any = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
     _answer(answers, None)
     while True:
-        for part in carry_out(job, inbox.get(), partial(setitem, slate, 0)):
+        packed_work, first, skip = inbox.get()
+        for part in carry_out(job, pickle.loads(packed_work), partial(setitem, slate, 0), first, skip):
             _answer(answers, part)
 
 

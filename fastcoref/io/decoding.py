@@ -61,7 +61,7 @@ class Decoder:
         if mark := next(filter(data.startswith, _MARKS), b""):
             self._use(_MARKS[mark])
             self._is_settled, self.mark_size = True, len(mark)
-        elif not self._is_settled and b"\0" in data:
+        elif not self._is_settled and 50 * data.count(0) > len(data):  # more zeros than a stray one
             self._guess(data, ["utf_8", "utf_16_le", "utf_16_be"])
         try:
             yield self._decode(data[len(mark) :], final=False)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import pickle
 import random
 import tempfile
 
@@ -139,7 +140,9 @@ def test_deaths_in_one_task_cost_only_their_documents_though_there_is_no_tempora
     lines = as_lines(make_records(5, d1="DIE now", d4="DIE now")).decode().splitlines()
     job = Job(obedient(), Style())
     pool = WorkerPool(pack(job, job.settings()), 60, folder=tmp_path)
-    parts = pool.resolve(tasks.Work([Block("jsonl", "a.jsonl", 1, lines)], 5, str(tmp_path / "missing")))
+    parts = pool.resolve(
+        pickle.dumps(tasks.Work([Block("jsonl", "a.jsonl", 1, lines)], 5, str(tmp_path / "missing"))), 5
+    )
     pool.close()
     assert [json.loads(line)["id"] for part in parts for line in part.output.splitlines()] == ["d0", "d2", "d3"]
     assert {n: failure.kind for part in parts for n, failure in part.failures.items()} == {1: "crash", 4: "crash"}

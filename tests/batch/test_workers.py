@@ -195,6 +195,13 @@ def test_dask_gives_the_local_results_though_a_worker_is_killed(cluster, tmp_pat
     check_hostile_run(corpus, out)
 
 
+def test_dasks_own_processes_load_no_reader_and_no_model():
+    pytest.importorskip("distributed")
+    program = "import sys, fastcoref.batch.cluster; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True).stdout.split()
+    assert "fastcoref.batch.pool" in loaded and not {"fastcoref.io", "fastcoref.resolver"} & set(loaded)
+
+
 def test_an_address_that_is_none(tmp_path, out):
     pytest.importorskip("distributed")
     with command(write_corpus(tmp_path / "corpus.jsonl", 1), "-o", out, "--scheduler", "nonsense://") as process:
