@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
+from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError, within_memory
 from fastcoref.core.facts import FactError
 from fastcoref.core.files import PathLike
 from fastcoref.core.known import Known, SpanLike, read_groups
@@ -78,6 +78,7 @@ class Resolver:
     def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
         return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
 
+    @within_memory("split the document")
     def resolve(
         self, text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None
     ) -> Result:

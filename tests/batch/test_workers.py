@@ -92,6 +92,19 @@ def test_a_worker_with_another_model_ends_the_run(tmp_path, out, monkeypatch):
     assert not shards(out)
 
 
+def test_files_in_the_working_folder_do_not_stand_in_for_modules(tmp_path, out, monkeypatch):
+    for name in ("signal", "random", "numpy"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('imported')")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", ["", str(ROOT), *sys.path])  # as in an interactive session
+    assert run_batch(write_corpus(tmp_path / "corpus.jsonl", 1), out, obedient(), workers=1).documents == 1
+
+
+def test_a_workers_standard_input_is_not_its_pipe(tmp_path, out):
+    corpus = write_corpus(tmp_path / "corpus.jsonl", 2, d0="READ it all")
+    assert run_batch(corpus, out, obedient(), workers=1, timeout=20).documents == 2
+
+
 @pytest.fixture
 def clock(monkeypatch):
     """Set ``clock.now`` to move both ours and tqdm's."""
@@ -180,6 +193,13 @@ def test_dask_gives_the_local_results_though_a_worker_is_killed(cluster, tmp_pat
     corpus = write_hostile_corpus(tmp_path / "hostile.jsonl")
     run_batch(corpus, out, obedient(), scheduler=cluster.address, timeout=2, restart=True)
     check_hostile_run(corpus, out)
+
+
+def test_dasks_own_processes_load_no_reader_and_no_model():
+    pytest.importorskip("distributed")
+    program = "import sys, fastcoref.batch.cluster; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True).stdout.split()
+    assert "fastcoref.batch.pool" in loaded and not {"fastcoref.io", "fastcoref.resolver"} & set(loaded)
 
 
 def test_an_address_that_is_none(tmp_path, out):
