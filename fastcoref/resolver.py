@@ -10,6 +10,7 @@ from itertools import starmap, tee
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, overload
 
+from fastcoref.books.story import revise
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError, within_memory
@@ -117,11 +118,15 @@ class Resolver:
                 clustering, evidence = next(answered)
                 if mentions is None:
                     clustering, evidence = apply_layout(seen, clustering, evidence)
+                story = None
+                if self._model.reads_books:
+                    clustering, evidence, story = revise(seen, clustering, evidence, may_add=mentions is None)
                 if seen.facts:  # last, so that nothing overrules them
                     clustering, evidence = apply_facts(seen.facts, clustering, evidence)
+                    story = None  # which spoke of the entities as they were
             except FactError as error:
                 raise _placed(error, document) from None
-            yield Result(document, clustering, singletons=self._options.singletons, evidence=evidence)
+            yield Result(document, clustering, singletons=self._options.singletons, evidence=evidence, story=story)
 
     def _in_batches(self, items: Iterable[str | Document], most: int) -> Iterator[Result]:
         asked: list[tuple[Document, Question]] = []

@@ -1,7 +1,8 @@
 """This code against an earlier release, in turns: ``python -m bench.speed.release FOLDER [MODEL]``.
 
 FOLDER is a checkout of that release, built in place. Each side runs in a process of its own, and they take each piece
-of work in turns. A side's time is the sum over the pieces of its least processor time, which a busy machine hardly moves.
+of work in turns. A side's time is the sum over the pieces of its least processor time, which a busy machine
+hardly moves.
 """
 
 import json

@@ -45,6 +45,7 @@ class NeuralModel(Answering):
             raise ValueError("a probability lies outside 0 to 1")
         self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
         self._has_penn_tags = "PRP$" in self.tagger.labels.xpos
+        self.reads_books = settings.get("books") is True
         self._about = dict(settings["about"])
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))

@@ -1,0 +1,80 @@
+"""A quick look at whether a short text can gain from correction, which costs more than the model itself there."""
+
+from collections import defaultdict
+from enum import IntEnum
+from itertools import combinations
+
+import numpy as np
+
+from fastcoref._ext.text.tokens import quotations
+from fastcoref.books.likeness import compare_given
+from fastcoref.core.clustering import Clustering
+from fastcoref.core.document import Document
+from fastcoref.text import english, story_words
+
+_LONG = 5000  # tokens
+_DIALOGUE = 0.01  # of all tokens are "I" or "you" in quotations
+_LONGEST_NAME = 5  # tokens
+_NAMESAKES = 20
+_PARTICIPANTS = story_words.I_WORDS | story_words.YOU_WORDS
+
+
+class Need(IntEnum):
+    NOTHING = 0
+    NAMES = 1
+    NAMES_AND_SPEAKERS = 2
+
+
+def need_of(document: Document, answer: Clustering) -> Need:
+    """There is none where the layout or the file gives most sentences a speaker already."""
+    if not len(answer.labels) or 2 * sum(map(bool, document.speakers or ())) >= len(document.sentence_starts):
+        return Need.NOTHING
+    if len(document.words) > _LONG:
+        return Need.NAMES_AND_SPEAKERS
+    located, mentions = document.with_text(), answer.mentions
+    assert located.text is not None and located.offsets is not None
+    rows = np.flatnonzero(mentions.ends - mentions.starts <= _LONGEST_NAME)
+    if answer.types and "person" in answer.types:
+        rows = rows[[answer.types[row] == "person" for row in rows.tolist()]]
+    starts, ends = located.offsets[mentions.starts[rows], 0], located.offsets[mentions.ends[rows] - 1, 1]
+    participants = []
+    names: defaultdict[int, set[tuple[str, ...]]] = defaultdict(set)
+    for start, end, label in zip(starts.tolist(), ends.tolist(), answer.labels[rows].tolist(), strict=True):
+        phrase = located.text[start:end].removesuffix("'s").removesuffix("’s")
+        if phrase.lower() in _PARTICIPANTS:
+            participants.append(start)
+        elif (words := phrase.split()) and words[-1][0].isupper() and phrase.lower() not in english.PRONOUNS:
+            names[label].add(tuple(word.lower().rstrip(".") for word in words if word[0].isupper()))
+    if len(participants) >= _DIALOGUE * len(document.words):
+        turns = quotations(located.text, located.offsets)[0]
+        if (turns[np.searchsorted(located.offsets[:, 0], participants)] % 2).sum() >= _DIALOGUE * len(turns):
+            return Need.NAMES_AND_SPEAKERS
+    return Need(any(map(_may_be_two, names.values())) or _may_be_split(list(names.values())))
+
+
+def _may_be_two(names: set[tuple[str, ...]]) -> bool:
+    """One entity has two titles, or two given names."""
+    titles = {story_words.TITLES[name[0]] for name in names if name[0] in story_words.TITLES}
+    is_personal = (title for title in titles if title.gender or title.name in story_words.RANKS)
+    if len(names) > 1 and any(name[0] == "mrs" and len(name) > 2 for name in names):  # Mrs. John Vane
+        return True
+    return len(list(is_personal)) > 1 or sum(map(english.is_first_name, {name[0] for name in names})) > 1
+
+
+def _may_be_split(entities: list[set[tuple[str, ...]]]) -> bool:
+    """Two entities have names that the model cannot know to be alike: Bill and William, Miss Vane and Ida Vane."""
+    by_key = defaultdict(list)
+    for entity, names in enumerate(entities):
+        for name in names:
+            title = story_words.TITLES.get(name[0])
+            if words := name[1:] if title else name:
+                formal = story_words.formal_names().get(words[0], ())
+                for key in {word[:3] for word in (words[0], words[-1], *formal)}:
+                    by_key[key].append((entity, words, bool(title and title.gender)))
+    for group in by_key.values():
+        for (entity, one, is_titled), (rival, other, is_too) in combinations(group[:_NAMESAKES], 2):
+            if entity == rival or (one[1:] != other[1:] and 1 not in (len(one), len(other))):
+                continue
+            if 0.5 <= compare_given(one[0], other[0]) < 1 or (is_titled != is_too and set(one) & set(other)):
+                return True
+    return False
