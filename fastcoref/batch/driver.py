@@ -38,6 +38,7 @@ from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0
+ACCURATE_TIMEOUT = 14_400.0  # its encoder takes a quarter of an hour for a novel
 _TASKS_PER_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
 _WAKE_SECONDS = 0.5
 
@@ -57,7 +58,7 @@ def run_batch(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     restart: bool = False,
     prune: bool = False,
     encoding: str | None = None,
@@ -93,6 +94,7 @@ def run_batch(
     )
     _check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
+    timeout = timeout or (ACCURATE_TIMEOUT if resolver and resolver._model.system == "accurate" else DEFAULT_TIMEOUT)
     counts = Progress(progress)
     folder = RunFolder(Path(output))
     damaged: dict[str, InputError] = {}
@@ -163,7 +165,7 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"scheduler must be an address such as tcp://127.0.0.1:8786, not {scheduler!r}")
     if workers is not None and scheduler is not None:
         raise UsageError("a cluster has its own workers: give --workers or --scheduler, not both")
-    if not isinstance(timeout, Real) or not float(timeout) > 0:
+    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
         raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fastcoref.batch.driver import DEFAULT_TIMEOUT, run_batch
+from fastcoref.batch.driver import ACCURATE_TIMEOUT, DEFAULT_TIMEOUT, run_batch
 from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options, take_style
 from fastcoref.resolver import load
@@ -22,9 +22,8 @@ _BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
-    default=DEFAULT_TIMEOUT,
     metavar="SECONDS",
-    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}.",
+    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}; {ACCURATE_TIMEOUT:g} for accurate.",
 )
 @click.option("--restart", is_flag=True, help="Start afresh: delete the results of the run that is in DIR.")
 @click.option("--prune", is_flag=True, help="Delete the results of files that are no longer in the input.")
@@ -34,7 +33,7 @@ def command(
     output: str,
     workers: int | None,
     scheduler: str | None,
-    timeout: float,
+    timeout: float | None,
     restart: bool,
     prune: bool,
     model: str,

@@ -49,8 +49,8 @@ PRIVATE = {
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
 }
-# Defaults that a release may tune. A value that the caller gives keeps its meaning.
-TUNED = {"min_probability"}
+# Defaults that follow the model. A value that the caller gives keeps its meaning.
+TUNED = {"min_probability", "timeout"}
 
 
 def docs(place):

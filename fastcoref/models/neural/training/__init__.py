@@ -44,7 +44,7 @@ def train_afresh(
             f"the text is not English, and {ENGLISH_TRANSFORMER} knows no other language; "
             "name an encoder that does, such as FacebookAI/xlm-roberta-base"
         )
-    design = pipeline.transformer_design(str(encoder or ENGLISH_TRANSFORMER))
+    design = pipeline.transformer_design(str(encoder or ENGLISH_TRANSFORMER), run.device)
     return pipeline.train_model(train, dev, lexicon, None, run, design)
 
 

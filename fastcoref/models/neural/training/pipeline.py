@@ -32,7 +32,7 @@ from fastcoref.text.lexicon import Lexicon
 ENGLISH_ENCODER = DATA / "english.encoder"
 # Unless the user sets the epochs: the steps to aim at, within the fewest and the most epochs.
 _SMALL = (2700, (6, 40), Schedule(0))
-_PRETRAINED = (1200, (4, 20), Schedule(0, 0, 1e-3, 4e-4, weight_decay=0.05, dropout=0.1, ranker_dropout=0.2))
+_PRETRAINED = (1200, (4, 20), Schedule(0, 0, 1e-3, 6e-4, weight_decay=0.02, dropout=0.05, ranker_dropout=0.15))
 _ENGLISH_SHARE = 0.15  # of tokens on the English lists of pronouns and function words; English text has a third
 
 
@@ -85,11 +85,16 @@ def new_network(design: Design, lexicon: Lexicon, labels: Labels, start: Weights
     return network
 
 
-def transformer_design(name: str, rank: int = 64) -> Design:
-    """Beside a transformer, wider heads and more candidates cost no time that one would notice."""
-    encoder = {"name": "transformer.v1", "pretrained": {"name": name}, "rank": rank}
-    search = {"nearest_for_pronoun": 30, "nearest": 30, "recent_entities": 24, "searched_for_likeness": 160, "most": 96}
-    return Design(encoder, key=128, word=256, mention=512, pair=128, link=64, search=search)
+def transformer_design(name: str, device: str) -> Design:
+    """On a GPU every layer learns. On a CPU two do, and the top sixth, which serves pretraining most, is left out."""
+    from fastcoref.models.neural.encoders.transformer.pretrained import Origin, Pretrained
+
+    encoder: dict[str, Any] = {"name": "transformer.v1", "pretrained": {"name": name}}
+    if device == "cpu":
+        depth = Pretrained(Origin(name)).depth
+        encoder["depth"] = depth - depth // 6
+        encoder["frozen"] = max(encoder["depth"] - 2, 0)
+    return Design(encoder, key=128, word=256, mention=256)
 
 
 def train_model(
