@@ -5,29 +5,35 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields
-from functools import partial
-from itertools import starmap
-from numbers import Real
+from dataclasses import fields, replace
+from itertools import starmap, tee
+from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, overload
 
 from fastcoref.books.story import revise
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError
+from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError, within_memory
+from fastcoref.core.facts import FactError
 from fastcoref.core.files import PathLike
+from fastcoref.core.known import Known, SpanLike, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
-from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options
+from fastcoref.io.aliases import as_aliases
+from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers
+from fastcoref.models.facts import apply_facts, facts_of
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
-from fastcoref.models.turns import Evidence, apply_layout
+from fastcoref.models.turns import apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
+from fastcoref.text.aliases import Aliases
 
 Context = TypeVar("Context")
+Pairs = Iterable[tuple[SpanLike, SpanLike]] | None
 
 MENTION_SOURCES = ("detect", "gold")
+_BATCH_TEXTS, _BATCH_TOKENS = 128, 2000
 
 
 def _is_number(value: object) -> bool:
@@ -44,6 +50,7 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "time_limit": (lambda value: _is_number(value) and value > 0, "a number of seconds above 0"),
     "agreement": (lambda value: isinstance(value, bool), "True or False"),
     "scheme": (lambda value: value is None or value in SCHEMES, " or ".join(map(repr, SCHEMES))),
+    "aliases": (lambda value: value is None or isinstance(value, Aliases), "a mapping or a file's path"),
     "device": (
         lambda value: isinstance(value, str) and re.fullmatch(r"cpu|cuda(:(0|[1-9][0-9]?))?", value) is not None,
         "'cpu', 'cuda' or a numbered GPU such as 'cuda:1'",
@@ -72,31 +79,89 @@ class Resolver:
     def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
         return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
 
-    def resolve(self, text_or_document: str | Document) -> Result:
-        """The clusters of one text, or of one document from ``fastcoref.read``."""
-        document, mentions = _as_document(text_or_document), None
+    @within_memory("split the document")
+    def resolve(
+        self, text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None
+    ) -> Result:
+        """The clusters of one text, or of one document from ``fastcoref.read``.
+
+        ``must_link`` and ``cannot_link`` are pairs of mentions, each (start, end) in characters, end exclusive.
+        """
+        document = _as_document(text_or_document)
+        if must_link is not None or cannot_link is not None:
+            document = _with_links(document, must_link, cannot_link)
+        return next(self._results([self._ask(document)]))
+
+    def _ask(self, document: Document) -> tuple[Document, Question]:
+        """The document with its tokens, and what the model is given."""
+        mentions = None
         if self._options.mentions == "gold":
             document = with_marked_mentions(document)
             mentions = _given_mentions(document)
         if document.is_raw:
             document = self._model.tokenise(document)
-        clustering = self._model.cluster(document, mentions, self._options)
-        evidence: Evidence = partial(self._model.evidence, document, mentions, self._options)
-        if mentions is None:
-            clustering, evidence = apply_layout(document, clustering, evidence)
-        story = None
-        if self._model.reads_books:
-            clustering, evidence, story = revise(document, clustering, evidence, may_add=mentions is None)
-        return Result(document, clustering, singletons=self._options.singletons, evidence=evidence, story=story)
+        seen = document.by_speaker()
+        try:
+            facts = facts_of(seen, self._options.aliases)
+        except FactError as error:
+            raise _placed(error, document) from None
+        if facts:
+            seen = replace(seen, facts=facts)
+            if mentions is not None and len(added := facts.missing_from(mentions)):
+                mentions = mentions.plus(added)[0]
+        return document, (seen, mentions)
+
+    def _results(self, asked: list[tuple[Document, Question]]) -> Iterator[Result]:
+        answered = answers(self._model, [question for _, question in asked], self._options)
+        for document, (seen, mentions) in asked:
+            try:
+                clustering, evidence = next(answered)
+                if mentions is None:
+                    clustering, evidence = apply_layout(seen, clustering, evidence)
+                story = None
+                if self._model.reads_books:
+                    clustering, evidence, story = revise(seen, clustering, evidence, may_add=mentions is None)
+                if seen.facts:  # last, so that nothing overrules them
+                    clustering, evidence = apply_facts(seen.facts, clustering, evidence)
+                    story = None  # which spoke of the entities as they were
+            except FactError as error:
+                raise _placed(error, document) from None
+            yield Result(document, clustering, singletons=self._options.singletons, evidence=evidence, story=story)
+
+    def _in_batches(self, items: Iterable[str | Document], most: int) -> Iterator[Result]:
+        asked: list[tuple[Document, Question]] = []
+        tokens, remaining = 0, iter(items)
+        while True:
+            try:
+                asked.append(self._ask(_as_document(next(remaining))))
+            except StopIteration:
+                break
+            except Exception:  # the results before a bad item are due all the same
+                yield from self._results(asked)
+                raise
+            tokens += len(asked[-1][0].words)
+            if len(asked) >= most or tokens >= _BATCH_TOKENS:
+                yield from self._results(asked)
+                asked, tokens = [], 0
+        yield from self._results(asked)
 
     @overload
-    def pipe(self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False) -> Iterator[Result]: ...
+    def pipe(
+        self, iterable: Iterable[str | Document], *, as_tuples: Literal[False] = False, batch_size: int | None = None
+    ) -> Iterator[Result]: ...
     @overload
     def pipe(
-        self, iterable: Iterable[tuple[str | Document, Context]], *, as_tuples: Literal[True]
+        self,
+        iterable: Iterable[tuple[str | Document, Context]],
+        *,
+        as_tuples: Literal[True],
+        batch_size: int | None = None,
     ) -> Iterator[tuple[Result, Context]]: ...
-    def pipe(self, iterable: Iterable[Any], *, as_tuples: bool = False) -> Iterator[Any]:
-        """A result for each text or document, in order. The input is read only as results are taken.
+    def pipe(self, iterable: Iterable[Any], *, as_tuples: bool = False, batch_size: int | None = None) -> Iterator[Any]:
+        """A result for each text or document, in order.
+
+        Short texts go through the model together, at most ``batch_size`` at a time, with the same results as alone. By
+        default only a list or an array is read ahead; any other input is read as results are taken.
 
         With ``as_tuples``, each item is (text, context), and gives (result, context).
         """
@@ -104,10 +169,15 @@ class Resolver:
             raise InputError(f"pipe takes many texts, not one {type(iterable).__name__}; call resolve for one")
         if isinstance(iterable, Mapping) or hasattr(iterable, "columns"):  # a loop over either gives its keys
             raise InputError(f"pipe takes texts, not a {type(iterable).__name__}; give its values, or one column")
-        if as_tuples:
-            pairs = enumerate(starmap(_pair, enumerate(iterable)))
-            return ((self.resolve(_text_at(position, text)), context) for position, (text, context) in pairs)
-        return (self.resolve(_text_at(position, item)) for position, item in enumerate(iterable))
+        if batch_size is None:  # reading ahead in a stream could wait for a text that awaits our last answer
+            batch_size = _BATCH_TEXTS if isinstance(iterable, list | tuple) or hasattr(iterable, "shape") else 1
+        if not isinstance(batch_size, Integral) or batch_size < 1:
+            raise UsageError(f"batch_size must be a whole number from 1, or None, not {batch_size!r}")
+        if not as_tuples:
+            return self._in_batches(starmap(_text_at, enumerate(iterable)), batch_size)
+        pairs, again = tee(starmap(_pair, enumerate(iterable)))
+        results = self._in_batches(starmap(_text_at, enumerate(text for text, _ in pairs)), batch_size)
+        return ((result, next(again)[1]) for result in results)
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file for ``fastcoref.load``. The options are not part of it."""
@@ -118,19 +188,22 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
     """A resolver for a shipped model or a model file.
 
     Options: ``mentions``, ``decoder``, ``solver``, ``singletons``, ``link_bias``, ``time_limit``, ``agreement``,
-    ``scheme`` and ``device``, as on the command line.
+    ``scheme``, ``device`` and ``aliases``, as on the command line.
     """
     if not isinstance(name_or_path, str | os.PathLike):
         raise UsageError(f"a model is given by its name or path, not by {type(name_or_path).__name__}")
     if unknown := [name for name in options if name not in _OPTION_RULES]:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
     shipped_as = str(name_or_path) if lasting_name(name_or_path) else None
+    options["aliases"] = as_aliases(options.get("aliases"))
     return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
 
 
-def resolve(text_or_document: str | Document, **options: Any) -> Result:
+def resolve(
+    text_or_document: str | Document, *, must_link: Pairs = None, cannot_link: Pairs = None, **options: Any
+) -> Result:
     """Resolve with the default model, which is loaded once. Options are those of ``load``."""
-    return load("default", **options).resolve(text_or_document)
+    return load("default", **options).resolve(text_or_document, must_link=must_link, cannot_link=cannot_link)
 
 
 def _restore(model: str | ModelRecord, options: Options) -> Resolver:
@@ -180,12 +253,26 @@ def _as_document(item: object) -> Document:
     return document
 
 
+def _placed(error: FactError, document: Document) -> InputError:
+    is_from_file = document.source is not None and document.source.format != "tokens"
+    return InputError(f"{place_of(document)}: {error}" if is_from_file else str(error))
+
+
+def _with_links(document: Document, must_link: Pairs, cannot_link: Pairs) -> Document:
+    known, length = document.known or Known(), len(document.with_text().text or "")
+    must = known.must_link + read_groups(must_link, "must_link", length, pairs=True)
+    cannot = known.cannot_link + read_groups(cannot_link, "cannot_link", length, pairs=True)
+    return replace(document, known=replace(known, must_link=must, cannot_link=cannot))
+
+
 def _given_mentions(document: Document) -> Mentions:
+    if document.known and document.known.mentions is not None:  # the facts bring them
+        return Mentions(*[int_array([])] * 3)
     if document.gold is not None:
         return document.gold.mentions
     problem = f"{place_of(document)}: gold mentions were asked for, but the document marks none"
     if not may_be_empty(document):
         raise InputError(f"{problem}; use `--mentions detect`")
     # In CoNLL-U, a document with no mention can look like one that was never annotated.
-    warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=3)
+    warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=4)
     return Mentions(*[int_array([])] * 3)

@@ -9,6 +9,7 @@ from fastcoref.analysis.characters import Cast, Character, Quotation
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
+from fastcoref.analysis.pairs import Pairs
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
 from fastcoref.books.story import Story, read_story
 from fastcoref.core.clustering import Clustering
@@ -88,7 +89,7 @@ class Result:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """How decoding fell short, if it did: a time limit, windows, no convergence."""
+        """Why the result may fall short, if it may: another language, a time limit, windows, no convergence."""
         return self._clustering.notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -143,14 +144,18 @@ class Result:
         """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""
         return explain(self._find(mention_a), self._find(mention_b), self._evidence)
 
+    def probability(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> float:
+        """That two mentions, given as objects or as ``(start, end)``, corefer; whether or not they were linked."""
+        return self._pairs.probability(self._find(mention_a)._index, self._find(mention_b)._index)
+
     @cached_property
-    def _by_offsets(self) -> dict[tuple[int, int], Mention]:
-        return {(mention.start, mention.end): mention for cluster in self._table.clusters(True) for mention in cluster}
+    def _pairs(self) -> Pairs:
+        return Pairs(self.document, self._clustering)
 
     def _find(self, wanted: Mention | tuple[int, int]) -> Mention:
         try:
-            found = self._by_offsets[(wanted.start, wanted.end) if isinstance(wanted, Mention) else (*wanted,)]
-        except (KeyError, TypeError):
+            found = self._table.find(*((wanted.start, wanted.end) if isinstance(wanted, Mention) else wanted))
+        except (TypeError, ValueError):
             found = None
         if found is None or (isinstance(wanted, Mention) and wanted != found):
             raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")

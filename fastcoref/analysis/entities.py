@@ -4,6 +4,7 @@ A long text has very many, so each holds only its offsets and looks the rest up 
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -13,12 +14,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from fastcoref._ext.core.labels import grouped
 from fastcoref.analysis.rewrite.editor import Editor
 from fastcoref.analysis.rewrite.names import excerpt, label
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
 from fastcoref.analysis.turns import Turns
-from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.core.clustering import NONE, Clustering, int_array
 from fastcoref.core.document import Document
 
 _SHOWN_IN_REPR = 8
@@ -36,12 +38,22 @@ class MentionTable:
         if document.text is None:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
         self.clustering = clustering
-        self.passage = Passage(self.text, document.layout.shown if document.layout else None, self._tags())
-        self.turns = Turns(document, clustering) if document.speakers else None
+        self._shown = document.layout.shown if document.layout else None
+        self.turns = Turns(document.by_speaker(), clustering) if document.speakers else None
 
-    def _tags(self) -> dict[int, str]:
+    @cached_property
+    def passage(self) -> Passage:
         tags = self.clustering.tags or {}
-        return dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
+        return Passage(
+            self.text, self._shown, dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
+        )
+
+    def find(self, start: int, end: int) -> "Mention | None":
+        """The mention with these offsets."""
+        spans = self.clustering.mentions
+        token = bisect_left(self.offsets[:, 0], start)
+        candidates = np.arange(bisect_left(spans.starts, token), bisect_right(spans.starts, token))
+        return next((each for each in self.mentions(candidates) if (each.start, each.end) == (start, end)), None)
 
     def mentions(self, indices: NDArray[np.integer]) -> list["Mention"]:
         spans = self.clustering.mentions
@@ -49,17 +61,18 @@ class MentionTable:
         return list(map(Mention, repeat(self), indices.tolist(), starts.tolist(), ends.tolist()))
 
     def clusters(self, singletons: bool) -> list["Cluster"]:
-        labels = self.clustering.labels
-        sizes = np.bincount(labels)
-        order = np.argsort(labels, kind="stable")
-        if not singletons:
-            order, sizes = order[sizes[labels[order]] > 1], sizes[sizes > 1]
-        mentions, ends = self.mentions(order), np.cumsum(sizes).tolist()
-        return [Cluster(mentions[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
+        spans = self.clustering.mentions
+        labels, starts, ends, offsets = map(int_array, (self.clustering.labels, spans.starts, spans.ends, self.offsets))
+        return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
 
     def editor(self, replace: Collection[str], level: float) -> Editor:
-        entities = [[self.spans[index] for index in members] for members in self.clustering.clusters()]
+        span = self.spans.__getitem__
+        entities = [list(map(span, members)) for members in self.clustering.clusters()]
         return Editor(self.passage, entities, replace, self.turns, self.clustering, level)
+
+    @cached_property
+    def given_names(self) -> dict[int, str]:
+        return self.clustering.given_names()
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -68,7 +81,7 @@ class MentionTable:
         starts, ends = self.offsets[tokens.starts, 0].tolist(), self.offsets[tokens.ends - 1, 1].tolist()
         head_ends = self.offsets[tokens.heads, 1].astype(object)
         head_ends[tokens.heads == NONE] = None
-        return list(map(Span, starts, ends, head_ends.tolist()))
+        return list(map(Span._make, zip(starts, ends, head_ends.tolist(), strict=True)))
 
 
 def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts: NDArray[np.int32]) -> str:
@@ -173,7 +186,8 @@ class Cluster(Sequence[Mention]):
             table, first = self._mentions[0]._table, self._mentions[0]._index
             speakers = table.turns.names if table.turns and table.turns.are_laid_out else {}
             spans = [table.spans[mention._index] for mention in self._mentions]
-            self._name = speakers.get(int(table.clustering.labels[first])) or label(table.passage, spans)
+            entity = int(table.clustering.labels[first])
+            self._name = table.given_names.get(entity) or speakers.get(entity) or label(table.passage, spans)
         return self._name
 
     @property

@@ -1,9 +1,12 @@
 """The loop that feeds tasks to a pool and puts what comes back into the folder."""
 
+import dataclasses
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
+from itertools import chain
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,23 +14,31 @@ from typing import Any, Protocol
 from fastcoref import io
 from fastcoref.analysis.rewrite.editor import kinds_to_replace
 from fastcoref.batch import worker
+from fastcoref.batch.changes import Changes, compare, known_inputs
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.folder import RunFolder
-from fastcoref.batch.job import Failed, Job, Outcome, Style, as_begun
+from fastcoref.batch.folder import AFRESH, RunFolder
+from fastcoref.batch.job import Job, Style, as_begun
+from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
+from fastcoref.batch.reuse import Earlier, set_aside_stale
+from fastcoref.batch.shard_record import ShardRecord
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
+from fastcoref.batch.work import Work
 from fastcoref.core.document import Source
-from fastcoref.core.errors import UsageError, require
+from fastcoref.core.errors import FastcorefWarning, InputError, UsageError, require
 from fastcoref.core.files import PathLike
+from fastcoref.io.decoding import check_encoding
 from fastcoref.io.inputs import Inputs, is_url
-from fastcoref.io.places import STDIN, distinct_ids, shown
+from fastcoref.io.places import STDIN, listed, shown
+from fastcoref.io.ranges import Block, Range
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
 
 DEFAULT_TIMEOUT = 300.0
+ACCURATE_TIMEOUT = 14_400.0  # its encoder takes a quarter of an hour for a novel
 _TASKS_PER_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
 _WAKE_SECONDS = 0.5
 
@@ -36,7 +47,7 @@ class Pool(Protocol):
     max_task: int  # characters
 
     def size(self) -> int: ...
-    def submit(self, sources: Sequence[Source]) -> Future[list[Outcome]]: ...
+    def submit(self, work: Work) -> Future[list[Part] | None]: ...  # None: its ranges cannot be read there
     def close(self) -> None: ...
 
 
@@ -47,8 +58,10 @@ def run_batch(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     restart: bool = False,
+    prune: bool = False,
+    encoding: str | None = None,
     progress: bool = False,
     input_format: str | None = None,
     output_format: str | None = None,
@@ -64,12 +77,15 @@ def run_batch(
     ``resolver`` comes from ``fastcoref.load``, with its options; None is the default model. The work is spread over
     ``workers`` processes (None: one a core) or over the Dask cluster at ``scheduler``. ``timeout`` is each document's
     time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart`` deletes that
-    one's results. Failed documents raise nothing: see the summary's ``failed`` and ``failures_path``.
+    one's results. Of an input that has changed since, only the new and the edited documents are resolved. The results
+    of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the summary's
+    ``failed`` and ``failures_path``.
     """
     style = Style(
         input_format,
         output_format,
         text_field,
+        encoding,
         replace=kinds_to_replace(replace),
         keep_pronouns=keep_pronouns,
         min_probability=min_probability,
@@ -78,34 +94,61 @@ def run_batch(
     )
     _check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
+    timeout = timeout or (ACCURATE_TIMEOUT if resolver and resolver._model.system == "accurate" else DEFAULT_TIMEOUT)
     counts = Progress(progress)
     folder = RunFolder(Path(output))
-    paths = list_inputs(inputs, folder.path)
+    damaged: dict[str, InputError] = {}
+    paths = list_inputs(inputs, folder.path, damaged)
     job = Job(as_begun(resolver or load(), None if restart else folder.model_digest()), style)
     settings = job.settings()
-    with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder.path)) as pool:
+    with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool:
         try:
             files = []
             counts.start_survey(len(paths))
             for path in paths:
-                files.append(survey(path, folder.scratch_file))
+                fault = damaged.get(path)
+                files.append(InputFile(path, path, problem=str(fault)) if fault else survey(path, folder.scratch_file))
                 counts.show_survey(len(files))
             if restart:
                 folder.clear()
-            done = folder.begin(settings, [{"path": file.path, "fingerprint": file.fingerprint} for file in files])
-            counts.resumed, counts.noted = done.documents, done.noted
+            changes, shards = _carry_on(folder, settings, files, style, prune)
+            counts.resumed, counts.noted = sum(s.documents for s in shards), sum(s.noted for s in shards)
             counts.input_bytes = sum(file.size for file in files)
             counts.start_work()
-            _Run(pool, folder, counts).resolve(files, Coverage(done.stretches), style)
+            done = Coverage(stretch for shard in shards for stretch in shard.stretches)
+            _Run(pool, folder, counts, changes).resolve(done, style)
+            folder.drop_aside()
         finally:
             counts.close()
-    return counts.summary(folder.failures)
+    new, changed, gone = changes.paths()
+    return dataclasses.replace(counts.summary(folder.failures), new=new, changed=changed, gone=gone)
+
+
+def _carry_on(
+    folder: RunFolder, settings: dict[str, Any], files: Sequence[InputFile], style: Style, prune: bool
+) -> tuple[Changes, list[ShardRecord]]:
+    """Bring the folder's records up to date with the input. Gives the shards that still hold."""
+    before = folder.earlier_inputs(settings, known_inputs)
+    shards, changes = folder.shards(len(before)), compare(before, files, prune)
+    gone = listed(changes.paths()[2])
+    if not (changes.is_related or prune):
+        raise UsageError(
+            f"{folder.path} holds a run with other input ({gone}). To add to it, name that input too; "
+            f"to replace it, add --prune. {AFRESH}"
+        )
+    shards = set_aside_stale(folder, shards, changes, style)
+    folder.begin(settings, [known._asdict() for known in changes.now])
+    if gone:
+        fate = "their results are deleted" if prune else "their results are kept, and --prune deletes them"
+        warnings.warn(f"gone from the input: {gone}; {fate}", FastcorefWarning, stacklevel=3)
+    return changes, shards
 
 
 def _check_style(style: Style) -> None:
     for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", OUTPUT_FORMATS)):
         if getattr(style, name) not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
+    check_encoding(style.encoding)
     if not isinstance(style.text_field, str):
         raise UsageError(f"text_field must be a record's key, not {style.text_field!r}")
     style.check_for(style.output_format)
@@ -122,73 +165,107 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"scheduler must be an address such as tcp://127.0.0.1:8786, not {scheduler!r}")
     if workers is not None and scheduler is not None:
         raise UsageError("a cluster has its own workers: give --workers or --scheduler, not both")
-    if not isinstance(timeout, Real) or not float(timeout) > 0:
+    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
         raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}")
 
 
-def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: Path) -> Pool:
+def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: RunFolder) -> Pool:
     if scheduler is None:
-        return LocalPool(packed_job, timeout, workers)
+        return LocalPool(packed_job, timeout, workers, folder.parts)
     require("distributed", "Running on a Dask cluster")
     from fastcoref.batch.cluster import ClusterPool
 
-    return ClusterPool(packed_job, timeout, scheduler, folder)
+    return ClusterPool(packed_job, timeout, scheduler, folder.path)
 
 
 class _Run:
-    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress) -> None:
-        self._pool, self._folder, self._counts = pool, folder, counts
-        self._pending: dict[Future[list[Outcome]], Task] = {}
+    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress, changes: Changes) -> None:
+        self._pool, self._folder, self._counts, self._changes = pool, folder, counts, changes
+        self._pending: dict[Future[list[Part] | None], Task] = {}
         self._submitted_bytes = 0
+        self._sends_ranges = True  # until a worker cannot read one
 
-    def resolve(self, files: Sequence[InputFile], done: Coverage, style: Style) -> None:
-        items = self._left_to_do(files, done, style.input_format)
+    def resolve(self, done: Coverage, style: Style) -> None:
+        items = self._left_to_do(self._changes, done, style)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
             while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
-            self._pending[self._pool.submit([item.source for item in task.items])] = task
-            self._submitted_bytes += sum(item.share for item in task.items)
+            if file := self._changes.files.get(task.items[-1].start[0]):  # earlier ones were checked at their end
+                file.check_unchanged()
+            if earlier := [item.earlier for item in task.items if item.earlier]:
+                self._finish(task, [part_of(enumerate(earlier), len(earlier))])
+                self._counts.show_work(self._pool.size())
+            else:
+                self._submit(task)
+                self._submitted_bytes += sum(item.share for item in task.items)
         while self._pending:
             self._collect()
+
+    def _submit(self, task: Task) -> None:
+        documents = sum(item.documents for item in task.items)
+        work = Work(list(map(self._piece, task.items)), documents, str(self._folder.parts))
+        self._pending[self._pool.submit(work)] = task
+
+    def _piece(self, item: Item) -> Source | Block | Range:
+        if item.block and self._sends_ranges:
+            return item.block.as_range(os.path.abspath(self._changes.files[item.start[0]].location))
+        return item.block or item.source
 
     def _task_limit(self) -> int:
         left = self._counts.input_bytes - self._counts.skipped_bytes - self._submitted_bytes
         return min(task_size(self._counts.input_bytes, left, max(self._pool.size(), 1)), self._pool.max_task)
 
-    def _left_to_do(self, files: Sequence[InputFile], done: Coverage, format: str | None) -> Iterator[Item | None]:
+    def _left_to_do(self, changes: Changes, done: Coverage, style: Style) -> Iterator[Item | None]:
         """None stands for what is done already."""
-        ids = distinct_ids([file.path for file in files])
-        for number, file in enumerate(files):
+        earlier = Earlier(self._folder, changes)
+        for number, known in enumerate(changes.now):
+            file = changes.files.get(number)
+            if file and not file.fingerprint:
+                self._fail(Source("text", file.path), Failed("input", file.problem))
             if done.covers((number, 0), (number + 1, 0)):
-                self._counts.skipped_bytes += file.size
+                self._counts.skipped_bytes += file.size if file else 0
                 yield None
-                continue
-            for item in read_items(file, number, format, ids.get(file.path)):
-                if done.covers(item.start, item.end):
-                    self._counts.skipped_bytes += item.share
-                    yield None
-                elif item.failure:
-                    self._counts.skipped_bytes += item.share
-                    self._fail(item.source, item.failure)
-                else:
-                    yield item
+            elif file and file.fingerprint:
+                yield from self._undone(read_items(file, number, style, known.id), done, earlier)
+            else:
+                yield from self._undone(earlier.items_of(number), done, earlier)
+
+    def _undone(self, items: Iterator[Item], done: Coverage, earlier: Earlier) -> Iterator[Item | None]:
+        for item in items:
+            if done.covers(item.start, item.end):
+                self._counts.skipped_bytes += item.share
+                yield None
+            elif item.failure:
+                self._counts.skipped_bytes += item.share
+                self._fail(item.source, item.failure)
+            elif item.block and (earlier or done.touches(item.start, item.end)):
+                yield from self._undone(item.one_by_one(), done, earlier)
+            else:
+                yield item if item.earlier else earlier.with_result(item)
 
     def _collect(self) -> None:
         for future in wait(self._pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
-            shard, items = self._pending.pop(future)
-            for item, outcome in zip(items, future.result(), strict=True):
-                self._counts.handled_bytes += item.share
-                if isinstance(outcome, Failed):
-                    self._fail(item.source, outcome)
-                else:
-                    shard.add(item, outcome)
-                    self._counts.documents += 1
-                    self._counts.tokens += outcome.tokens
-                    self._counts.noted += bool(outcome.notes)
-            shard.open_tasks -= 1
-            if not shard.open_tasks and shard.outputs:
-                self._folder.commit(shard.format, shard.outputs, shard.tokens, shard.notes)
+            task, parts = self._pending.pop(future), future.result()
+            if parts is None:
+                self._sends_ranges = False
+                self._submit(task)
+            else:
+                self._finish(task, parts)
         self._counts.show_work(self._pool.size())
+
+    def _finish(self, task: Task, parts: Sequence[Part]) -> None:
+        shard, items = task
+        self._counts.count(sum(item.share for item in items), parts, is_earlier=bool(items[0].earlier))
+        if any(part.failures or part.notes for part in parts):
+            items = list(chain.from_iterable(map(Item.one_by_one, items)))
+        for number, failure in sorted(entry for part in parts for entry in part.failures.items()):
+            self._fail(items[number].source, failure)
+        shard.add(items, parts)
+        shard.open_tasks -= 1
+        if not shard.open_tasks and shard.done:
+            self._folder.commit(*shard.laid_out())
+            for file in shard.files():
+                file.unlink(missing_ok=True)
 
     def _fail(self, source: Source, failure: Failed) -> None:
         path = shown(source.path)

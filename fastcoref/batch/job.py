@@ -1,14 +1,17 @@
-"""What is done to each document, and what can come of it."""
+"""What is done to each document."""
 
 import hashlib
 import json
 import warnings
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from fastcoref import io
-from fastcoref.core.document import Source
+from fastcoref.batch.parts import Failed, Outcome, Resolved
+from fastcoref.batch.shard_record import KEY_BYTES
+from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
+from fastcoref.io.places import fallback_name
 from fastcoref.models.base import Options
 from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
@@ -16,20 +19,7 @@ from fastcoref.output.safe import one_line
 from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import Resolver
 from fastcoref.result import Result
-
-
-class Resolved(NamedTuple):
-    output: bytes
-    tokens: int
-    notes: tuple[str, ...]
-
-
-class Failed(NamedTuple):
-    kind: Literal["input", "error", "crash", "timeout"]
-    reason: str
-
-
-Outcome = Resolved | Failed
+from fastcoref.text.aliases import Aliases
 
 
 @dataclass(frozen=True)
@@ -39,6 +29,7 @@ class Style(OutputStyle):
     input_format: str | None = None
     output_format: str | None = None
     text_field: str = "text"
+    encoding: str | None = None
 
     def format_of(self, source: Source) -> str:
         return self.output_format or records.default_format(source, self)
@@ -54,7 +45,7 @@ class Job:
         defaults = asdict(Options()) | asdict(Style())
         chosen = asdict(self.resolver._options) | asdict(self.style)
         changed = {name: value for name, value in chosen.items() if value != defaults[name]}
-        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=float))
+        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=_plain))
 
     def do(self, source: Source) -> Outcome:
         try:
@@ -63,11 +54,13 @@ class Job:
                 result = self.resolver.resolve(io.parse(source, self.style.text_field))
                 rendering = self._render(result, source)
         except FastcorefError as error:
-            return Failed("input" if isinstance(error, InputError) else "error", str(error))
+            is_input = isinstance(error, InputError) and not isinstance(error, MemoryError)
+            return Failed("input" if is_input else "error", str(error))
         except Exception as error:  # even a fault of ours must not end the night's run
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
-        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes)
+        key = keys_of(source)[_shows_its_place(result.document, source, rendering)]
+        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes, key)
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""
@@ -76,6 +69,29 @@ class Job:
             return json.dumps({"id": name, "resolved_text": result.resolved_text(**self.style.rewriting)}) + "\n"
         text = records.render(result, format, self.style)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
+
+
+def _plain(value: Any) -> str | float:
+    return value.digest if isinstance(value, Aliases) else float(value)
+
+
+def keys_of(source: Source) -> tuple[bytes, bytes]:
+    """Part of the run records: digests of a document alone, and of it with the name that its place would give it."""
+    text = "".join(source.lines)
+    if not io.FORMATS[source.format].whole_file:
+        text = text.rstrip()  # the last document gains a line break when another is added
+    content = json.dumps([source.format, source.fields, source.entity_fields], default=repr) + text
+    alone = hashlib.sha256(content.encode(errors="surrogatepass"))
+    placed = alone.copy()
+    placed.update(fallback_name(source.path, source.line).encode())
+    return alone.digest()[:KEY_BYTES], placed.digest()[:KEY_BYTES]
+
+
+def _shows_its_place(document: Document, source: Source, rendering: str) -> bool:
+    """A record without an id is named after its line, but passes through JSON Lines without that name."""
+    if document.source is not None and document.source.named:
+        return False
+    return not document.name.endswith(line := f":{source.line}") or line in rendering
 
 
 def as_begun(resolver: Resolver, digest: str | None) -> Resolver:

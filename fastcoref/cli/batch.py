@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from fastcoref.batch.driver import DEFAULT_TIMEOUT, run_batch
+from fastcoref.batch.driver import ACCURATE_TIMEOUT, DEFAULT_TIMEOUT, run_batch
 from fastcoref.cli import tell
 from fastcoref.cli.options import resolving_options, take_style
 from fastcoref.resolver import load
 
-_BATCH_OPTIONS = ("input_format", "output_format", "text_field")
+_BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding")
 
 
 @click.command("batch")
@@ -22,27 +22,28 @@ _BATCH_OPTIONS = ("input_format", "output_format", "text_field")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
-    default=DEFAULT_TIMEOUT,
     metavar="SECONDS",
-    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}.",
+    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}; {ACCURATE_TIMEOUT:g} for accurate.",
 )
 @click.option("--restart", is_flag=True, help="Start afresh: delete the results of the run that is in DIR.")
+@click.option("--prune", is_flag=True, help="Delete the results of files that are no longer in the input.")
 @resolving_options
 def command(
     inputs: tuple[str, ...],
     output: str,
     workers: int | None,
     scheduler: str | None,
-    timeout: float,
+    timeout: float | None,
     restart: bool,
+    prune: bool,
     model: str,
     **options: Any,
 ) -> None:
     """Resolve a large corpus on many cores or machines.
 
     An INPUT is a file, a folder, a glob, a URL or -. Results appear in DIR shard by shard. If the run is stopped in any
-    way, the same command carries on. Documents that fail are listed in DIR/_run/failures.jsonl, and the exit status is
-    then 1.
+    way, the same command carries on; if the input has changed, it resolves what is new or edited. Documents that fail
+    are listed in DIR/_run/failures.jsonl, and the exit status is then 1.
     """
     style = {name: options.pop(name) for name in _BATCH_OPTIONS} | take_style(options)
     resolver = load(model, **options)
@@ -57,6 +58,7 @@ def command(
             scheduler=scheduler,
             timeout=timeout,
             restart=restart,
+            prune=prune,
             progress=True,
             **style,
         )

@@ -1,7 +1,9 @@
 """What a resolver needs of a model."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -9,8 +11,11 @@ from numpy.typing import NDArray
 
 from fastcoref.core.clustering import Clustering, Mentions
 from fastcoref.core.document import Document
+from fastcoref.text.aliases import Aliases
 
 T = TypeVar("T")
+Question = tuple[Document, Mentions | None]  # the arguments of ``Model.cluster``
+Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 
 SCHEMES = ("gum", "ontonotes")  # of annotation: what counts as a mention, and as a link
 
@@ -41,6 +46,7 @@ class Options:
     agreement: bool = False  # forbid links that disagree in number or gender (ilp, affinity)
     scheme: str | None = None  # one of SCHEMES; None: that of the model's training corpus
     device: str = "cpu"  # or "cuda", "cuda:1", ...
+    aliases: Aliases | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,10 @@ class Model(Protocol):
         """Give a raw document its words, offsets and sentences."""
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
-        """Partition the mentions of a tokenised document, singletons included. None: detect them."""
+        """Partition the mentions of a tokenised document, singletons included. None: detect them.
+
+        The spans of ``document.facts`` are detected too. Its links hold in the end whether or not the model heeds them.
+        """
 
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
         """In words, what spoke for the link that ``cluster`` made from this mention to its antecedent."""
@@ -74,3 +83,17 @@ class Model(Protocol):
         """Facts for ``fastcoref info``."""
 
     def to_record(self) -> ModelRecord: ...
+
+
+class Answering(ABC):
+    """A model that gains from seeing several documents at once, or from keeping its evidence as it goes."""
+
+    @abstractmethod
+    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+        """For each in turn, what ``cluster`` and ``evidence`` give. An error is raised in its own document's turn."""
+
+
+def answers(model: Model, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+    if isinstance(model, Answering):
+        return model.answers(questions, options)
+    return ((model.cluster(*each, options), partial(model.evidence, *each, options)) for each in questions)

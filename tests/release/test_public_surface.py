@@ -44,12 +44,13 @@ SECTIONS = {
 # Attributes that are private though they have no underscore, because other parts of the package read them.
 PRIVATE = {
     "Document": """sentence_starts offsets speakers addressees lemmas upos xpos feats deprels parents constituents
-        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout""",
+        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout
+        known facts token_speakers speaker_of_tokens with_speakers by_speaker with_known_tokens with_tokens""",
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
 }
-# Defaults that a release may tune. A value that the caller gives keeps its meaning.
-TUNED = {"min_probability"}
+# Defaults that follow the model. A value that the caller gives keeps its meaning.
+TUNED = {"min_probability", "timeout"}
 
 
 def docs(place):

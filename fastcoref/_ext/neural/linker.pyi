@@ -25,6 +25,13 @@ class Trace:
     features: memoryview
     shares: memoryview
 
+class Rivals:
+    arrays: tuple[IntArray, FloatArray]
+    def __init__(self, count: int) -> None: ...
+
+class Grounds:
+    def of(self, mention: int) -> tuple[FloatArray, IntArray, int] | None: ...
+
 class Linker:
     def __init__(
         self,
@@ -38,6 +45,7 @@ class Linker:
         nicknames: WordTable,
     ) -> None: ...
     def trace(self, first: int, last: int) -> Trace: ...
+    def grounds(self, count: int) -> Grounds: ...
     def link(
         self,
         profiles: Profiles,
@@ -47,4 +55,7 @@ class Linker:
         parsed: bool,
         bias: float,
         trace: Trace | None = None,
+        constraints: tuple[IntArray, IntArray, IntArray] | None = None,
+        rivals: Rivals | None = None,
+        grounds: Grounds | None = None,
     ) -> tuple[IntArray, IntArray, FloatArray]: ...

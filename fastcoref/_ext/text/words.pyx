@@ -121,11 +121,12 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
     check_offsets(&text, offsets)
     indices = np.empty(offsets.shape[0], dtype=np.int32)
     table = np.empty((offsets.shape[0], WORD_COLUMNS), dtype=np.uint64)
-    cdef int32_t[::1] index = indices, slots = np.full(mask + 1, -1, dtype=np.int32)
+    cdef int32_t[::1] index = indices, slots = np.empty(mask + 1, dtype=np.int32)
     cdef uint64_t[:, ::1] words = table
     cdef uint64_t key, shape
     cdef uint64_t* word
     with nogil:
+        slots[:] = -1
         for token in range(offsets.shape[0]):
             start, end = offsets[token, 0], offsets[token, 1]
             key, shape = hash_span(&text, start, end), shape_of(&text, start, end)
@@ -140,10 +141,33 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
                 word[LAST_TWO] = hash_edge(&text, end - 1, start - 1, -1, 2)
                 word[BEGINNING] = hash_edge(&text, start, end, 1, 4)
                 word[INITIAL] = fold(char_at(&text, start))
-                word[VECTOR_ROW], word[LISTED_ROW] = vectors.find(key), listed.find(key)
                 count += 1
             index[token] = slots[slot]
+        for slot in range(count):  # in a loop of their own, the waits for memory overlap
+            key = words[slot, HASH]
+            words[slot, VECTOR_ROW], words[slot, LISTED_ROW] = vectors.find(key), listed.find(key)
     return indices, table[:count]
+
+
+def familiarity(const int32_t[::1] index not None, const uint64_t[:, ::1] words not None,
+                const int32_t[:, ::1] offsets not None):
+    """Of the tokens that are all lower-case letters: their letters, those in words without a vector, their number, and
+    how many are in the word lists. A letter of a script without spaces counts as three."""
+    cdef Py_ssize_t token, length, letters = 0, unknown = 0, count = 0, listed = 0
+    cdef const uint64_t* word
+    if (offsets.shape[0], offsets.shape[1], words.shape[1]) != (index.shape[0], 2, WORD_COLUMNS):
+        raise ValueError("the words do not fit the tokens")
+    for token in range(index.shape[0]):
+        if not 0 <= index[token] < words.shape[0]:
+            raise ValueError("the words do not fit the tokens")
+        word = &words[index[token], 0]
+        if word[SHAPE] & CHARACTER_KINDS == HAS_LOWER:
+            length = (offsets[token, 1] - offsets[token, 0]) * (3 if word[INITIAL] >= 0x2E80 else 1)
+            letters += length
+            unknown += length * (word[VECTOR_ROW] == 0)
+            count += 1
+            listed += word[LISTED_ROW] != 0
+    return letters, unknown, count, listed
 
 
 cdef int check_offsets(const Text* text, const int32_t[:, ::1] offsets) except -1:
