@@ -72,15 +72,14 @@ class Cast:
         spoken = defaultdict(list)
         for quotation in self.quotations:
             spoken[id(quotation.speaker)].append(quotation)
-        found: dict[int, Character] = {}
-        for member in sorted(story.cast, key=lambda member: not member.name):
+        found = []
+        for member in story.cast:
             cluster = self._cluster(member.mention)
             assert cluster is not None
-            name, lines = member.name or cluster.name, tuple(spoken[id(cluster)])
-            found.setdefault(
-                id(cluster), Character(name, member.aliases, member.pronouns, cluster, lines, member.is_narrator)
-            )
-        self.characters = sorted(found.values(), key=lambda one: (-len(one.cluster), one.cluster[0].start))
+            name = table.given_names.get(int(self._labels[member.mention])) or member.name or cluster.name
+            lines = tuple(spoken[id(cluster)])
+            found.append(Character(name, member.aliases, member.pronouns, cluster, lines, member.is_narrator))
+        self.characters = sorted(found, key=lambda one: (-len(one.cluster), one.cluster[0].start))
 
     def _cluster(self, mention: int) -> Cluster | None:
         if mention == NONE:

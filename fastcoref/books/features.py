@@ -234,6 +234,8 @@ class Scene:
         is_open = ~shifted(quotes.is_closed[turns.last_quotes], -1) & (gaps == 0)
         opens_paragraph = prose.paragraph_starts[prose.paragraphs[turns.starts]] == turns.starts
         was_short = shifted(turns.ends - turns.starts, -1) < 25
+        # In the midst of an exchange, a short line without its closing mark is a slip, and no speech that goes on.
+        is_open &= ~(was_short & (shifted(paragraphs, -1) == 1) & (shifted(gaps, -1) < 12) & (self._numbers > 1))
         setting = np.select(
             [is_open, np.full(len(turns), not prose.has_paragraphs), paragraphs == 0, paragraphs == 1],
             [

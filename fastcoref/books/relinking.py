@@ -1,10 +1,9 @@
 """Changes to a clustering that keep it a forest of links, each with its probability."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from fastcoref.books.prose import Mask
 from fastcoref.core.clustering import (
@@ -13,7 +12,6 @@ from fastcoref.core.clustering import (
     IntArray,
     Mentions,
     int_array,
-    mention_order,
     number_by_appearance,
 )
 
@@ -31,23 +29,9 @@ def with_mentions(clustering: Clustering, starts: IntArray, ends: IntArray) -> t
     is_barred[last[(old.ends < reach[last]) & (old.starts < begin[last])]] = True
     is_barred[first[(old.starts == begin[first]) & (old.ends == reach[first])]] = True
     starts, ends = starts[~is_barred[:-1]], ends[~is_barred[:-1]]
-    if not len(starts):
-        return clustering, int_array(np.arange(len(old)))
-    order = mention_order(np.append(old.starts, starts), np.append(old.ends, ends))
-
-    def extended(values: NDArray[Any], added: ArrayLike) -> NDArray[Any]:
-        return np.append(values, np.broadcast_to(added, len(starts)).astype(values.dtype))[order]
-
-    assert clustering.antecedents is not None and clustering.probabilities is not None
-    types = clustering.types and [*clustering.types, *["person" * ("person" in clustering.types)] * len(starts)]
-    return replace(
-        clustering,
-        mentions=Mentions(extended(old.starts, starts), extended(old.ends, ends), extended(old.heads, ends - 1)),
-        labels=number_by_appearance(extended(clustering.labels, len(old) + np.arange(len(starts)))),
-        antecedents=int_array(np.append(np.argsort(order), NONE)[extended(clustering.antecedents, NONE)]),
-        probabilities=extended(clustering.probabilities, np.nan),
-        types=[types[index] for index in order.tolist()] if types else None,
-    ), int_array(np.where(order < len(old), order, NONE))
+    kind = "person" * bool(len(starts) and "person" in (clustering.types or ()))
+    extended, origins = clustering.with_mentions(Mentions(starts, ends, int_array(ends - 1)), kind)
+    return extended, int_array(origins)
 
 
 def roots(antecedents: IntArray, is_root: Mask) -> NDArray[np.intp]:

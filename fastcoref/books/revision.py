@@ -36,7 +36,7 @@ def by_names(
     )
     clustering, origins = with_mentions(answer, names.starts[is_missed], names.ends[is_missed])
     assert clustering.antecedents is not None
-    mentions = usage.mentions if clustering is answer else reading.mentions_of_names(clustering.mentions)
+    mentions = usage.mentions if len(origins) == len(answer.labels) else reading.mentions_of_names(clustering.mentions)
     is_found = (mentions != NONE) & (persons != NONE)
     count, named = len(clustering.labels), mentions[is_found]
     is_name = np.zeros(count, dtype=np.bool_)

@@ -1,6 +1,5 @@
 """The steps in order: from a model's answer to a text's quotations and cast, and to a better answer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,8 +18,7 @@ from fastcoref.books.speakers import Attribution, attribute
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, int_array
 from fastcoref.core.document import Document
-
-Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
+from fastcoref.models.base import Evidence
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from fastcoref import io
+from fastcoref.cli.reading import encoding_option, format_option, text_field_option
 from fastcoref.cli.writing import check_output, write
 from fastcoref.io.inputs import expand
 from fastcoref.models.base import Options
@@ -25,8 +26,10 @@ _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl"}
 )
 @click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`.")
 @click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda.")
-@click.option("--from", "input_format", type=click.Choice(io.INPUT_FORMATS), help="The input's format.")
-@click.option("--text-field", default="text", metavar="KEY", help="The key of the text in a record. Default: text.")
+@click.option("--aliases", metavar="FILE", help="Names that are known to be one person's, as for resolve.")
+@format_option
+@text_field_option
+@encoding_option
 def command(
     inputs: tuple[str, ...],
     output_format: str | None,
@@ -34,6 +37,7 @@ def command(
     model: str,
     input_format: str | None,
     text_field: str,
+    encoding: str | None,
     **options: Any,
 ) -> None:
     """List the people in books, with their names, pronouns, and numbers of mentions and quotations.
@@ -43,6 +47,6 @@ def command(
     output_format = output_format or _FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), "text")
     paths = expand(list(inputs))
     check_output(output, paths, output_format)
-    results = load(model, **options).pipe(io.read(paths, input_format, text_field))
+    results = load(model, **options).pipe(io.read(paths, input_format, text_field, encoding))
     pieces = cast_table(results, output_format)
     write(map(printable, pieces) if output == "-" and sys.stdout.isatty() else pieces, output)

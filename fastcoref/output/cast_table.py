@@ -1,12 +1,10 @@
 """The characters of some books as rows: for reading, for a spreadsheet, or as JSON Lines."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from fastcoref.io.formats import jsonl
+from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.output.safe import one_line
 
 if TYPE_CHECKING:
@@ -14,31 +12,24 @@ if TYPE_CHECKING:
 
 CAST_FORMATS = ("text", "csv", "jsonl")
 _COLUMNS = ("book", "name", "aliases", "pronouns", "mentions", "quotations", "narrator")
-_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 _WIDEST_NAME = 40  # characters, on a terminal
 
 
 def cast_table(results: Iterable["Result"], format: str) -> Iterator[str]:
-    """In pieces, so that each book can be written as soon as it is resolved."""
-    for number, result in enumerate(results):
-        rows = [{"book": result.document.name} | character.to_dict() for character in result.characters]
-        if format == "jsonl":
-            yield "".join(map(jsonl.line_of, rows))
-        elif format == "csv":
-            yield _csv([_COLUMNS] * (number == 0) + [_cells(row) for row in rows])
-        else:
-            yield "\n" * (number > 0) + f"# {one_line(result.document.name)}\n" + _aligned(rows)
+    """In pieces. But for CSV, each book can be written as soon as it is resolved."""
+    casts = (
+        (result.document.name, [{"book": result.document.name} | one.to_dict() for one in result.characters])
+        for result in results
+    )
+    if format == "text":
+        return ("\n" * (n > 0) + f"# {one_line(book)}\n" + _aligned(rows) for n, (book, rows) in enumerate(casts))
+    if format == "jsonl":
+        return ("".join(map(jsonl.line_of, rows)) for _, rows in casts)
+    return table((jsonl.line_of(_flat(row)) for _, rows in casts for row in rows), ",", _COLUMNS)
 
 
-def _cells(row: dict[str, Any]) -> list[str]:
-    flat = row | {"aliases": "; ".join(row["aliases"]), "pronouns": "/".join(row["pronouns"])}
-    return [str(flat[column]).lower() if column == "narrator" else str(flat[column]) for column in _COLUMNS]
-
-
-def _csv(rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO(newline="")
-    csv.writer(text).writerows(["'" * bool(_FORMULA.match(cell)) + cell for cell in row] for row in rows)
-    return text.getvalue()
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"aliases": "; ".join(row["aliases"]), "pronouns": "/".join(row["pronouns"])}
 
 
 def _aligned(rows: list[dict[str, Any]]) -> str:

@@ -88,6 +88,12 @@ def test_project_gutenberg_has_no_part(reader):
     assert reader.resolve(HEADER + LICENCE).characters == []
 
 
+def test_aliases_join_and_name_a_character():
+    text = 'Miss Taylor left in May. "I am married," said Mrs. Weston.'
+    (anne,) = fastcoref.resolve(text, aliases={"Anne Weston": ["Miss Taylor", "Mrs. Weston"]}).characters
+    assert (anne.name, len(anne.quotations)) == ("Anne Weston", 1)
+
+
 def test_speakers_of_a_transcript_are_its_cast(reader):
     result = reader.resolve(fastcoref.Document.from_turns([("Lena", "I booked it."), ("Raj", "I owe you.")]))
     assert sorted(one.name for one in result.characters) == ["Lena", "Raj"]

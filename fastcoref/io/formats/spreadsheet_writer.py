@@ -20,9 +20,9 @@ def render(document: Document, clustering: Clustering | None) -> str:
     return jsonl.render(document if document.came_as_text else replace(document.with_text(), source=None), clustering)
 
 
-def table(records: Iterable[str], separator: str) -> Iterator[str]:
+def table(records: Iterable[str], separator: str, first_columns: Iterable[str] = ()) -> Iterator[str]:
     """The header, and then the rows of each piece of JSON Lines."""
-    columns: dict[str, None] = {}
+    columns = dict.fromkeys(first_columns)
     is_ascii = True
     with SpooledTemporaryFile(_IN_MEMORY, "w+", encoding="ascii") as spool:
         for piece in records:
