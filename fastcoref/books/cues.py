@@ -94,12 +94,8 @@ def spoken(quotes: Quotes, prose: Prose, letters: str) -> Quotes:
                 end - start > 12 or "v" in letters[max(low, start - 30) : start] + letters[end : min(high, end + 8)]
             )
         else:
-            kept[number] = (
-                end - start > 6
-                or start == low
-                or letters[start - 1] == "v"
-                or letters[end - 1 - int(quotes.is_closed[number])] in _SIGNS
-            )
+            has_stop = letters[end - 1 - int(quotes.is_closed[number])] in _SIGNS
+            kept[number] = has_stop or end - start > 6 or start == low or letters[start - 1] == "v"
     numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NONE), NONE)
     return Quotes(
         quotes.starts[kept],

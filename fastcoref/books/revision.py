@@ -15,7 +15,7 @@ from fastcoref.text import story_words
 
 _BY_NAME = 0.93
 _FURTHEST = 1000  # tokens
-_RECURRING = 3  # times that a name must stand, to be a mention where the model saw none
+_RECURRING = 3  # times that a name must stand, if it is no tag or call, to be a mention where the model saw none
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
 
@@ -27,13 +27,10 @@ def by_names(
     Each name goes to its person. Any other mention follows the link that the model gave it.
     """
     names = reading.names
-    is_missed = (
-        (persons != NONE)
-        & (usage.mentions == NONE)
-        & names.of_kind(Kind.NAME, Kind.NARRATOR)
-        & (usage.counts[names.forms] >= _RECURRING)
-        & may_add
-    )
+    is_plain = usage.counts[names.forms] >= _RECURRING
+    is_plain |= np.isin(names.ends - 1, np.append(reading.vocatives, reading.turns.tags))
+    is_missed = (persons != NONE) & (usage.mentions == NONE) & names.of_kind(Kind.NAME, Kind.NARRATOR)
+    is_missed &= is_plain & may_add
     clustering, origins = with_mentions(answer, names.starts[is_missed], names.ends[is_missed])
     assert clustering.antecedents is not None
     mentions = usage.mentions if len(origins) == len(answer.labels) else reading.mentions_of_names(clustering.mentions)

@@ -16,6 +16,7 @@ from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
 Pairs = Counter[tuple[int, int]]
 
 _NEAR = 1000  # tokens
+_THE, _A = 1, 2
 _MESSRS = (story_words.TITLES["messrs"],)
 _SAME_TALK = 80  # tokens between two turns
 
@@ -32,13 +33,10 @@ class Usage:
         self.tags = self._form_at(reading.turns.tags)  # by turn
         self.spoke = np.bincount(self.tags[self.tags != NONE], minlength=len(names.table))
         self.genders, pronouns = self._genders(clustering)
-        self._articles = shifted(prose.values({"the": 1, "a": 2, "an": 2}), -1)[names.starts]
-        self.is_person = self._are_people(
-            np.append(reading.is_person[heads_of(clustering.mentions)], False)[self.mentions], pronouns
-        )
-        self.is_used_for_one = self.is_person[names.forms] & (
-            (self._articles != 2) | (self.mentions == NONE)
-        )  # by name
+        self._articles = shifted(prose.values({"the": _THE, "a": _A, "an": _A}), -1)[names.starts]
+        by_model = np.append(reading.is_person[heads_of(clustering.mentions)], False)[self.mentions]
+        self.is_person = self._are_people(by_model, pronouns)
+        self.is_used_for_one = self.is_person[names.forms] & (self._articles != _A)  # by name; not "a Darcy"
 
     @cached_property
     def _places(self) -> list[np.ndarray]:
@@ -132,7 +130,8 @@ class Usage:
         return is_person
 
     def apart(self) -> Pairs:
-        """How strongly the text says that two forms are two people: it joins them by "and", or they talk together."""
+        """How strongly the text says that two forms are two people: "and" joins them, one speaks of or to the other,
+        they talk in turn, or they share a sentence."""
         reading = self._reading
         names, turns = reading.names, reading.turns
         is_joined = (names.starts[1:] == names.ends[:-1] + 1) & reading.prose.among(["and", "nor"], names.ends[:-1])

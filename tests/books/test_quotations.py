@@ -73,6 +73,11 @@ def test_a_missing_mark_spoils_only_its_paragraph(reader, marks):
         assert found[0] == found[1], text[start:end]
 
 
+def test_a_speech_goes_on_over_paragraphs(reader):
+    text = 'Ida looked at Tom.\n\n"I went to town," she said. "It was cold.\n\n"Then I came home."\n\n"Good," said Tom.'
+    assert speakers(reader.resolve(text)) == ["Ida", "Ida", "Ida", "Tom"]
+
+
 def test_turns_alternate_through_a_long_exchange(reader):
     lines = [f'"{line}"' for line in ["Was it cold?", "It was.", "And after that?", "We went on."] * 4]
     opening = ["Ida Marsh and Tom Reed sat down.", '"Tell me," said Ida.', '"Very well," said Tom.']
