@@ -111,10 +111,10 @@ def speed(model: str) -> None:
     news = [document.text or "" for document in fastcoref.read(data_folder() / "tne" / "dev.jsonl.gz")]
     figures = {
         "The novel with its cast, against its clusters alone": time_ratio(
-            lambda: corrected.resolve(text).characters, lambda: plain.resolve(text).clusters, 5, time.process_time
+            lambda: corrected.resolve(text).characters, lambda: plain.resolve(text).clusters, 3, time.process_time
         ),
         "News, corrected against not": time_ratio(
-            lambda: list(corrected.pipe(news)), lambda: list(plain.pipe(news)), 5, time.process_time
+            lambda: list(corrected.pipe(news)), lambda: list(plain.pipe(news)), 3, time.process_time
         ),
         "The novel with its cast, MB": in_new_process("bench.books", "memory", "--model", model),
     }

@@ -102,6 +102,7 @@ def _pair(marks: list[_Mark], first: int, last: int, singles_lead: bool) -> list
     pending: list[_Mark] = []
     doubles = [mark for mark in marks if mark.is_double]
     is_balanced = sum(mark.opens - mark.closes for mark in doubles) == 0
+    is_near_start = marks[0].token - first < _LONGEST_UNCLOSED
     next_sure = _next_sure_singles(marks)
 
     def abandon(depth: int, end: int) -> None:
@@ -123,10 +124,8 @@ def _pair(marks: list[_Mark], first: int, last: int, singles_lead: bool) -> list
                     continue
                 abandon(depth, mark.token)
             pending.append(mark)
-        elif mark.closes and mark.is_sure and mark.is_double != singles_lead:  # its opening mark is missing
-            start = max((end for _, end, _ in found[-2:]), default=first)
-            if mark.token - start < _LONGEST_UNCLOSED and not pending:
-                found.append((start, mark.token + 1, True))
+        elif mark.closes and mark.is_sure and mark.is_double != singles_lead and mark is marks[0] and is_near_start:
+            found.append((first, mark.token + 1, True))  # its opening mark is missing
     abandon(0, last)
     return sorted(found, key=lambda quote: (quote[0], -quote[1]))
 

@@ -35,12 +35,11 @@ def find_turns(prose: Prose, quotes: Quotes, cues: Cues, letters: str) -> Turns:
     stops = np.append(0, np.cumsum(np.frombuffer(letters.encode("ascii"), dtype=np.uint8) == ord(".")))
     # Where paragraphs part the speakers, the tag between two quotations may end in a stop.
     between = stops[np.maximum(starts[1:] - prose.has_paragraphs, ends[:-1])] - stops[ends[:-1]]
-    goes_on = (
-        (between == 0) & (starts[1:] > ends[:-1]) & (prose.paragraphs[starts[1:]] == prose.paragraphs[starts[:-1]])
-    )
-    goes_on &= (tags[1:] == NONE) & (cues.subject_after[:-1] == NONE)
-    # A speech that runs over paragraphs closes only the last. A short line without its mark is likelier a slip.
-    goes_on |= ~quotes.is_closed[:-1] & (starts[1:] == ends[:-1]) & (ends - starts > _SHORT)[:-1] & (tags[1:] == NONE)
+    in_one_paragraph = prose.paragraphs[starts[1:]] == prose.paragraphs[starts[:-1]]
+    is_split = in_one_paragraph & (between == 0) & (starts[1:] > ends[:-1]) & (cues.subject_after[:-1] == NONE)
+    # A speech that runs over paragraphs closes only the last. A short line without its mark may be a slip.
+    is_open = ~quotes.is_closed[:-1] & (starts[1:] == ends[:-1]) & (in_one_paragraph | (ends - starts > _SHORT)[:-1])
+    goes_on = (is_split | is_open) & (tags[1:] == NONE)
     is_first = np.append(True, ~goes_on)[: len(starts)]
     firsts = np.flatnonzero(is_first)
     lasts = np.append(firsts[1:], len(starts))[: len(firsts)] - 1
