@@ -120,7 +120,8 @@ class Resolver:
                     clustering, evidence = apply_layout(seen, clustering, evidence)
                 story = None
                 if self._model.reads_books:
-                    clustering, evidence, story = revise(seen, clustering, evidence, may_add=mentions is None)
+                    may_add = mentions is None and self._options.scheme != "ontonotes"  # which marks fewer names
+                    clustering, evidence, story = revise(seen, clustering, evidence, may_add=may_add)
                 if seen.facts:  # last, so that nothing overrules them
                     clustering, evidence = apply_facts(seen.facts, clustering, evidence)
                     story = None  # which spoke of the entities as they were

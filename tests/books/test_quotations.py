@@ -114,6 +114,13 @@ def test_released_weights_give_speakers_but_keep_their_clusters():
     assert result._clustering.labels.tolist() == plain.labels.tolist()
 
 
+@pytest.mark.parametrize("path", sorted((ROOT / "tests" / "cases").glob("*.model")), ids=lambda path: path.stem)
+def test_any_model_gives_quotations(path):
+    result = fastcoref.load(path).resolve(FERRY)
+    assert len(result.quotations) == len(SPEAKERS)
+    assert all(one.cluster is one.quotations[0].speaker for one in result.characters if one.quotations)
+
+
 def test_a_pickled_result_keeps_its_story(reader):
     result = reader.resolve(FERRY)
     copy = pickle.loads(pickle.dumps(result))
