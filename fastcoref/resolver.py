@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
+from functools import partial
 from itertools import starmap, tee
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, overload
@@ -174,10 +175,10 @@ class Resolver:
         if not isinstance(batch_size, Integral) or batch_size < 1:
             raise UsageError(f"batch_size must be a whole number from 1, or None, not {batch_size!r}")
         if not as_tuples:
-            return self._in_batches(starmap(_text_at, enumerate(iterable)), batch_size)
+            return _each(self._in_batches(starmap(_text_at, enumerate(iterable)), batch_size))
         pairs, again = tee(starmap(_pair, enumerate(iterable)))
         results = self._in_batches(starmap(_text_at, enumerate(text for text, _ in pairs)), batch_size)
-        return ((result, next(again)[1]) for result in results)
+        return ((result, next(again)[1]) for result in _each(results))
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file for ``fastcoref.load``. The options are not part of it."""
@@ -251,6 +252,13 @@ def _as_document(item: object) -> Document:
             f"{MAX_DOCUMENT_CHARACTERS:,} for one document; split it"
         )
     return document
+
+
+def _each(results: Iterator[Result]) -> Iterator[Result]:
+    """With the error that ``resolve`` gives for a lack of memory."""
+    advance = within_memory("split the document")(partial(next, results, None))
+    while (result := advance()) is not None:
+        yield result
 
 
 def _placed(error: FactError, document: Document) -> InputError:

@@ -23,14 +23,14 @@ NOVEL = "766_david_copperfield.txt"
 WHOLE, IN_TENTHS = "David Copperfield", "The same in ten parts"
 # stage -> the functions whose time it is, as (file, name); those after a minus are called within them.
 STAGES = {
-    "read": "+bench/pipeline:read",
+    "read": "+speed/pipeline:read",
     "tokenise": "+text/language:tokenise +text/lexicon:read",
-    "tag": "+neural/encoder:blocks",
-    "detect": "+neural/tagger:find -neural/encoder:blocks",
-    "features": "+neural/model:prepare -neural/tagger:find -text/lexicon:read",
-    "score and decode": "+neural/model:decide",
+    "tag": "+encoders/lstm:_embed +encoders/lstm:_states",
+    "detect": "+neural/tagger:find -encoders/lstm:blocks",
+    "features": "+neural/model:prepare_encoded -neural/tagger:find",
+    "score and decode": "+neural/model:_decide",
     "build results": "+fastcoref/result:clusters",
-    "write": "+fastcoref/output:render",
+    "write": "+output/records:render",
 }
 
 

@@ -21,6 +21,8 @@ from fastcoref.resolver import Resolver
 from fastcoref.result import Result
 from fastcoref.text.aliases import Aliases
 
+_QUICK = 1000  # characters
+
 
 @dataclass(frozen=True)
 class Style(OutputStyle):
@@ -59,6 +61,25 @@ class Job:
         except Exception as error:  # even a fault of ours must not end the night's run
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
+        return self._resolved(result, source, rendering, notes)
+
+    def do_together(self, sources: list[Source]) -> list[Outcome] | None:
+        """What ``do`` gives for each, but faster. None if any has an error or a warning, which ``do`` must place."""
+        try:
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", FastcorefWarning)
+                results = list(self.resolver.pipe([io.parse(source, self.style.text_field) for source in sources]))
+                done = [(*pair, self._render(*pair)) for pair in zip(results, sources, strict=True)]
+        except Exception:
+            return None
+        return None if caught else [self._resolved(*each, each[0].notes) for each in done]
+
+    def is_quick(self, source: Source) -> bool:
+        """Whether it is a record of so short a text that it needs no watching of its own."""
+        text = source.fields.get(self.style.text_field)
+        return isinstance(text, str) and len(text) < _QUICK and self.resolver._model.system == "default"
+
+    def _resolved(self, result: Result, source: Source, rendering: str, notes: tuple[str, ...]) -> Resolved:
         key = keys_of(source)[_shows_its_place(result.document, source, rendering)]
         return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes, key)
 

@@ -11,6 +11,7 @@ from fastcoref.batch.parts import NO_DOCUMENT, Outcome, Part, part_of
 from fastcoref.core.document import Source
 from fastcoref.io.ranges import Block, Range
 
+_TOGETHER = 64  # short texts that go through the model at once
 _PART_SECONDS = 10.0  # the most work that a worker's death can undo
 
 
@@ -38,8 +39,16 @@ def carry_out(
         sources += piece.sources() if isinstance(piece, Block) else [piece]
     outcomes: list[tuple[int, Outcome]] = []
     due = time.monotonic() + _PART_SECONDS
+    ready: dict[int, Outcome] = {}
     for number in range(first, work.documents):
-        if number not in skip:
+        if number % _TOGETHER == 0 and not skip:  # once a worker has died, each document is watched alone
+            quick = [n for n in range(number, min(number + _TOGETHER, work.documents)) if job.is_quick(sources[n])]
+            if len(quick) > 1:
+                announce(NO_DOCUMENT)
+                ready = dict(zip(quick, job.do_together([sources[n] for n in quick]) or (), strict=False))
+        if number in ready:
+            outcomes.append((number, ready.pop(number)))
+        elif number not in skip:
             announce(number)
             outcomes.append((number, job.do(sources[number])))
         if number + 1 == work.documents or time.monotonic() > due:

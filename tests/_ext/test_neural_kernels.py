@@ -5,10 +5,14 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from fastcoref._ext import cpu
-from fastcoref._ext.neural import spans
+from fastcoref._ext.core import labels
+from fastcoref._ext.neural import detection, gathering, spans
 from fastcoref._ext.neural.layers import Linear, bidirectional_lstm
+from fastcoref._ext.neural.profiles import IS_NO_MENTION
 from fastcoref._ext.text.tokens import quotations
+from fastcoref._ext.text.words import LISTED_COLUMNS, VECTOR_ROW
 from fastcoref.core.clustering import int_array
+from fastcoref.models.neural.encoders.lstm import spelling_rows
 from fastcoref.models.neural.inputs import run_starts
 
 pytestmark = pytest.mark.usefixtures("instructions")
@@ -86,6 +90,32 @@ def test_untangled_spans_keep_their_anchors_and_never_cross(drawn):
     assert not ((starts[:, None] < starts) & (starts < ends[:, None]) & (ends[:, None] < ends)).any()
 
 
+def test_gathering_layers_equal_the_layer_on_gathered_rows():
+    random, x, layer = np.random.default_rng(0), normal(0, 40, 32), Linear(normal(1, 20, 96), normal(2, 20))
+    rows = int_array(random.integers(0, 40, (55, 3)))
+    np.testing.assert_array_equal(layer.of_rows(x, rows), layer(x[rows].reshape(55, 96)))
+    one, other = int_array(rows.T[:2])
+    np.testing.assert_array_equal(gathering.sum_rows(x, one, x, other), x[one] + x[other])
+
+    vectors, words = random.integers(-127, 128, (9, 64), np.int8), random.integers(0, 2**63, (50, 8), np.uint64)
+    words[:, VECTOR_ROW] %= 9
+    joined = np.hstack([vectors[words[:, VECTOR_ROW]] * np.float32(0.02), x[spelling_rows(words, 40).T].sum(axis=0)])
+    np.testing.assert_array_equal(gathering.embed_words(layer, words, vectors, 0.02, x), layer(joined))
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 4), st.integers(0, 4), st.booleans()), max_size=12))
+def test_detected_spans_are_in_order_and_the_likelier_anchor_keeps_one(drawn):
+    steps, left, right, is_out = np.reshape(drawn, (-1, 4)).T
+    anchors = int_array(np.cumsum(steps))
+    starts, ends, log_odds = int_array(anchors - left), int_array(anchors + right + 1), normal(0, len(anchors))
+    picks = int_array(np.stack([starts, ends - 1, anchors], axis=1))
+    table, rows = detection.detected_spans(anchors, picks, int_array(is_out * IS_NO_MENTION), log_odds)
+    spans.untangle(anchors, starts, ends)
+    likeliest = {(starts[row], -ends[row]): row for row in np.argsort(log_odds) if not is_out[row]}
+    assert rows.tolist() == [row for _, row in sorted(likeliest.items())]
+    assert table[:, :3].tolist() == np.stack([starts, ends, anchors], axis=1)[rows].tolist()
+
+
 @given(st.lists(st.integers(1, 40), max_size=20))
 def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
     sentence_starts = int_array(np.cumsum([0, *lengths]))
@@ -104,6 +134,11 @@ def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
         lambda: Linear(normal(0, 4, 16), np.zeros(4))(normal(0, 2, 32)),
         lambda: bidirectional_lstm(*[Linear(normal(0, 64, 32), np.zeros(64))] * 2, normal(0, 5, 16), int_array([0, 9])),
         lambda: spans.point(normal(0, 4, 16), normal(0, 1, 96), int_array([4]), int_array([0] * 4)),
+        lambda: Linear(normal(0, 4, 32), np.zeros(4)).of_rows(normal(0, 2, 16), int_array([[0, 2]])),
+        lambda: gathering.sum_rows(normal(0, 2, 16), int_array([-1]), normal(0, 2, 16), int_array([0])),
+        lambda: detection.anchors_among(normal(0, 3), 0, int_array([0, 0]), np.zeros((1, LISTED_COLUMNS), np.uint8), 0),
+        lambda: labels.linked_or_sure(int_array([1, 0]), int_array([-1, 0]), normal(0, 2), 0),
+        lambda: labels.grouped(*int_array([[0], [0], [2]]), int_array([[0, 1]]), 1, print, None),
         lambda: quotations("abc", int_array([[0, 4]])),
     ],
 )

@@ -16,7 +16,8 @@ def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antece
         raise ValueError("the links do not fit the mentions")
     table = np.zeros((5, count), dtype=np.int32)
     cdef int32_t[:, ::1] columns = table
-    cdef int32_t[::1] rows = columns[0], labels = columns[1], links = columns[2], sizes = columns[3], places = columns[4]
+    cdef int32_t[::1] rows = columns[0], labels = columns[1], links = columns[2]
+    cdef int32_t[::1] sizes = columns[3], places = columns[4]
     cdef int32_t entities = 0
     for k in range(count):
         if not (0 <= firsts[k] <= k and -1 <= antecedents[k] < k):

@@ -182,7 +182,7 @@ class NeuralModel(Answering):
         floor = _LARGEST if self.scheme == "ontonotes" else 0.0
         kept, labels, antecedents = linked_or_sure(firsts, antecedents, detections.log_odds, floor)
         own = log_odds.take(kept)
-        probabilities = 0.5 + 0.5 * np.tanh((self._slope * own + self._intercept) / 2)
+        probabilities = np.asarray(0.5 + 0.5 * np.tanh((self._slope * own + self._intercept) / 2), np.float32)
         probabilities[np.isinf(own)] = self._by_rule
         names = self.tagger.labels.types
         clustering = Clustering(
