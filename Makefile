@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 in_ext = $(foreach end,$(1),$(wildcard fastcoref/_ext/*.$(end) fastcoref/_ext/*/*.$(end)))
 BUILT_FROM := pyproject.toml setup.py $(call in_ext,pyx pxd pxi h)
 
-.PHONY: demo test lint check-wheel lowest sanitize fuzz bench model clean
+.PHONY: demo test lint check-wheel check-arm lowest sanitize fuzz bench model clean
 
 demo: $(VENV)/core  ## Resolve a short story
 	$(BIN)/fastcoref resolve examples/story.txt
@@ -22,6 +22,9 @@ lint: $(VENV)/dev
 
 check-wheel: $(VENV)/dev  ## Build a wheel from the sdist, and use it read-only in a new environment
 	bash .ci/check-wheel $(abspath $(BIN)/python)
+
+check-arm:  ## The ARM loops give the same bits; needs a cross compiler and qemu
+	bash .ci/check-arm
 
 lowest:  ## The tests, with the lowest versions that pyproject.toml allows
 	bash .ci/lowest $(LOWEST_PYTHON)

@@ -2,24 +2,31 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
+from fastcoref.analysis.characters import Cast, Character, Quotation
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Evidence, Explanation, explain
+from fastcoref.analysis.pairs import Pairs
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
+from fastcoref.books.story import Story, read_story
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.output import html
+from fastcoref.output.cast_panel import LONG_TEXT
 from fastcoref.output.key import key_clusters
-from fastcoref.output.marks import Entity, Sheet
+from fastcoref.output.marks import Entity, Line, Sheet
 
 _SHOWN_IN_REPR = 10
 
 
 class Result:
     """The clusters of one text or document."""
+
+    _story: Story | None = None  # for those pickled without it
 
     def __init__(
         self,
@@ -28,11 +35,13 @@ class Result:
         *,
         singletons: bool | None = None,
         evidence: Evidence | None = None,
+        story: Story | None = None,
     ) -> None:
         self.document = document
         self._clustering = clustering  # singletons included
         self._singletons = singletons
         self._evidence = evidence
+        self._story = story
 
     def __repr__(self) -> str:
         count = len(self.clusters)
@@ -43,12 +52,12 @@ class Result:
         return "\n".join([f"<Result with {count:,} cluster{'s' * (count != 1)}", *lines]) + ">"
 
     def _repr_html_(self) -> str:
-        return html.fragment(self._sheet())
+        return html.fragment(self._sheet(with_cast=False))
 
     def __getstate__(self) -> dict[str, Any]:
         """Evidence stays behind: it would take the whole model along with each result."""
         kept = {name: self.__dict__[name] for name in ("document", "_clustering", "_singletons")}
-        return {**kept, "_evidence": None}
+        return {**kept, "_evidence": None, "_story": self._story}
 
     @cached_property
     def _table(self) -> MentionTable:
@@ -64,9 +73,23 @@ class Result:
         """The entities, in order of first mention. Those with one mention are left out unless asked for."""
         return self._table.clusters(bool(self._singletons))
 
+    @cached_property
+    def _cast(self) -> Cast:
+        return Cast(self._table, self._story or read_story(self.document, self._clustering), self.clusters)
+
+    @property
+    def quotations(self) -> list[Quotation]:
+        """What stands in quotation marks, in order, each with its speaker."""
+        return self._cast.quotations
+
+    @property
+    def characters(self) -> list[Character]:
+        """The people, most mentioned first."""
+        return self._cast.characters
+
     @property
     def notes(self) -> tuple[str, ...]:
-        """How decoding fell short, if it did: a time limit, windows, no convergence."""
+        """Why the result may fall short, if it may: another language, a time limit, windows, no convergence."""
         return self._clustering.notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -121,14 +144,18 @@ class Result:
         """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""
         return explain(self._find(mention_a), self._find(mention_b), self._evidence)
 
+    def probability(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> float:
+        """That two mentions, given as objects or as ``(start, end)``, corefer; whether or not they were linked."""
+        return self._pairs.probability(self._find(mention_a)._index, self._find(mention_b)._index)
+
     @cached_property
-    def _by_offsets(self) -> dict[tuple[int, int], Mention]:
-        return {(mention.start, mention.end): mention for cluster in self._table.clusters(True) for mention in cluster}
+    def _pairs(self) -> Pairs:
+        return Pairs(self.document, self._clustering)
 
     def _find(self, wanted: Mention | tuple[int, int]) -> Mention:
         try:
-            found = self._by_offsets[(wanted.start, wanted.end) if isinstance(wanted, Mention) else (*wanted,)]
-        except (KeyError, TypeError):
+            found = self._table.find(*((wanted.start, wanted.end) if isinstance(wanted, Mention) else wanted))
+        except (TypeError, ValueError):
             found = None
         if found is None or (isinstance(wanted, Mention) and wanted != found):
             raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")
@@ -143,11 +170,26 @@ class Result:
             raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
         return min_probability
 
-    def _sheet(self, key: Document | None = None) -> Sheet:
+    def _sheet(self, key: Document | None = None, *, with_cast: bool = True) -> Sheet:
+        characters = {id(one.cluster): one for one in self.characters} if with_cast else {}
+        quotations = self.quotations if with_cast else []
+        people = (cluster for one in quotations for cluster in (one.speaker, one.addressee) if cluster)
+        clusters = {id(cluster): cluster for cluster in chain(self.clusters, people)}
+        if quotations or len(self.text) >= LONG_TEXT:
+            clusters |= {identity: one.cluster for identity, one in characters.items()}
         entities = [
             Entity(
-                cluster.name, cluster.type, [(mention.start, mention.end, mention.probability) for mention in cluster]
+                characters[identity].name if identity in characters else cluster.name,
+                cluster.type,
+                [(mention.start, mention.end, mention.probability) for mention in cluster],
+                characters[identity].aliases if identity in characters else None,
             )
-            for cluster in self.clusters
+            for identity, cluster in clusters.items()
         ]
-        return Sheet(self.document.name, self.text, entities, None if key is None else key_clusters(key, self.text))
+        places = {identity: place for place, identity in enumerate(clusters)}
+        lines = [
+            Line(one.start, one.end, places.get(id(one.speaker)), places.get(id(one.addressee)), one.probability)
+            for one in quotations
+        ]
+        right = None if key is None else key_clusters(key, self.text)
+        return Sheet(self.document.name, self.text, entities, right, lines)

@@ -31,6 +31,8 @@ SECTIONS = {
     "explanation": ["api.md#results"],
     "link": ["api.md#results"],
     "Chunk": ["api.md#results"],
+    "Character": ["api.md#books"],
+    "Quotation": ["api.md#books"],
     "Edit": ["api.md#replacing-pronouns"],
     "Document": ["api.md#documents"],
     "scores": ["api.md#scoring-training-and-corpora"],
@@ -42,12 +44,13 @@ SECTIONS = {
 # Attributes that are private though they have no underscore, because other parts of the package read them.
 PRIVATE = {
     "Document": """sentence_starts offsets speakers addressees lemmas upos xpos feats deprels parents constituents
-        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout""",
+        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout
+        known facts token_speakers speaker_of_tokens with_speakers by_speaker with_known_tokens with_tokens""",
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
 }
-# Defaults that a release may tune. A value that the caller gives keeps its meaning.
-TUNED = {"min_probability"}
+# Defaults that follow the model. A value that the caller gives keeps its meaning.
+TUNED = {"min_probability", "timeout"}
 
 
 def docs(place):
@@ -75,7 +78,9 @@ def flags_in(text):
 @cache
 def objects():
     summary = pickle.loads((RELEASE / "pickles" / "summary.pickle").read_bytes())
-    return observe.objects() | {"summary": summary, "Chunk": fastcoref.resolve("Ida ran.").chunks()[0]}
+    result = fastcoref.resolve('"Go," said Ida.')
+    added = {"Chunk": result.chunks()[0], "Character": result.characters[0], "Quotation": result.quotations[0]}
+    return observe.objects() | {"summary": summary} | added
 
 
 def members(kind):

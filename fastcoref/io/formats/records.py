@@ -1,5 +1,6 @@
 """What a record of JSON Lines, Parquet or CSV means: raw text, or tokens as e2e-coref and F-coref have them."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -10,13 +11,15 @@ import numpy as np
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering, int_array
 from fastcoref.core.document import Document, Source
-from fastcoref.core.errors import LimitError
+from fastcoref.core.errors import InputError, LimitError
+from fastcoref.core.known import Known, read_groups
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
 from fastcoref.io.formats.characters import CharacterSpan, guess_sentences
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 _MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
 _NO_SPEAKER = frozenset(["-", "_", "[SPL]"])
+_KNOWN = {"must_link": True, "cannot_link": True, "known_clusters": False}  # and whether each holds pairs
 
 
 def folded(key: str) -> str:
@@ -47,7 +50,19 @@ def parse(source: Source, text_field: str) -> Document:
         raise error_at(source, 0, f'"{text_field}" must be a string, not {quoted(text)}')
     _check_length(len(text), source)
     name, source = _named(source, "id", "doc_key")
-    return Document(name, text=text, source=replace(source, text_field=text_field))
+    return Document(name, text=text, source=replace(source, text_field=text_field), known=_known(source, len(text)))
+
+
+def _known(source: Source, length: int, inclusive: bool = False) -> Known | None:
+    """What the record says is known already. Its spans are written as those in "clusters" are."""
+    record = source.fields
+    if record.keys().isdisjoint(_KNOWN):
+        return None
+    try:
+        groups = [read_groups(record.get(key), key, length, inclusive, pairs) for key, pairs in _KNOWN.items()]
+    except InputError as error:
+        raise error_at(source, 0, str(error)) from None
+    return Known(None, *groups)
 
 
 def _has_sentences(record: dict[str, Any]) -> bool:
@@ -106,9 +121,19 @@ def _parse_tokens(source: Source) -> Document:
     sentence_starts = (
         guess_sentences(words, first_words, end_words, starts) if is_flat else int_array([*starts, len(words)])
     )
-    names = [speakers[first_pieces[start]] for start in sentence_starts[:-1].tolist()] if any(speakers) else None
     name, source = _named(source, "doc_key", "id")
-    document = Document(name, words, sentence_starts, speakers=names, source=source)
+    document = Document(name, words, sentence_starts, source=source)
+    if any(speakers):
+        document = document.with_speakers([speakers[piece] for piece in first_pieces])
+
+    def in_words(span: tuple[int, int]) -> tuple[int, int]:
+        first, end = bisect_left(last_pieces, span[0]), bisect_left(first_pieces, span[1])
+        if first >= end:
+            raise error_at(source, 0, f"the span [{span[0]}, {span[1] - 1}] holds no word, only markers such as [CLS]")
+        return first, end
+
+    if known := _known(source, len(tokens), inclusive=True):
+        document = document.with_known_tokens(known.converted(in_words))
     return document if record.get("clusters") is None else with_gold(document, first_words, end_words, entities)
 
 
@@ -221,7 +246,8 @@ def to_record(document: Document, clustering: Clustering | None) -> dict[str, An
 
 
 def _token_record(document: Document) -> dict[str, Any]:
-    sentences = [list(document.words[start:end]) for start, end in pairwise(document.sentence_starts.tolist())]
-    names = document.speakers or [""] * len(sentences)
-    speakers = [[name or "-"] * len(sentence) for name, sentence in zip(names, sentences, strict=True)]
+    bounds = list(pairwise(document.sentence_starts.tolist()))
+    sentences = [list(document.words[start:end]) for start, end in bounds]
+    names = document.speaker_of_tokens() or [""] * len(document.words)
+    speakers = [[name or "-" for name in names[start:end]] for start, end in bounds]
     return {"doc_key": document.name, "sentences": sentences, "speakers": speakers}
