@@ -1,22 +1,19 @@
-"""How often the default system is right: ``python -m bench.accuracy [shipped|litbank|genres]``.
+"""How often the shipped models are right, side by side: ``python -m bench.accuracy [--part dev] [MODEL...]``."""
 
-``shipped`` scores the shipped model. The other two train new models: ten folds, or three sets of genres.
-"""
-
-import csv
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import click
 import numpy as np
 
 import fastcoref
-from bench.common import OUT, data_folder, report, table
+from bench.common import data_folder, report, table
+from bench.recipes.corpora import ontogum
 from bench.recipes.gap import Snippet, read_snippets
 from fastcoref import Document, Resolver, Result
 from fastcoref._ext.text.words import PRONOUN
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
+from fastcoref.io import with_marked_mentions
 from fastcoref.models.neural.training.tuning import judged_links, without_layers
 from fastcoref.models.neural.training.vectors import empty_lexicon
 from fastcoref.scoring.metrics import Scores, score_clusterings
@@ -50,16 +47,34 @@ def on_gold_tokens(result: Result, gold: Document) -> Clustering:
     return Clustering(moved, clustering.labels)
 
 
-def gap_f1(resolver: Resolver, snippets: Sequence[Snippet]) -> float:
-    """A name is chosen if the pronoun's cluster has a mention whose head lies in it."""
-    hits = chosen = wanted = 0
-    for snippet, result in zip(snippets, resolver.pipe(snippet.text for snippet in snippets), strict=True):
+def gap_counts(resolver: Resolver, snippets: Iterable[Snippet]) -> np.ndarray:
+    """Twice the right choices, and the choices plus the answers: F1 is their ratio.
+
+    A name is chosen if the pronoun's cluster has a mention whose head lies in it.
+    """
+    counts = np.zeros(2)
+    for snippet in snippets:
+        result = resolver.resolve(snippet.text)
         cluster = next((c for c in result.clusters if any((m.start, m.end) == snippet.pronoun for m in c)), [])
         heads = [result.document.offsets[result._clustering.mentions.heads[m._index], 0] for m in cluster]
         for (start, end), answer in zip(snippet.names, snippet.answers, strict=True):
             is_chosen = any(start <= head < end for head in heads)
-            hits, chosen, wanted = hits + (is_chosen and answer), chosen + is_chosen, wanted + answer
-    return 2 * hits / (chosen + wanted)
+            counts += (2 * (is_chosen and answer), is_chosen + answer)
+    return counts
+
+
+def on_marked_phrases(result: Result, key: Document) -> Clustering:
+    """The key's mentions, each in the entity of the smallest detected mention around its head."""
+    assert key.gold is not None
+    response, marked = on_gold_tokens(result, key), key.gold.mentions
+    entities = -1 - np.arange(len(key.words))
+    for mention in np.argsort(response.mentions.starts - response.mentions.ends, kind="stable"):
+        entities[response.mentions.starts[mention] : response.mentions.ends[mention]] = mention
+    around, labels = entities[marked.heads], len(response.labels) + np.arange(len(marked))
+    _, firsts = np.unique(around, return_index=True)  # a detected mention stands for one phrase only
+    firsts = firsts[around[firsts] >= 0]
+    labels[firsts] = response.labels[around[firsts]]
+    return Clustering(marked, int_array(np.unique(labels, return_inverse=True)[1]))
 
 
 def by_head(triples: Answers) -> Scores:
@@ -82,124 +97,66 @@ def percent(value: float) -> str:
     return f"{100 * value:.1f}"
 
 
-def score_row(name: str, triples: Answers) -> list[str]:
-    scores = by_head(triples)
-    interval = scores.intervals()["conll"]
-    exact = score_clusterings(triples, "exact")
-    parts = (scores.f1("muc"), scores.f1("b3"), scores.f1("ceafe"), exact["conll"], exact.f1("mentions"))
-    return [
-        name,
-        f"{percent(scores['conll'])} ({percent(interval.low)} to {percent(interval.high)})",
-        *map(percent, parts),
-    ]
-
-
-@click.group(invoke_without_command=True)
-@click.pass_context
-def main(context: click.Context) -> None:
-    if context.invoked_subcommand is None:
-        context.invoke(shipped)
-
-
-@main.command()
-@click.option("--model", default="default")
-@click.option("--part", default="test", help="Of GUM.")
-def shipped(model: str, part: str) -> None:
-    """GUM in three settings and by genre, calibration, and GAP validation."""
-    documents = list(fastcoref.read(data_folder() / "gum" / part))
+def on_gum(model: str, documents: Sequence[Document]) -> dict[str, dict[str, str]]:
+    """By the title of a table: the model's column."""
     resolver, given = fastcoref.load(model), fastcoref.load(model, mentions="gold")
-    settings = {
-        "raw text": answers(documents, (on_gold_tokens(resolver.resolve(d.text or ""), d) for d in documents)),
-        "gold tokens, sentences and speakers": from_tokens(resolver, documents),
-        "gold mentions and syntax": answers(documents, (given.resolve(d)._clustering for d in documents)),
+    raw = answers(documents, (on_gold_tokens(resolver.resolve(d.text or ""), d) for d in documents))
+    tokenised, scores = from_tokens(resolver, documents), by_head(raw)
+    interval, exact = scores.intervals()["conll"], score_clusterings(raw, "exact")
+    gold = answers(documents, (given.resolve(document)._clustering for document in documents))
+    overall = {
+        "From raw text": percent(scores["conll"]),
+        "Its 95% interval": f"{percent(interval.low)} to {percent(interval.high)}",
+        "Its MUC, B³ and CEAF-e": ", ".join(percent(scores.f1(metric)) for metric in ("muc", "b3", "ceafe")),
+        "With exact match and singletons": percent(exact["conll"]),
+        "F1 of the mentions, exact": percent(exact.f1("mentions")),
+        "From gold tokens, sentences and speakers": percent(by_head(tokenised)["conll"]),
+        "From gold mentions and syntax": percent(by_head(gold)["conll"]),
     }
-    raw, tokenised, _ = settings.values()
-    header = [f"GUM {part}, from", "CoNLL (95% interval)", "MUC", "B³", "CEAF-e", "CoNLL, exact", "Mentions, exact"]
-    text = table(header, [score_row(*setting) for setting in settings.items()])
-
-    genres = {
-        name: by_head([t for t in raw if genre(t[0]) == name])["conll"] for name in sorted(set(map(genre, documents)))
+    names = sorted(set(map(genre, documents)))
+    genres = {name: percent(by_head([t for t in raw if genre(t[0]) == name])["conll"]) for name in names}
+    judged = (judged_links(document, response) for document, _, response in tokenised)
+    stated, right = map(np.concatenate, zip(*judged, strict=True))
+    fifths = {
+        str(number): f"{percent(stated[fifth].mean())}, {percent(right[fifth].mean())}"
+        for number, fifth in enumerate(np.array_split(np.argsort(stated), 5), 1)
     }
-    text += "\n" + table(["Genre", "CoNLL from raw text"], [(name, percent(value)) for name, value in genres.items()])
-
-    probabilities, right = map(
-        np.concatenate, zip(*(judged_links(d, response) for d, _, response in tokenised), strict=True)
-    )
-    fifths = np.array_split(np.argsort(probabilities), 5)
-    rows = [
-        [name, *(percent(values[fifth].mean()) for fifth in fifths)]
-        for name, values in (("stated", probabilities), ("right", right))
-    ]
-    text += "\n" + table(["Links, in fifths by probability", *"12345"], rows)
-
     kinds = np.concatenate([kinds_of_linked(document, response) for document, _, response in tokenised])
-    rows = [[kind, f"{(kinds == kind).sum():,}", percent(right[kinds == kind].mean())] for kind in KINDS]
-    text += "\n" + table(["Links from", "Made", "Right"], rows)
-
-    snippets = read_snippets(data_folder() / "gap" / "gap-validation.tsv")
-    groups = [snippets, *([s for s in snippets if s.is_feminine == feminine] for feminine in (False, True))]
-    overall, masculine, feminine = (gap_f1(resolver, group) for group in groups)
-    row = [*map(percent, (overall, masculine, feminine)), f"{feminine / masculine:.2f}"]
-    text += "\n" + table(["GAP validation F1", "masculine", "feminine", "ratio"], [row])
-    figures: dict[str, Any] = {name: by_head(triples)["conll"] for name, triples in settings.items()}
-    report("accuracy", text, {**figures, "genres": genres, "gap": [overall, masculine, feminine]})
+    links = {kind: f"{percent(right[kinds == kind].mean())} of {(kinds == kind).sum():,}" for kind in KINDS}
+    return {"GUM": overall, "Genre": genres, "Fifth of the links: stated, right": fifths, "Links from": links}
 
 
-@main.command()
-@click.option("--epochs", default=10)
-@click.argument("folds", type=int, nargs=-1)
-def litbank(epochs: int, folds: Sequence[int]) -> None:
-    """Train and test on the published folds, all ten by default. A rerun uses the models kept in bench/out."""
-    folder = data_folder() / "litbank"
-    with (folder / "folds.tsv").open(encoding="utf-8") as lines:
-        rows = list(csv.DictReader(lines, delimiter="\t"))
-    triples: Answers = []
-    folds = folds or range(10)
-    for fold in folds:
-        train, dev, test = (
-            [
-                folder / "conll" / f"{row['document']}.conll"
-                for row in rows
-                if (row["fold"], row["part"]) == (str(fold), part)
-            ]
-            for part in ("train", "dev", "test")
-        )
-        resolver = trained(OUT / f"litbank-{fold}-{epochs}.model", fastcoref.read(train), fastcoref.read(dev), epochs)
-        triples += from_tokens(resolver, list(fastcoref.read(test)))
-    scores = score_clusterings(triples, "exact")
-    metrics = ("conll", "muc", "b3", "ceafe", "mentions")
-    row = [f"{len(folds)} folds, {epochs} epochs", *(percent(scores.f1(metric)) for metric in metrics)]
-    report("litbank", table(["LitBank", "CoNLL", "MUC", "B³", "CEAF-e", "Mentions"], [row]), dict(scores))
-
-
-@main.command()
-@click.option("--epochs", default=6)
-def genres(epochs: int) -> None:
-    """Leave a third of GUM's genres out of training and tuning, in turn, and test on them."""
-    train, dev, test = (list(fastcoref.read(data_folder() / "gum" / part)) for part in ("train", "dev", "test"))
-    names = sorted(set(map(genre, test)))
-    unseen: Answers = []
-    seen: list[Answers] = [[], []]
-    for turn in range(3):
-        kept = ([d for d in part if genre(d) not in names[turn::3]] for part in (train, dev))
-        resolver = trained(OUT / f"genres-{turn}-{epochs}.model", *kept, epochs)
-        # Two of the three models have seen each genre, and have had as much training as the one that has not.
-        for offset, collected in enumerate([unseen, *seen]):
-            collected += from_tokens(resolver, [d for d in test if genre(d) in names[(turn + offset) % 3 :: 3]])
-    figures = {
-        "genre seen in training": by_head(seen[0] + seen[1])["conll"],
-        "genre left out": by_head(unseen)["conll"],
+def elsewhere(model: str, part: str, gum: Sequence[Document]) -> dict[str, str]:
+    resolver, data = fastcoref.load(model), data_folder()
+    articles = list(map(with_marked_mentions, fastcoref.read(data / "tne" / "dev.jsonl.gz")))
+    news = answers(articles, (on_marked_phrases(resolver.resolve(key.text or ""), key) for key in articles))
+    snippets = read_snippets(data / "gap" / "gap-validation.tsv")
+    men, women = (gap_counts(resolver, (s for s in snippets if s.is_feminine == wanted)) for wanted in (False, True))
+    scheme = "ontonotes" if "ontonotes" in getattr(resolver._model, "schemes", ()) else None
+    keys = [replace(document, speakers=None) for document in ontogum(data, part, gum)]
+    other = score_clusterings(from_tokens(fastcoref.load(model, scheme=scheme), keys), "exact", singletons=False)
+    return {
+        "News: TNE dev, on the phrases that it marks": percent(by_head(news)["conll"]),
+        "Pronouns: F1 on GAP validation": percent(np.divide(*men + women)),
+        "Its masculine and feminine halves": f"{percent(np.divide(*men))}, {percent(np.divide(*women))}",
+        f"OntoNotes' scheme: OntoGUM {part}, from gold tokens, exact match": percent(other["conll"]),
     }
-    report(
-        "genres", table(["GUM test, from gold tokens", "CoNLL"], [(k, percent(v)) for k, v in figures.items()]), figures
+
+
+@click.command()
+@click.option("--part", default="test", help="Of GUM and OntoGUM.")
+@click.argument("models", nargs=-1)
+def main(part: str, models: Sequence[str]) -> None:
+    documents, models = list(fastcoref.read(data_folder() / "gum" / part)), models or ("default", "accurate")
+    figures = {model: on_gum(model, documents) | {"Corpus": elsewhere(model, part, documents)} for model in models}
+    tables = (
+        table(
+            [title, *(f"`{model}`" for model in models)],
+            ([row, *(figures[model][title][row] for model in models)] for row in rows),
+        )
+        for title, rows in figures[models[0]].items()
     )
-
-
-def trained(path: Path, train: Iterable[Document], dev: Iterable[Document], epochs: int) -> Resolver:
-    if not path.exists():
-        OUT.mkdir(exist_ok=True)
-        fastcoref.train("default", list(train), list(dev), epochs=epochs, progress=True).save(path)
-    return fastcoref.load(path)
+    report("accuracy", "\n".join(tables), figures)
 
 
 if __name__ == "__main__":
