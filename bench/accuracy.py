@@ -17,6 +17,7 @@ from fastcoref.io import with_marked_mentions
 from fastcoref.models.neural.training.tuning import judged_links, without_layers
 from fastcoref.models.neural.training.vectors import empty_lexicon
 from fastcoref.scoring.metrics import Scores, score_clusterings
+from fastcoref.text.heads import fill_heads
 from fastcoref.text.language import Language
 
 Answers = list[tuple[Document, Clustering, Clustering]]  # document, key, response
@@ -70,7 +71,10 @@ def on_marked_phrases(result: Result, key: Document) -> Clustering:
     entities = -1 - np.arange(len(key.words))
     for mention in np.argsort(response.mentions.starts - response.mentions.ends, kind="stable"):
         entities[response.mentions.starts[mention] : response.mentions.ends[mention]] = mention
-    around, labels = entities[marked.heads], len(response.labels) + np.arange(len(marked))
+    around, labels = (
+        entities[fill_heads(key, marked.starts, marked.ends, marked.heads)],
+        len(response.labels) + np.arange(len(marked)),
+    )
     _, firsts = np.unique(around, return_index=True)  # a detected mention stands for one phrase only
     firsts = firsts[around[firsts] >= 0]
     labels[firsts] = response.labels[around[firsts]]
@@ -130,13 +134,14 @@ def elsewhere(model: str, part: str, gum: Sequence[Document]) -> dict[str, str]:
     resolver, data = fastcoref.load(model), data_folder()
     articles = list(map(with_marked_mentions, fastcoref.read(data / "tne" / "dev.jsonl.gz")))
     news = answers(articles, (on_marked_phrases(resolver.resolve(key.text or ""), key) for key in articles))
+    linked = score_clusterings(news, "exact", singletons=False)
     snippets = read_snippets(data / "gap" / "gap-validation.tsv")
     men, women = (gap_counts(resolver, (s for s in snippets if s.is_feminine == wanted)) for wanted in (False, True))
     scheme = "ontonotes" if "ontonotes" in getattr(resolver._model, "schemes", ()) else None
     keys = [replace(document, speakers=None) for document in ontogum(data, part, gum)]
     other = score_clusterings(from_tokens(fastcoref.load(model, scheme=scheme), keys), "exact", singletons=False)
     return {
-        "News: TNE dev, on the phrases that it marks": percent(by_head(news)["conll"]),
+        "News: TNE dev, on the phrases that it marks": percent(linked["conll"]),
         "Pronouns: F1 on GAP validation": percent(np.divide(*men + women)),
         "Its masculine and feminine halves": f"{percent(np.divide(*men))}, {percent(np.divide(*women))}",
         f"OntoNotes' scheme: OntoGUM {part}, from gold tokens, exact match": percent(other["conll"]),

@@ -15,7 +15,7 @@ from fastcoref.text.heads import find_heads
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
-SCHEMES = ("ontonotes", "litbank", "tne")  # beside GUM's
+SCHEMES = ("ontonotes", "litbank")  # beside GUM's
 _GENERATED = 30_000  # texts
 _SHORT = 100  # tokens: users bring far shorter texts than the corpora have
 
@@ -33,8 +33,7 @@ def datasets(data: Path, gum: Sequence[Document], lexicon: Lexicon, labels: Labe
         ),
         "litbank": partly_annotated(make_examples(read(data / "litbank" / "conll"), lexicon, labels), scheme="litbank"),
         "gap": partly_annotated(make_examples(gap.as_documents(snippets, language), lexicon, labels)),
-        "tne": partly_annotated(news, scheme="tne"),
-        "tne as gum": partly_annotated(news),
+        "tne": partly_annotated(news),
         "patterns": partly_annotated(make_examples(generated(data, language), lexicon, labels)),
     }
 

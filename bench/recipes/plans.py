@@ -1,8 +1,9 @@
-"""The sizes and schedules of the shipped models and their teacher."""
+"""The sizes and schedules of the shipped models."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from bench.recipes.corpora import SCHEMES
 from fastcoref.models.neural.training.fitting import Schedule
 from fastcoref.models.neural.training.network import Design
 
@@ -10,8 +11,59 @@ from fastcoref.models.neural.training.network import Design
 class Plan(NamedTuple):
     design: Design
     stages: Sequence[tuple[Schedule, Mapping[str, float]]]  # each with the share of every dataset in an epoch
-    threads: int | None = None
-    ranker_from: str | None = None  # an earlier plan, whose ranker this one's starts as
+    ranker_from: str | None = None  # an earlier plan's stage, whose ranker this one's starts as
 
 
-PLANS: dict[str, Plan] = {}
+_ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
+_TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "depth": 10, "frozen": 8}
+
+PLANS = {
+    "default": Plan(
+        Design(scheme="gum", schemes=SCHEMES),
+        [
+            (
+                Schedule(12, 800, dropout=0.2, ranker_dropout=0.25),
+                {
+                    "gum": 1,
+                    "short gum": 0.15,
+                    "ontogum": 0.35,
+                    "litbank": 0.3,
+                    "gap": 0.5,
+                    "patterns": 0.04,
+                    "tne": 0.2,
+                },
+            ),
+            (
+                Schedule(10, 1200, 1.5e-3, 1.5e-3, dropout=0.2, ranker_dropout=0.15, seed=1),
+                {
+                    "gum": 0.7,
+                    "short gum": 0.25,
+                    "ontogum": 0.25,
+                    "litbank": 0.2,
+                    "gap": 0.5,
+                    "tne": 0.2,
+                    "patterns": 0.3,
+                },
+            ),
+        ],
+    ),
+    "accurate": Plan(
+        Design(_TRANSFORMER, key=128, word=256, mention=256, scheme="gum", schemes=SCHEMES),
+        [
+            (
+                # Short epochs, so that an interruption loses five minutes at most.
+                Schedule(14, 400, 8e-4, 8e-4, weight_decay=0.02, dropout=0.05, ranker_dropout=0.15),
+                {
+                    "gum": 0.25,
+                    "short gum": 0.02,
+                    "ontogum": 0.055,
+                    "litbank": 0.03,
+                    "gap": 0.1125,
+                    "tne": 0.025,
+                    "patterns": 0.01,
+                },
+            ),
+        ],
+        ranker_from="default-1",
+    ),
+}
