@@ -16,6 +16,7 @@ from fastcoref.core.clustering import NONE, IntArray, int_array
 from fastcoref.text import story_words
 
 Values = NDArray[np.uint8]
+Named = Iterator[tuple[str, np.ndarray]]  # features
 
 CANDIDATES = 12  # for a turn. The first stands for anyone else
 UNTAGGED, BY_NAME, BY_PRONOUN, BY_DESCRIPTION, HIDDEN = range(5)  # the kinds of tag; only training hides any
@@ -41,6 +42,15 @@ def _bucket(values: np.ndarray, *bounds: float) -> np.ndarray:
 def _at(values: np.ndarray, step: int, missing: int = NONE) -> np.ndarray:
     """For each turn, the value of the turn so many steps on."""
     return shifted(values - missing, step) + missing
+
+
+def _are(entities: np.ndarray, who: np.ndarray) -> Mask:
+    return (entities == who[:, None]) & (entities != NONE)
+
+
+def _agreement(genders: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """0 where no gender is wanted; else 1 for the same, 2 for an unknown one and 3 for another."""
+    return np.where(wanted[:, None] == 0, 0, np.select([genders == wanted[:, None], genders == 0], [1, 2], 3))
 
 
 class Hidden(NamedTuple):
@@ -115,15 +125,11 @@ class Scene:
 
     def features(self) -> Features:
         people = self._candidates()
-        of_candidates = {
-            name: np.broadcast_to(values, people.shape).astype(np.uint8) for name, values in self._of_candidates(people)
-        }
-        return Features(
-            people,
-            of_candidates,
-            {name: values.astype(np.uint8) for name, values in self._of_steps()},
-            self._reading.prose.is_book,
-        )
+        entities = np.maximum(people, NONE)
+        groups = (self._by_tag, self._by_action, self._by_speech, self._by_presence)
+        of_candidates = {name: values.astype(np.uint8) for group in groups for name, values in group(entities)}
+        of_steps = {name: values.astype(np.uint8) for name, values in self._of_steps()}
+        return Features(people, of_candidates, of_steps, self._reading.prose.is_book)
 
     def _candidates(self) -> IntArray:
         """The first few distinct entities of a list, the likeliest first."""
@@ -146,43 +152,36 @@ class Scene:
         offered[is_unwanted] = NONE
         return int_array(np.take_along_axis(offered, np.argsort(is_unwanted, axis=1, kind="stable")[:, :CANDIDATES], 1))
 
-    def _of_candidates(self, candidates: IntArray) -> Iterator[tuple[str, np.ndarray]]:
-        reading, people = self._reading, self._people
-        prose, turns = reading.prose, reading.turns
-        entities = np.maximum(candidates, NONE)
-        kinds, genders = self.kinds[:, None], self._genders[entities]
-        is_named = people.names[entities] > 0
-
-        def are(who: np.ndarray) -> np.ndarray:
-            return (entities == who[:, None]) & (entities != NONE)
-
-        def agree(wanted: np.ndarray, have: np.ndarray) -> np.ndarray:
-            return np.where(wanted[:, None] == 0, 0, np.select([have == wanted[:, None], have == 0], [1, 2], 3))
-
+    def _by_tag(self, entities: IntArray) -> Named:
+        people, prose, tokens = self._people, self._reading.prose, self._reading.turns.tags
+        kinds, genders, is_named = self.kinds[:, None], self._genders[entities], people.names[entities] > 0
+        # Anyone else, the narrator, someone with a name, with a description, or with only pronouns.
         standing = np.select(
             [entities == NONE, genders == _NARRATOR, is_named, people.is_described[entities]], [0, 1, 2, 3], 4
         )
+        is_tag = _are(entities, self.tags)
         yield "standing", standing * 2 + prose.is_book
         yield "standing, by tag", standing * _KINDS + kinds
-        yield "mentions", _bucket(people.counts[entities], 2, 4, 10, 30, 100)
-        yield "is the tag", are(self.tags) * (kinds * 3 + np.minimum(4 - standing, 2))
-        is_described = self.kinds == BY_DESCRIPTION
-        before = np.maximum(turns.tags[:, None] - np.arange(1, 4), 0)
-        owners = np.where(prose.among(_POSSESSIVES, before) & is_described[:, None], before, NONE).max(axis=1)
+        yield "is the tag", is_tag * (kinds * 3 + np.minimum(4 - standing, 2))
+        yield "is the pronoun", (is_tag & (kinds == BY_PRONOUN)) * (1 + is_named * 2 + prose.is_book)
+        yield "gender of the tag", _agreement(genders, self._tag_genders)
+
+        before = np.maximum(tokens[:, None] - np.arange(1, 4), 0)
+        possessives = np.where(prose.among(_POSSESSIVES, before) & (kinds == BY_DESCRIPTION), before, NONE).max(axis=1)
+        owners = people.entity_at(possessives)
         is_indefinite = prose.among(["a", "an", "another"], before).any(axis=1)
-        sort = np.select([owners != NONE, is_indefinite, prose.among(story_words.ANYONE, turns.tags)], [0, 1, 2], 3)
-        yield (
-            "is the description",
-            (are(self.tags) & is_described[:, None]) * (1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book),
-        )
-        yield "owns the description", are(people.entity_at(owners))
-        family = np.where(prose.among(_RELATIONS, turns.tags), people.surnames[people.entity_at(owners)], NONE)[:, None]
-        yield (
-            "is of the family",
-            (people.surnames[entities] == family) & (family != NONE) & ~are(people.entity_at(owners)),
-        )
-        yield "is the pronoun", (are(self.tags) & (kinds == BY_PRONOUN)) * (1 + is_named * 2 + prose.is_book)
-        yield "gender of the tag", agree(self._tag_genders, genders)
+        # "His wife", "a voice", "the girl", "the waiter".
+        sort = np.select([possessives != NONE, is_indefinite, prose.among(story_words.ANYONE, tokens)], [0, 1, 2], 3)
+        described = 1 + (sort[:, None] * 2 + is_named) * 2 + prose.is_book
+        family = np.where(prose.among(_RELATIONS, tokens), people.surnames[owners], NONE)
+        yield "is the description", (is_tag & (kinds == BY_DESCRIPTION)) * described
+        yield "owns the description", _are(entities, owners)
+        yield "is of the family", _are(people.surnames[entities], family) & ~_are(entities, owners)
+        yield "is spoken to", _are(entities, people.entity_at(self._reading.turns.addressed))
+
+    def _by_action(self, entities: IntArray) -> Named:
+        """Who does something just before or after the turn."""
+        people, prose, turns = self._people, self._reading.prose, self._reading.turns
         leads_in = ~prose.among([".", "!", "?"], turns.starts - 1)
         manner = np.select([self.kinds == HIDDEN, self.kinds != UNTAGGED, leads_in], [3, 2, 1], 0)
         for name, tokens in (
@@ -192,26 +191,33 @@ class Scene:
         ):
             in_paragraph = np.where(prose.has_paragraphs, prose.paragraphs[tokens] == prose.paragraphs[turns.starts], 2)
             by_name = np.append(people.is_name, False)[people.mention_at(tokens)]
-            yield name, are(people.entity_at(tokens)) * (1 + manner * 6 + in_paragraph * 2 + by_name)[:, None]
+            how = 1 + manner * 6 + in_paragraph * 2 + by_name
+            yield name, _are(entities, people.entity_at(tokens)) * how[:, None]
             if name != "opening subject":
-                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * (
-                    (tokens != NONE) & (in_paragraph == 1) & (manner < 2)
-                )
-                yield f"gender of the {name}", agree(wanted, genders)
-        yield "is spoken to", are(people.entity_at(turns.addressed))
+                counts = (tokens != NONE) & (in_paragraph == 1) & (manner < 2)
+                wanted = prose.values(story_words.PRONOUN_GENDERS)[tokens] * counts
+                yield f"gender of the {name}", _agreement(self._genders[entities], wanted)
 
+    def _by_speech(self, entities: IntArray) -> Named:
+        """What the turn itself says, and those beside it."""
+        reading, turns = self._reading, self._reading.turns
         gaps = turns.starts - _at(turns.ends, -1, 0)
         is_near = {-1: gaps < 60, 0: np.ones(len(turns), dtype=np.bool_), 1: _at(gaps, 1, 99) < 60}
         for step, when in ((0, ""), (-1, " before"), (1, " after")):
-            yield f"is called{when}", are(_at(self.called, step)) * (1 + is_near[step][:, None])
-        yield "gender of the call", agree(self._called_genders, people.genders[entities])
-        likeness = likeness_of_words(reading, self._named, entities) if prose.is_book else np.zeros(entities.shape)
+            yield f"is called{when}", _are(entities, _at(self.called, step)) * (1 + is_near[step][:, None])
+        yield "gender of the call", _agreement(self._people.genders[entities], self._called_genders)
+        likeness = likeness_of_words(reading, self._named, entities) if reading.prose.is_book else 0 * entities
         yield "words", _bucket(likeness, -0.6, -0.3, -0.1, -0.001, 0.001, 0.1, 0.3, 0.6)
         share, is_known = share_of_calls(self._ways_of_calling, self._named, entities)
         yield "way of calling", (1 + _bucket(share, 0.001, 0.25, 0.7)) * is_known
         yield "is spoken of", self._spoken_of.until(entities, turns.starts) < (turns.ends - turns.starts)[:, None]
         yield "was spoken of", _bucket(self._spoken_of.since(entities, turns.starts), 30, 100, 400)
 
+    def _by_presence(self, entities: IntArray) -> Named:
+        """How near each is named or speaks, in tokens or in turns, and how large a part they have."""
+        people, turns, kinds = self._people, self._reading.turns, self.kinds[:, None]
+        is_named = people.names[entities] > 0
+        yield "mentions", _bucket(people.counts[entities], 2, 4, 10, 30, 100)
         since = _bucket(self._told.since(entities, turns.starts), 10, 25, 60, 150, 400, 1200)
         yield "last told of", since
         yield "last told of, by tag", since // 2 * _KINDS + kinds
@@ -225,7 +231,7 @@ class Scene:
         told = np.bincount(self._told_by_name.entities, minlength=people.size)
         yield "is told of", _bucket(told[entities] / np.maximum(people.names[entities], 1), 0.01, 0.15, 0.4) * is_named
 
-    def _of_steps(self) -> Iterator[tuple[str, np.ndarray]]:
+    def _of_steps(self) -> Named:
         reading = self._reading
         prose, turns, quotes = reading.prose, reading.turns, reading.quotes
         ends = _at(turns.ends, -1, 0)
@@ -236,6 +242,7 @@ class Scene:
         was_short = shifted(turns.ends - turns.starts, -1) < 25
         # In the midst of an exchange, a short line without its closing mark is a slip, and no speech that goes on.
         is_open &= ~(was_short & (shifted(paragraphs, -1) == 1) & (shifted(gaps, -1) < 12) & (self._numbers > 1))
+        # After an open quotation; in a text without paragraphs; in the same paragraph, the next, or a later one.
         setting = np.select(
             [is_open, np.full(len(turns), not prose.has_paragraphs), paragraphs == 0, paragraphs == 1],
             [

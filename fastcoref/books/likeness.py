@@ -165,7 +165,7 @@ def _is_diminutive(short: str, name: str) -> bool:
 
 
 def _is_misspelt(one: str, other: str) -> bool:
-    """By one letter added or changed, not the last, where they are not simply two names."""
+    """By one letter added or changed, not the last, where they are not a man's name and a woman's."""
     short, long = sorted((one, other), key=len)
     for clipped, whole in ((one, other), (other, one)):  # Em'ly
         start, apostrophe, end = clipped.partition("'")
@@ -175,7 +175,4 @@ def _is_misspelt(one: str, other: str) -> bool:
         return False
     same = next((place for place, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     is_one_edit = short[same + (len(short) == len(long)) :] == long[same + 1 :]
-    return is_one_edit and english.gender_of_first_name(one) in (
-        "",
-        english.gender_of_first_name(other) or english.gender_of_first_name(one),
-    )
+    return is_one_edit and set(map(english.gender_of_first_name, (one, other))) != {"he", "she"}
