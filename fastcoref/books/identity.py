@@ -52,9 +52,10 @@ def _conflict(forms: Forms, ones: Group, others: Group) -> bool:
         are_two_names = all(part.titles or english.is_first_name(part.given) for part in parts)
         if (are_two_names or parts[0].surname == parts[1].surname != "") and compare(*parts) < -0.1:
             return True
-    return any(NARRATOR in map(forms.table.__getitem__, group) for group in (ones, others)) and bool(
-        forms.usage.spoke[ones].any() and forms.usage.spoke[others].any()
-    )
+        if any(part.titles for part in parts) and len({part.surname for part in parts} - {""}) > 1:
+            return True
+    has_narrator = any(forms.table[form] == NARRATOR for form in ones + others)
+    return has_narrator and all(forms.usage.spoke[group].any() for group in (ones, others))
 
 
 def _joined_by_answers(forms: Forms, groups: list[Group]) -> list[Group]:
