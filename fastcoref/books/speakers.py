@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.books.turn_taking import MOVES, marginals
-from fastcoref.books.features import Features, Values
+from fastcoref.books.features import Features, Scene, Values
+from fastcoref.books.people import People
+from fastcoref.books.reading import Reading
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
 
 Table = NDArray[np.float64]
@@ -38,7 +40,7 @@ def shipped_weights(for_books: bool) -> Weights:
     return {name: np.array(rows) for name, rows in tables.items()}
 
 
-def potentials(features: Features, weights: Weights) -> tuple[Table, Table, Table]:
+def _potentials(features: Features, weights: Weights) -> tuple[Table, Table, Table]:
     """The arguments of ``marginals``."""
 
     def summed(values: dict[str, Values], *shape: int) -> Table:
@@ -52,9 +54,12 @@ def potentials(features: Features, weights: Weights) -> tuple[Table, Table, Tabl
     return roles[..., 0] * is_there, roles[..., 1] * is_there, summed(features.of_steps, len(features.people), MOVES)
 
 
-def attribute(features: Features, weights: Weights | None = None) -> Attribution:
+def attribute(reading: Reading, known: People) -> Attribution:
+    if not len(reading.turns):
+        return Attribution(*(int_array([]), np.zeros(0, dtype=np.float32)) * 2)
+    features = Scene(reading, known).features()
     people = features.people
-    speaking, hearing, moves = potentials(features, weights or shipped_weights(features.is_book))
+    speaking, hearing, moves = _potentials(features, shipped_weights(features.is_book))
     for start in range(0, len(people), _BLOCK):
         rows = slice(start, start + _BLOCK)
         speaking[rows], hearing[rows] = marginals(people[rows], speaking[rows], hearing[rows], moves[rows])[:2]

@@ -7,7 +7,6 @@ import numpy as np
 
 from fastcoref.books import revision
 from fastcoref.books.cast import Member, find_cast
-from fastcoref.books.features import Scene
 from fastcoref.books.identity import who_is_who
 from fastcoref.books.names import Kind
 from fastcoref.books.people import People
@@ -39,7 +38,7 @@ def read_story(document: Document, clustering: Clustering) -> Story:
     reading = Reading(document, clustering)
     usage = Usage(reading, clustering)
     people = People(reading, usage, clustering, usage.is_used_for_one & ~reading.names.of_kind(Kind.EPITHET))
-    return _story(reading, people, attribute(Scene(reading, people).features()))
+    return _story(reading, people, attribute(reading, people))
 
 
 def revise(
@@ -59,7 +58,7 @@ def revise(
     if need == Need.NAMES:
         return named, partial(_evidence, evidence, origins, by_name, np.zeros_like(by_name)), None
     people = People(reading, usage, named, persons != NONE)
-    said = attribute(Scene(reading, people).features())
+    said = attribute(reading, people)
     revised, by_speaker = revision.by_speakers(reading, people, said, named)
     return revised, partial(_evidence, evidence, origins, by_name, by_speaker), _story(reading, people, said)
 

@@ -63,8 +63,6 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
     if format == "chunks":
         return "".join(map(jsonl.line_of, _chunk_records(result, style)))
     added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]} if style.details else {}
-    if style.details:
-        added |= result._cast.details()
     if format == "resolved":
         edits = result.edits(**style.rewriting)
         text = apply_edits(result.text, edits)
@@ -73,6 +71,8 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
         format, added = "jsonl", {"resolved_text": text} | added
         if style.details:
             added["edits"] = list(map(vars, edits))
+    if style.details:
+        added |= result._cast.details()
     singletons = result._singletons
     if singletons is None:
         singletons = not (document.came_as_text and io.format_named(format, io.OUTPUT_FORMATS).holds_raw_text)
