@@ -13,7 +13,7 @@ from fastcoref.core.document import Document
 from fastcoref.text import english, story_words
 
 _LONG = 5000  # tokens
-_DIALOGUE = 0.01  # of all tokens are "I" or "you" in quotations
+_DIALOGUE = 0.02  # of all tokens are "I" or "you" in quotations
 _LONGEST_NAME = 5  # tokens
 _NAMESAKES = 20
 _PARTICIPANTS = story_words.I_WORDS | story_words.YOU_WORDS
