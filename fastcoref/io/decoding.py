@@ -62,7 +62,8 @@ class Decoder:
             self._use(_MARKS[mark])
             self._is_settled, self.mark_size = True, len(mark)
         elif not self._is_settled and 50 * data.count(0) > len(data):  # more zeros than a stray one
-            self._guess(data, ["utf_8", "utf_16_le", "utf_16_be"])
+            # Read in the wrong order, a short text is fair Chinese, so the library is not left to choose the order.
+            self._guess(data, ["utf_8", "utf_16_le" if data[1::2].count(0) > data[::2].count(0) else "utf_16_be"])
         try:
             yield self._decode(data[len(mark) :], final=False)
             while data:

@@ -38,7 +38,7 @@ def test_windows_1252_is_read_with_a_warning_unless_it_is_named(tmp_path, text):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["Ann left.", "Zoë left. She ran.\n", "Анна ушла. Она устала.", samples.RECORD])
+@pytest.mark.parametrize("text", ["Ann.", "Zoë left. She ran.\n", "Анна ушла. Она устала.", samples.RECORD])
 def test_utf_16_without_a_mark_is_read_with_a_warning(tmp_path, text, encoding):
     with pytest.warns(FastcorefWarning, match=f"read as {encoding.upper()}"):
         assert text_of(saved(tmp_path, text.encode(encoding)), format="text") == text
