@@ -60,6 +60,10 @@ def unmarked(sentences):
     return tokens, np.zeros(len(tokens), np.int32)
 
 
+def states(encoder, texts):
+    return np.vstack([block for text in texts for _, block in encoder.blocks(*text, "cpu")])
+
+
 def trainable(folder, **sizes):
     options = {"pretrained": {"name": str(folder)}, "rank": 4, **sizes}
     return TrainableTransformer(options, LEXICON, 1).requires_grad_(False)
@@ -69,8 +73,8 @@ def trainable(folder, **sizes):
 def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
     reference = save_encoder(tmp_path, kind)
     pieces = tokeniser().encode("Eva sah Hausboot. Dann ging sie fort.").ids
-    states = reference(torch.tensor([pieces])).last_hidden_state[0].detach()
-    by_word = torch.cat([states[1:3], states[3:5].mean(0, keepdim=True), states[5:-1]])
+    by_piece = reference(torch.tensor([pieces])).last_hidden_state[0].detach()
+    by_word = torch.cat([by_piece[1:3], by_piece[3:5].mean(0, keepdim=True), by_piece[5:-1]])
     torch.testing.assert_close(trainable(tmp_path)([unmarked(SENTENCES)], 0, None), by_word.tanh(), atol=1e-5, rtol=0)
 
 
@@ -87,10 +91,10 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
     np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=1e-5)  # packed texts do not see each other
 
     running = Transformer(*encoder.export(), LEXICON, 1)
-    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.02
+    assert np.abs(states(running, texts) - alone).mean() < 0.02
     files = running._pretrained
     running._runtimes["cpu"] = TorchRuntime(running._merged(files), files.architecture, "cpu")
-    assert np.abs(np.vstack(running.together(texts, "cpu")) - alone).mean() < 0.01
+    assert np.abs(states(running, texts) - alone).mean() < 0.01
 
     restored = TrainableTransformer.restored(*encoder.export(), LEXICON, 1).requires_grad_(False)
     assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.01

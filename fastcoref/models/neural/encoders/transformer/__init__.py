@@ -47,14 +47,9 @@ class Transformer:
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         runtime = self._runtime(device)
-        return _run(runtime, self._cutter.windows(tokens, markers))
-
-    def together(self, texts: Sequence[tuple[Tokens, IntArray]], device: str) -> list[FloatArray]:
-        """The states of many short texts, which one by one would leave a GPU idle."""
-        runtime = self._runtime(device)
-        windows = (window for text in texts for window in self._cutter.windows(*text))
-        states = np.concatenate([states for _, states in _run(runtime, windows)])
-        return np.split(states, np.cumsum([len(tokens) for tokens, _ in texts[:-1]], dtype=int))
+        windows = self._cutter.windows(tokens, markers)
+        while group := list(islice(windows, runtime.windows_at_once)):
+            yield group[0].start, runtime(pack(group))
 
     def _runtime(self, device: str) -> Runtime:
         with self._lock:
@@ -95,8 +90,3 @@ class Transformer:
                 f"the model does not fit the encoder {self._origin.name} ({error}); train it again"
             ) from error
         return merged
-
-
-def _run(runtime: Runtime, windows: Iterator[Window]) -> Iterator[Block]:
-    while group := list(islice(windows, runtime.windows_at_once)):
-        yield group[0].start, runtime(pack(group))
