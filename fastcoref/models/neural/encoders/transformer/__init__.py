@@ -1,18 +1,16 @@
 """A pretrained transformer with our changes to it. Its own weights are not in the model file: see pretrained.py."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, Protocol
-
-import numpy as np
 
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.errors import ModelError
 from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
-from fastcoref.models.neural.encoders.transformer.windows import Cutter, Packed, Window, pack
+from fastcoref.models.neural.encoders.transformer.windows import Cutter, Packed, pack
 from fastcoref.models.neural.weights import Weights, floats, under
 from fastcoref.text.lexicon import Lexicon, Tokens
 
