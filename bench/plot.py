@@ -19,7 +19,11 @@ def main() -> None:
         print("No plot: it needs DistilBERT's speed, and that peer did not run.")
         return
     xrenner = peers["xrenner, given gold parses"]
-    measured = {"fastcoref,\nfrom raw text": (encoder["fastcoref"], 100 * accuracy["raw text"])}
+    speeds = {"default": encoder["fastcoref"], "accurate": peers["fastcoref's `accurate`"]["tokens/s"]}
+    measured = {
+        f"fastcoref,\n{model}": (speed, float(accuracy[model]["GUM"]["From raw text"]))
+        for model, speed in speeds.items()
+    }
     if "missing" not in xrenner:
         measured["xrenner,\ngiven gold parses"] = (xrenner["tokens/s"], 100 * xrenner["CoNLL"])
 

@@ -57,6 +57,11 @@ def speed(documents: list[Document], work: Callable[[str], object]) -> dict[str,
     return {"tokens/s": token_count(documents) / sum(seconds), "fastcoref": statistics.harmonic_mean(ours)}
 
 
+def accurate(documents: list[Document]) -> dict[str, Any]:
+    resolver = fastcoref.load("accurate")
+    return speed(documents, lambda text: resolver.resolve(text).clusters)
+
+
 def spacy_pipeline(documents: list[Document]) -> dict[str, Any]:
     import spacy
 
@@ -118,6 +123,7 @@ def _without_coreference(document: Document) -> str:
 
 
 CONTENDERS: dict[str, Callable[[list[Document]], dict[str, Any]]] = {
+    "fastcoref's `accurate`": accurate,
     "spaCy en_core_web_sm": spacy_pipeline,
     "DistilBERT forward pass, float32 (a floor on F-coref's cost)": partial(encoder, quantised=False),
     "DistilBERT forward pass, int8 (likewise)": partial(encoder, quantised=True),

@@ -12,6 +12,9 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_
 from fastcoref.core.document import Document
 from fastcoref.text import english, story_words
 
+# Words that a model takes for names because they open a speech: "Nay".
+_EXCLAMATIONS = story_words.NO_NAMES - story_words.TERMS_OF_ENDEARMENT - story_words.YOU_WORDS
+
 
 class Reading:
     """Everything here is by token, so it holds for any clustering of the document."""
@@ -67,7 +70,8 @@ def heads_of(mentions: Mentions) -> IntArray:
 def _are_people(prose: Prose, clustering: Clustering) -> Mask:
     """For each mention, by the type that the model gave it; or by its head, if the model knows no people."""
     if clustering.types and "person" in clustering.types:
-        return np.fromiter(map("person".__eq__, clustering.types), dtype=np.bool_, count=len(clustering.types))
+        typed = np.fromiter(map("person".__eq__, clustering.types), dtype=np.bool_, count=len(clustering.types))
+        return typed & ~prose.among(_EXCLAMATIONS, heads_of(clustering.mentions))
     is_pronoun = prose.among(story_words.I_WORDS | story_words.YOU_WORDS | english.PERSON_PRONOUNS)
     if clustering.types and any(clustering.types):
         return is_pronoun[heads_of(clustering.mentions)]

@@ -41,6 +41,11 @@ def by_names(
     entities = np.arange(count)
     entities[named] = count + persons[is_found]
     heads, antecedents = heads_of(clustering.mentions), clustering.antecedents
+    # A model may find "her brother Tom" as well as "Tom".
+    apposed = names.of_tokens(heads + 1)
+    is_apposed = ~is_name & reading.is_person[heads] & np.append(is_found, False)[apposed]
+    is_apposed &= (np.append(names.ends, NONE)[apposed] == clustering.mentions.ends) & (names.of_tokens(heads) == NONE)
+    entities[is_apposed], is_name[is_apposed] = count + persons[apposed[is_apposed]], True
     root = roots(antecedents, is_name)
     if reading.prose.is_book:
         # "The girl" may be the girl of some chapters ago, but only if she is named on these pages too.

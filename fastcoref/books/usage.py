@@ -113,6 +113,8 @@ class Usage:
                 is_plural and not speaks[number] and (counts[number] < 5 or not form.titles)
             ) or form.titles == _MESSRS:
                 is_person[number] = False  # the Bennets
+            elif last in english.FIRM_SUFFIXES:
+                is_person[number] = False
             elif any(title.gender for title in form.titles):
                 is_person[number] |= form.titles[0].name in english.GENDERED_TITLES or share[number] > 0.2
             elif story_words.OATHS.issuperset(form.words) or (is_lone and last in story_words.NOUN_GENDERS):

@@ -50,7 +50,7 @@ def apply_layout(document: Document, answer: Clustering, evidence: Evidence) -> 
     clustering = _without_gaps(answer, origins)
     rules: dict[int, Rule] = {}
     if document.speakers:
-        clustering, origins = _with_labels(clustering, origins, layout)
+        clustering, origins = _with_names(clustering, origins, [*layout.labels, *_greeted(document, clustering)])
         clustering, rules = _relinked(clustering, _Conversation(document, layout, clustering))
     return clustering, partial(_evidence, evidence, origins, rules)
 
@@ -77,9 +77,20 @@ def _without_gaps(answer: Clustering, kept: Indices) -> Clustering:
     return replace(clustering, labels=number_by_appearance(labels), probabilities=probabilities)
 
 
-def _with_labels(clustering: Clustering, origins: Indices, layout: Layout) -> tuple[Clustering, Indices]:
-    """With each label as a mention of its own; and each mention's index in the model's answer."""
-    tokens = int_array(list(layout.labels))
+def _greeted(document: Document, clustering: Clustering) -> list[int]:
+    """The name in "Hi Ben,", where the model saw no mention."""
+    words, starts, seen = document.words, document.sentence_starts[:-1].tolist(), set(clustering.mentions.ends.tolist())
+    return [
+        start + 1
+        for start in starts
+        if words[start].lower() in english.GREETINGS and start + 2 not in seen and start + 2 < len(words)
+        if words[start + 2] in ",!:" and words[start + 1].istitle() and english.is_first_name(words[start + 1].lower())
+    ]
+
+
+def _with_names(clustering: Clustering, origins: Indices, names: list[int]) -> tuple[Clustering, Indices]:
+    """With each of these tokens as a mention of its own; and each mention's index in the model's answer."""
+    tokens = int_array(sorted(set(names)))
     kind = "person" * ("person" in (clustering.types or ()))
     clustering, old = clustering.with_mentions(Mentions(tokens, tokens + 1, tokens), kind)
     return clustering, np.append(origins, NONE)[old]

@@ -90,7 +90,9 @@ def test_details_hold_offsets_into_their_own_record(options):
 
 def test_details_add_to_the_plain_record():
     entities = [cluster.to_dict() for cluster in fastcoref.resolve(TEXT).clusters]
-    assert records("--details") == [records()[0] | {"entities": entities}]
+    (record,) = records("--details")
+    assert [character["name"] for character in record.pop("characters")] == ["Maria"]
+    assert record == records()[0] | {"entities": entities, "quotations": []}
 
 
 @pytest.mark.parametrize("options", ["--to chunks --max-characters 90 --replace speakers,pronouns", "--to resolved"])

@@ -95,6 +95,10 @@ def test_i_is_the_speaker_and_you_the_addressee(reader):
     assert result.quotations[0].addressee is result.characters[0].cluster
 
 
+def test_the_default_model_reads_a_scene():
+    assert speakers(fastcoref.resolve(FERRY)) == SPEAKERS
+
+
 def test_news(reader):
     result = reader.resolve(
         "Mayor Ana Ruiz met the union's leader, Paul Okafor, on Monday.\n\n"
