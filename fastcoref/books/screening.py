@@ -31,10 +31,12 @@ def need_of(document: Document, answer: Clustering) -> Need:
         return Need.NOTHING
     if len(document.words) > _LONG:
         return Need.NAMES_AND_SPEAKERS
+    if answer.types and answer.types.count("person") < 2:
+        return Need.NOTHING
     located, mentions = document.with_text(), answer.mentions
     assert located.text is not None and located.offsets is not None
     rows = np.flatnonzero(mentions.ends - mentions.starts <= _LONGEST_NAME)
-    if answer.types and "person" in answer.types:
+    if answer.types:
         rows = rows[[answer.types[row] == "person" for row in rows.tolist()]]
     starts, ends = located.offsets[mentions.starts[rows], 0], located.offsets[mentions.ends[rows] - 1, 1]
     participants = []

@@ -232,3 +232,14 @@ def test_gold_entities_and_types_do_not_reach_the_model(data):
     blind = replace(document.gold, labels=np.zeros_like(document.gold.labels), types=None)
     first, second = (fastcoref.resolve(d, mentions="gold") for d in (document, replace(document, gold=blind)))
     assert first.to_dict() == second.to_dict()
+
+
+def test_the_default_model_answers_in_either_scheme():
+    def clusters(**options):
+        result = fastcoref.resolve("Ida Berg is a pilot. She flies to Oslo.", singletons=True, **options)
+        return [[mention.text for mention in cluster] for cluster in result.clusters]
+
+    assert clusters() == clusters(scheme="gum") == [["Ida Berg", "a pilot", "She"], ["Oslo"]]
+    assert clusters(scheme="ontonotes") == [["Ida Berg", "She"]]
+    with pytest.raises(fastcoref.UsageError, match="has not learned 'ontonotes'"):
+        fastcoref.load("english-1", scheme="ontonotes")
