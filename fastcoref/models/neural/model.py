@@ -11,7 +11,7 @@ from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import Clustering, Mentions, Rivals
+from fastcoref.core.clustering import NONE, Clustering, Mentions, Rivals
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
@@ -19,6 +19,7 @@ from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Que
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.evidence import LinkEvidence, Links
+from fastcoref.models.neural.ontonotes import Unlinked
 from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
@@ -167,7 +168,10 @@ class NeuralModel(Answering):
         if constraints := facts.constraints(mentions) if facts else None:
             persons, constraints = reconciled(persons, constraints)
         notes = (NOT_ENGLISH,) if lexicon.is_foreign(tokens) else ()
-        return mentions, detections, Problem(profiles, projections, classes, persons, parsed, constraints, notes)
+        is_ruled = self.scheme == "ontonotes" and given is None
+        unlinked = Unlinked.of(detections.spans, profiles, tokens) if is_ruled else None
+        problem = Problem(profiles, projections, classes, persons, parsed, constraints, notes, unlinked)
+        return mentions, detections, problem
 
     def decide(self, mentions: Mentions, detections: Detections, problem: Problem, bias: float) -> Clustering:
         return self._decide(mentions, detections, problem, bias)[0]
@@ -178,12 +182,16 @@ class NeuralModel(Answering):
         pairs, rivals = self.ranker.pairs, linker.Rivals(len(mentions))
         grounds = pairs.grounds(len(mentions)) if keep_grounds else None
         firsts, antecedents, log_odds = pairs.link(problem, bias, None, rivals, grounds)
+        if problem.unlinked is not None:
+            problem.unlinked.take_out(firsts, antecedents)
         # The ranker is offered doubtful mentions too. One stays only if it was linked; in OntoNotes' scheme, or given.
         floor = _LARGEST if self.scheme == "ontonotes" else 0.0
         kept, labels, antecedents = linked_or_sure(firsts, antecedents, detections.log_odds, floor)
         own = log_odds.take(kept)
         probabilities = np.asarray(0.5 + 0.5 * np.tanh((self._slope * own + self._intercept) / 2), np.float32)
         probabilities[np.isinf(own)] = self._by_rule
+        if problem.unlinked is not None:
+            probabilities[antecedents == NONE] = np.nan
         names = self.tagger.labels.types
         clustering = Clustering(
             mentions if len(kept) == len(mentions) else mentions.take(kept),

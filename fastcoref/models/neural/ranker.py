@@ -13,6 +13,7 @@ from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.constraints import Constraints
 from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH, FeatureSet
+from fastcoref.models.neural.ontonotes import Unlinked
 from fastcoref.models.neural.rules import FIRST_RULES, Rules
 from fastcoref.models.neural.weights import Weights, floats, linear
 from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
@@ -31,6 +32,7 @@ class Problem:
     parsed: bool
     constraints: Constraints | None = None  # ``rules.reconciled`` makes these and the persons agree
     notes: tuple[str, ...] = ()  # for the result
+    unlinked: Unlinked | None = None  # in OntoNotes' scheme
 
 
 class PairScorer:
