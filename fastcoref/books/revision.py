@@ -12,10 +12,12 @@ from fastcoref.books.speakers import Attribution
 from fastcoref.books.usage import Usage
 from fastcoref.core.clustering import NONE, Clustering, IntArray, int_array
 from fastcoref.text import story_words
+from fastcoref.text.story_words import FEMALE, MALE, UNKNOWN
 
 _BY_NAME = 0.93
 _FURTHEST = 1000  # tokens
 _RECURRING = 3  # times that a name must stand, if it is no tag or call, to be a mention where the model saw none
+_LEANING = np.array([(gender == MALE) - (gender == FEMALE) for gender in range(3)])
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
 
 
@@ -46,14 +48,20 @@ def by_names(
     is_apposed = ~is_name & reading.is_person[heads] & np.append(is_found, False)[apposed]
     is_apposed &= (np.append(names.ends, NONE)[apposed] == clustering.mentions.ends) & (names.of_tokens(heads) == NONE)
     entities[is_apposed], is_name[is_apposed] = count + persons[apposed[is_apposed]], True
-    root = roots(antecedents, is_name)
+    # No "she" follows a link to a name that the whole text shows to be a man's.
+    genders = np.zeros(count + 1, dtype=np.int32)
+    leanings = np.bincount(persons[is_found], _LEANING[usage.genders[names.forms[is_found]]])[persons[is_found]]
+    genders[named] = np.where(leanings > 0, MALE, np.where(leanings < 0, FEMALE, UNKNOWN))
+    own, theirs = reading.prose.values(story_words.PRONOUN_GENDERS)[heads], genders[antecedents]
+    is_root = is_name | ((own > 0) & (theirs > 0) & (own != theirs))
+    root = roots(antecedents, is_root)
     if reading.prose.is_book:
         # "The girl" may be the girl of some chapters ago, but only if she is named on these pages too.
         is_far = ~is_name & (heads - heads[antecedents] > _FURTHEST) & reading.is_person[heads]
         far, naming = np.flatnonzero(is_far), Events(heads[named], entities[named])
         who, places = entities[root[far], None], heads[far]
         is_far[far] = np.minimum(naming.since(who, places), naming.until(who, places))[:, 0] > 2 * _FURTHEST
-        root = roots(antecedents, is_name | is_far)
+        root = roots(antecedents, is_root | is_far)
     # What leads up to a name is that person too: "a stranger ... he ... Mr. Harthouse".
     leading = named[antecedents[named] != NONE]
     leading = leading[heads[leading] - heads[root[antecedents[leading]]] <= 2 * _FURTHEST]
