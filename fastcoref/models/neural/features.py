@@ -21,9 +21,13 @@ class Classes(NamedTuple):
     of: Callable[[IntArray, Tokens], IntArray]  # from the table of spans: each mention's class, below ``size``
 
 
+def roles_of(spans: IntArray) -> IntArray:
+    return spans[:, FLAGS] % TYPE_UNIT // ROLE_UNIT
+
+
 _TYPES = 12  # any further ones share the last class
 CLASSES = {
-    "their roles in their clauses": Classes(ROLES, lambda spans, _: spans[:, FLAGS] % TYPE_UNIT // ROLE_UNIT),
+    "their roles in their clauses": Classes(ROLES, lambda spans, _: roles_of(spans)),
     "their entity types": Classes(_TYPES, lambda spans, _: np.minimum(spans[:, FLAGS] // TYPE_UNIT, _TYPES - 1)),
 }
 _COMPILED = {name: number for number, (name, _) in linker.FEATURES.items()}

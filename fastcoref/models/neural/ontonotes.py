@@ -5,19 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.neural.profiles import (
-    ANCHOR,
-    APPOSITION,
-    COMMON,
-    COMPOUND,
-    END,
-    FLAGS,
-    ROLE_UNIT,
-    START,
-    TYPE_UNIT,
-    Profiles,
-)
+from fastcoref._ext.neural.profiles import ANCHOR, APPOSITION, COMMON, COMPOUND, END, START, Profiles
 from fastcoref.core.clustering import NONE, IntArray
+from fastcoref.models.neural.features import roles_of
 from fastcoref.text import english
 from fastcoref.text.lexicon import Tokens
 
@@ -40,7 +30,7 @@ class Unlinked(NamedTuple):
             start -= start > 0 and words[start - 1].lower() in _BETWEEN
             return start > 0 and words[start - 1].lower() in _VERBS
 
-        roles, is_common = spans[:, FLAGS] % TYPE_UNIT // ROLE_UNIT, profiles.groups() == COMMON
+        roles, is_common = roles_of(spans), profiles.groups() == COMMON
         is_number = np.fromiter((words[start].isdecimal() and len(words[start]) < 3 for start in starts), bool)
         is_number &= spans[:, END] - spans[:, START] == 1
         always = (roles == APPOSITION) | (is_common & (roles == COMPOUND)) | is_number
