@@ -1,12 +1,12 @@
-"""Rebuilds the shipped models: ``python -m bench.recipes.english DATA WORK``.
+"""Rebuilds the shipped models: ``python -m bench.recipes.english DATA WORK [MODEL...]``.
 
 DATA is the folder that docs/benchmarks.md lays out. Each finished epoch stays in WORK, so the same command carries on
-after an interruption.
+after an interruption. Without names it builds every model of plans.py, in order: the later ones start from the earlier.
 """
 
 import csv
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from bench.recipes import corpora
+from bench.recipes import corpora, labelling
 from bench.recipes.plans import PLANS, Plan
 from fastcoref._ext.text.words import hash_words
 from fastcoref.io import read
@@ -26,7 +26,7 @@ from fastcoref.models.neural.training.network import Network
 from fastcoref.models.neural.training.pipeline import ENGLISH_ENCODER
 from fastcoref.models.neural.training.tensors import as_tensors
 from fastcoref.models.neural.training.tuning import tuned
-from fastcoref.models.registry import shipped_vectors
+from fastcoref.models.registry import shipped_vectors, with_vectors
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
@@ -46,13 +46,16 @@ class Build:
 
     def train(self, name: str, plan: Plan) -> Path:
         """Writes the model as it ships, without the word vectors that all of them share."""
-        if (path := self.work / f"{name}.shipped").exists():
+        if (path := self.work / f"{name}.model").exists():
             return path
+        if plan.teacher:
+            teacher = with_vectors(read_record(self.train(plan.teacher, PLANS[plan.teacher])))
+            self.datasets |= labelling.labelled(teacher, self.data, self.work / f"{plan.teacher}.labels", plan.shards)
         with repeatable(0):
             network = self._network(plan)
             for number, (schedule, shares) in enumerate(plan.stages, 1):
                 datasets = [replace(self.datasets[corpus], share=share) for corpus, share in shares.items()]
-                fit(network, datasets, schedule, f"{name}, stage {number}", self.work / f"{name}-{number}.checkpoint")
+                fit(network, datasets, schedule, f"{name}, stage {number}", self.work / f"{name}.{number}.checkpoint")
         stages = [{**asdict(schedule), "shares": shares} for schedule, shares in plan.stages]
         record = network.to_record({"trained on": _CREDITS, "stages": stages}, ["ontonotes"])
         ontogum = list(corpora.ontogum(self.data, "dev", self.dev))
@@ -63,14 +66,26 @@ class Build:
 
     def _network(self, plan: Plan) -> Network:
         network = Network(plan.design, self.lexicon, self.labels, nickname_keys(self.data))
-        if plan.ranker_from:
-            _take_ranker(
-                network, torch.load(self.work / f"{plan.ranker_from}.checkpoint", weights_only=True)["network"]
-            )
+        if plan.start:
+            _take_all(network, self._weights(plan.start))
+        elif plan.ranker_from:
+            _take_ranker(network, self._weights(plan.ranker_from))
         else:
             start = {f"encoder.{name}": weight for name, weight in read_record(ENGLISH_ENCODER).arrays.items()}
             network.load_state_dict(as_tensors(start), strict=False)
         return network
+
+    def _weights(self, stage: str) -> Mapping[str, Tensor]:
+        name = stage.rpartition(".")[0]
+        self.train(name, PLANS[name])
+        return torch.load(self.work / f"{stage}.checkpoint", weights_only=True)["network"]
+
+
+@torch.no_grad()
+def _take_all(network: Network, weights: Mapping[str, Tensor]) -> None:
+    """Where more of a transformer's layers now learn, those that did before are the top ones."""
+    for name, weight in network.state_dict().items():
+        weight[len(weight) - len(weights[name]) :] = weights[name]
 
 
 @torch.no_grad()
@@ -90,14 +105,14 @@ def nickname_keys(data: Path) -> NDArray[np.uint64]:
     return np.setdiff1d(formal ^ familiar, np.zeros(1, np.uint64))
 
 
-def rebuild(data: Path, work: Path) -> None:
+def rebuild(data: Path, work: Path, names: Sequence[str]) -> None:
     work.mkdir(parents=True, exist_ok=True)
     build = Build(data, work)
-    for name, plan in PLANS.items():
-        print(f"wrote {build.train(name, plan)}")
+    for name in names or PLANS:
+        print(f"wrote {build.train(name, PLANS[name])}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3 or not set(sys.argv[3:]) <= set(PLANS):
         sys.exit(__doc__)
-    rebuild(*map(Path, sys.argv[1:]))
+    rebuild(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bench.recipes.corpora import SCHEMES
+from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 from fastcoref.models.neural.training.fitting import Schedule
 from fastcoref.models.neural.training.network import Design
 
@@ -12,13 +13,16 @@ class Plan(NamedTuple):
     design: Design
     stages: Sequence[tuple[Schedule, Mapping[str, float]]]  # each with the share of every dataset in an epoch
     ranker_from: str | None = None  # an earlier plan's stage, whose ranker this one's starts as
+    start: str | None = None  # an earlier plan's stage, which this one carries on from
+    teacher: str | None = None  # an earlier plan, whose model labels the "taught" datasets
+    shards: int = 0  # of plain text for it to label, each of 28,000 tokens
 
 
 _ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 _TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "depth": 10, "frozen": 8}
 
 PLANS = {
-    "default": Plan(
+    "english-2": Plan(
         Design(scheme="gum", schemes=SCHEMES),
         [
             (
@@ -47,7 +51,7 @@ PLANS = {
             ),
         ],
     ),
-    "accurate": Plan(
+    "accurate-1": Plan(
         Design(_TRANSFORMER, key=128, word=256, mention=256, scheme="gum", schemes=SCHEMES),
         [
             (
@@ -64,6 +68,24 @@ PLANS = {
                 },
             ),
         ],
-        ranker_from="default-1",
+        ranker_from="english-2.1",
+    ),
+    "accurate-2": Plan(
+        Design(_TRANSFORMER | {"frozen": 6, "overlap": OVERLAP}, 128, 256, 256, scheme="gum", schemes=SCHEMES),
+        [
+            (
+                Schedule(20, 400, 5e-4, 6e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=1),
+                {
+                    "gum": 0.13,
+                    "short gum": 0.01,
+                    "ontogum": 0.05,
+                    "litbank": 0.02,
+                    "gap": 0.1,
+                    "tne": 0.0225,
+                    "patterns": 0.007,
+                },
+            ),
+        ],
+        start="accurate-1.1",
     ),
 }

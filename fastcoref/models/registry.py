@@ -54,10 +54,13 @@ def shipped_vectors() -> ModelRecord:
     return read_record(VECTORS)
 
 
+def with_vectors(record: ModelRecord) -> ModelRecord:
+    return replace(record, arrays=record.arrays | shipped_vectors().arrays)
+
+
 @cache
 def _load_shipped(lasting: str) -> Model:
-    record = read_record(shipped_path(lasting))
-    return _checked(replace(record, arrays=record.arrays | shipped_vectors().arrays), lasting)
+    return _checked(with_vectors(read_record(shipped_path(lasting))), lasting)
 
 
 def _checked(record: ModelRecord, path: PathLike) -> Model:

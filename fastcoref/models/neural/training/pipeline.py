@@ -88,8 +88,9 @@ def new_network(design: Design, lexicon: Lexicon, labels: Labels, start: Weights
 def transformer_design(name: str, device: str) -> Design:
     """On a GPU every layer learns. On a CPU two do, and the top sixth, which serves pretraining most, is left out."""
     from fastcoref.models.neural.encoders.transformer.pretrained import Origin, Pretrained
+    from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 
-    encoder: dict[str, Any] = {"name": "transformer.v1", "pretrained": {"name": name}}
+    encoder: dict[str, Any] = {"name": "transformer.v1", "pretrained": {"name": name}, "overlap": OVERLAP}
     if device == "cpu":
         depth = Pretrained(Origin(name)).depth
         encoder["depth"] = depth - depth // 6

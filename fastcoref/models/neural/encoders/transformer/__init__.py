@@ -10,7 +10,7 @@ from fastcoref.core.errors import ModelError
 from fastcoref.models.neural.devices import check_device
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
-from fastcoref.models.neural.encoders.transformer.windows import Cutter, Packed, pack
+from fastcoref.models.neural.encoders.transformer.windows import Cutter, Overlap, Packed, pack
 from fastcoref.models.neural.weights import Weights, floats, under
 from fastcoref.text.lexicon import Lexicon, Tokens
 
@@ -27,6 +27,7 @@ class Transformer:
         self._origin = Origin(
             str(origin["name"]), origin["revision"] and str(origin["revision"]), dict(origin["digests"])
         )
+        self._overlap = Overlap.of(settings)
         self._changes = under(weights, "encoder.")
         self.width, inner = floats(self._changes, "output_weight", None, None).shape
         floats(self._changes, "output_bias", self.width)
@@ -41,7 +42,7 @@ class Transformer:
         with self._lock:
             if self._pretrained is None:
                 self._pretrained = Pretrained(self._origin)
-                self._cutter = Cutter(self._pretrained.tokeniser, self._pretrained.architecture.longest)
+                self._cutter = Cutter(self._pretrained.tokeniser, self._pretrained.architecture.longest, self._overlap)
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         runtime = self._runtime(device)

@@ -1,7 +1,7 @@
 """The transformer as a graph for ONNX Runtime, with its products in 8 bits."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class _Graph:
         self.nodes.append(onnx.helper.make_node(operator, names, results, **attributes))
         return results if outputs > 1 else results[0]
 
-    def product(self, x: str, matrix: FloatArray, bias: FloatArray, ranges: FloatArray) -> str:
+    def product(self, x: str, matrix: FloatArray, ranges: FloatArray) -> str:
         """The runtime gives all inputs one scale, and a few are a hundred times the rest. So each column hands
         the root of its usual range to its weights (SmoothQuant, Xiao et al. 2023), and each row is scaled alone."""
         smoothing = np.sqrt(np.maximum(ranges, np.float32(0.1)))
@@ -49,24 +49,40 @@ class _Graph:
         last = np.array([-1])
         largest = self.add("Add", self.add("ReduceMax", self.add("Abs", x), last), np.array(1e-6, np.float32))
         product = self.add("DynamicQuantizeMatMul", self.add("Div", x, largest), levels, steps, domain=_FUSED)
-        return self.add("Add", self.add("Mul", product, largest), bias)
+        return self.add("Mul", product, largest)
 
-    def serialised(self, output: str) -> bytes:
+    def compiled(self, output: str) -> Callable[[FloatArray], FloatArray]:
+        """The function from the value "x" to that one."""
         ends = [[onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)] for name in ("x", output)]
         graph = onnx.helper.make_graph(self.nodes, "encoder", ends[0], ends[1], self.constants)
         versions = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(_FUSED, 1)]
-        return onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        model = onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
+        options = onnxruntime.SessionOptions()
+        threads = os.environ.get("OMP_NUM_THREADS", "")  # which the runtime itself ignores, and batch workers set
+        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # A higher level would fuse each sum with its norm, into an operator that takes three times as long.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        return lambda x: session.run(None, {"x": x})[0]
 
 
-def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> bytes:
+def product_in_8_bits(matrix: FloatArray, ranges: FloatArray) -> Callable[[FloatArray], FloatArray]:
+    """``x @ matrix.T``, for inputs whose columns have about these ranges."""
+    graph = _Graph()
+    return graph.compiled(graph.product("x", matrix, ranges))
+
+
+def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> Callable[[FloatArray], FloatArray]:
     graph, epsilon = _Graph(), architecture.epsilon
 
     def product(x: str, part: str, n: int) -> str:
-        return graph.product(x, *(weights[f"{part}_{kind}"][n] for kind in ("weight", "bias", "ranges")))
+        matrix, bias, ranges = (weights[f"{part}_{kind}"][n] for kind in ("weight", "bias", "ranges"))
+        return graph.add("Add", graph.product(x, matrix, ranges), bias)
 
     def add_and_norm(x: str, inner: str, part: str, n: int) -> str:
         norm = (weights[f"{part}_norm_{kind}"][n] for kind in ("weight", "bias"))
-        return graph.add("SkipLayerNormalization", product(inner, part, n), x, *norm, epsilon=epsilon, domain=_FUSED)
+        return graph.add("LayerNormalization", graph.add("Add", product(inner, part, n), x), *norm, epsilon=epsilon)
 
     x = graph.add("LayerNormalization", "x", weights["norm_weight"], weights["norm_bias"], epsilon=epsilon)
     for n in range(len(weights["attend_weight"])):
@@ -75,24 +91,20 @@ def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> by
             x, graph.add("MultiHeadAttention", *parts, num_heads=architecture.heads, domain=_FUSED), "mix", n
         )
         x = add_and_norm(x, graph.add("Gelu", product(x, "expand", n), domain=_FUSED), "contract", n)
-    return graph.serialised(x)
+    return graph.compiled(x)
 
 
 class OnnxRuntime:
     windows_at_once = 1  # more would gain nothing, and one needs no mask
 
     def __init__(self, weights: Mapping[str, FloatArray], architecture: Architecture) -> None:
-        options = onnxruntime.SessionOptions()
-        threads = os.environ.get("OMP_NUM_THREADS", "")  # which the runtime itself ignores, and batch workers set
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(_layers(weights, architecture), options, ["CPUExecutionProvider"])
+        self._layers = _layers(weights, architecture)
         self._pieces, self._positions, self._markers = (weights[name] for name in ("pieces", "positions", "markers"))
         self._output = weights["output_weight"], weights["output_bias"]
 
     def by_piece(self, packed: Packed) -> FloatArray:
         x = self._pieces[packed.pieces] + self._positions[packed.positions] + self._markers[packed.markers]
-        return self._session.run(None, {"x": x})[0][0]
+        return self._layers(x)[0]
 
     def __call__(self, packed: Packed) -> FloatArray:
         words = self.by_piece(packed)[packed.edges].mean(axis=0)

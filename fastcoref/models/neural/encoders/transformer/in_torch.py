@@ -11,6 +11,7 @@ from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Ar
 from fastcoref.models.neural.encoders.transformer.windows import Packed
 
 Observer = Callable[[str, int, Tensor], None]  # is shown each product's part, the number of its layer, and its input
+Multiplier = Callable[[str, int, Tensor], Tensor]  # is given the same, and applies the pretrained matrix
 
 
 def states_of(
@@ -40,7 +41,8 @@ def through_layers(
     weights: Mapping[str, Tensor],
     architecture: Architecture,
     dropout: float,
-    observe: Observer | None,
+    observe: Observer | None = None,
+    multiply: Multiplier | None = None,
 ) -> Tensor:
     """From rows of pieces to the states of words. ``attend`` gets queries, keys and values, stacked and by head."""
     width = x.shape[2]
@@ -49,7 +51,8 @@ def through_layers(
     def product(x: Tensor, part: str, n: int) -> Tensor:
         if observe:
             observe(part, n, x)
-        y = functional.linear(x, layers[f"{part}_weight"][n], layers[f"{part}_bias"][n])
+        bias = layers[f"{part}_bias"][n]
+        y = multiply(part, n, x) + bias if multiply else functional.linear(x, layers[f"{part}_weight"][n], bias)
         return y + x @ layers[f"{part}_down"][n].T @ layers[f"{part}_up"][n] if f"{part}_up" in layers else y
 
     def add_and_norm(x: Tensor, inner: Tensor, part: str, n: int) -> Tensor:

@@ -1,6 +1,6 @@
 """Words as pieces, a text as windows that overlap, and windows packed into the rows of a batch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,12 +13,28 @@ from fastcoref.text.lexicon import Tokens
 
 Indices = NDArray[np.int64]
 
-BEHIND = 0.25  # the share of a window that repeats what came before it: antecedents lie that way
-_AHEAD = 0.06
 _MOST_PIECES = 8  # of one word; a longer one is an address or noise
 _PLAIN_MARKS = str.maketrans("“”‘’", "\"\"''")
 # Spaces are put in by rule, so that a text reads the same raw and tokenised.
 _NO_SPACE_BEFORE = tuple(",.;:!?)]%'")
+
+
+class Overlap(NamedTuple):
+    """The shares of a window that are only context. The core ends with a sentence, which leaves a little more ahead."""
+
+    behind: float
+    ahead: float
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "Overlap":
+        overlap = cls(*map(float, settings.get("overlap", FIRST_OVERLAP)))
+        if not all(0 <= share <= 0.3 for share in overlap):  # with more, a core could be empty
+            raise ValueError("an overlap lies outside 0 to 0.3")
+        return overlap
+
+
+FIRST_OVERLAP = Overlap(0.25, 0.06)  # that of a model file which names none
+OVERLAP = Overlap(0.1, 0.0)  # on GUM dev its loss is the same, for up to a quarter less work
 
 
 class Window(NamedTuple):
@@ -39,11 +55,11 @@ class Packed(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, tokeniser: Any, longest: int) -> None:
+    def __init__(self, tokeniser: Any, longest: int, overlap: Overlap) -> None:
         tokeniser.no_padding()
         tokeniser.no_truncation()
         tokeniser.encode_special_tokens = True  # "<s>" in a text is text
-        self._tokeniser, self._room = tokeniser, longest - 2
+        self._tokeniser, self._room, self.overlap = tokeniser, longest - 2, overlap
         self._opening, self._closing = tokeniser.encode("").ids
         self._pieces_of = lru_cache(1 << 16)(self._cut_word)
 
@@ -53,8 +69,12 @@ class Cutter:
         pieces = self._tokeniser.encode(spaced, add_special_tokens=False).ids
         return pieces[:_MOST_PIECES] or self._cut_word("-")  # a tokeniser may drop control characters
 
-    def windows(self, tokens: Tokens, markers: IntArray, behind: float = BEHIND) -> Iterator[Window]:
-        """Each token is in the core of one window. A core is whole sentences, unless one alone is too long."""
+    def windows(self, tokens: Tokens, markers: IntArray, stretch: float = 1.0) -> Iterator[Window]:
+        """Each token is in the core of one window. A core is whole sentences, unless one alone is too long.
+
+        Training stretches the context behind at random, so that the cuts fall elsewhere each time.
+        """
+        behind, ahead = self.overlap.behind * stretch, self.overlap.ahead
         by_word = [self._pieces_of(word[:100]) for word in tokens.document.words]
         bounds = np.cumsum([0, *map(len, by_word)])
         pieces = np.fromiter(chain.from_iterable(by_word), np.int64, bounds[-1])
@@ -66,7 +86,7 @@ class Cutter:
             if len(pieces) - low <= room:
                 end = len(tokens)
             else:
-                limit = int(np.searchsorted(bounds, low + room - int(_AHEAD * room), side="right")) - 1
+                limit = int(np.searchsorted(bounds, low + room - int(ahead * room), side="right")) - 1
                 end = int(sentence_starts[np.searchsorted(sentence_starts, limit, side="right") - 1])
                 end = end if end > start else limit
             yield Window(

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 
 from fastcoref.models.neural.encoders.transformer.in_torch import for_products, states_of, through_layers
 from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Origin, Pretrained
-from fastcoref.models.neural.encoders.transformer.windows import BEHIND, Cutter, pack
+from fastcoref.models.neural.encoders.transformer.windows import Cutter, Overlap, pack
 from fastcoref.models.neural.training.encoders import Batch
 from fastcoref.models.neural.training.encoders.frozen_layers import FrozenLayers
+from fastcoref.models.neural.training.encoders.products import FixedProduct
 from fastcoref.models.neural.training.tensors import as_array, as_tensors, drop
 from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import Lexicon
@@ -23,20 +24,20 @@ _MEASURED = 0.05  # the share of steps at which the ranges are measured
 
 
 class TrainableTransformer(nn.Module):
-    """Options: ``pretrained`` (the fields of an Origin), and if wanted ``rank``, ``width``, ``depth`` and ``frozen``.
-
-    Only the first ``depth`` layers are used, and the first ``frozen`` of those do not learn.
+    """Options: ``pretrained`` (the fields of an Origin), and if wanted ``overlap``, ``rank``, ``width``, ``depth`` and
+    ``frozen``. Only the first ``depth`` layers are used, and the first ``frozen`` of those do not learn.
     """
 
     def __init__(self, options: Mapping[str, Any], lexicon: Lexicon, markers: int) -> None:
         super().__init__()
         pretrained = Pretrained(Origin(**options["pretrained"]))
         self._origin, self._architecture = pretrained.origin, pretrained.architecture
-        self._cutter = Cutter(pretrained.tokeniser, pretrained.architecture.longest)
+        self._cutter = Cutter(pretrained.tokeniser, pretrained.architecture.longest, Overlap.of(options))
         depth, self._frozen = options.get("depth", pretrained.depth), options.get("frozen", 0)
         weights = pretrained.weights(depth)
         inner, rank = weights["pieces"].shape[1], options.get("rank", 64)
         self._lower: FrozenLayers | None = None
+        self._products: dict[tuple[str, int], FixedProduct] = {}
         if self._frozen:
             lower = {name: own[: self._frozen] if name.startswith(PRODUCTS) else own for name, own in weights.items()}
             weights = {name: own[self._frozen :] for name, own in weights.items() if name.startswith(PRODUCTS)}
@@ -71,18 +72,27 @@ class TrainableTransformer(nn.Module):
 
     def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
         weights: dict[str, Tensor] = {**dict(self.named_buffers()), **dict(self.named_parameters())}
-        measure = random is None or random.random() < _MEASURED or not self.get_buffer("mix_ranges").any()
+        # Beside frozen layers, training runs in 8 bits too, so the first ranges stay and the adapters fit them.
+        is_due = self._lower is None and (random is None or random.random() < _MEASURED)
+        measure = is_due or not self.get_buffer("mix_ranges").any()
         common = (self._architecture, min(dropout, _INNER_DROPOUT), self._measure if measure else None)
         if self._lower is not None:
             ranges = {part: self.get_buffer(f"{part}_ranges")[: self._frozen] for part in PRODUCTS}
             below = self._lower.read(batch, ranges, self.output_bias.device)
-            return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common), dropout)
+            multiply = None if self.output_bias.is_cuda else self._multiply
+            return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common, multiply), dropout)
         for part in PRODUCTS:  # with every layer learning there is a GPU, where few large products are quicker
             own, up, down = (for_products(weights.pop(f"{part}_{kind}")) for kind in ("weight", "up", "down"))
             weights[f"{part}_weight"] = torch.baddbmm(own, up.mT, down)
-        behind = BEHIND if random is None else BEHIND * random.uniform(0.4, 1.4)
-        packed = pack([window for text in batch for window in self._cutter.windows(*text, behind)])
+        stretch = 1.0 if random is None else random.uniform(0.4, 1.4)
+        packed = pack([window for text in batch for window in self._cutter.windows(*text, stretch)])
         return drop(states_of(packed, weights, *common), dropout)
+
+    def _multiply(self, part: str, layer: int, x: Tensor) -> Tensor:
+        if (part, layer) not in self._products:
+            matrix, ranges = self.get_buffer(f"{part}_weight")[layer], self.get_buffer(f"{part}_ranges")
+            self._products[part, layer] = FixedProduct(as_array(matrix), as_array(ranges[self._frozen + layer]))
+        return self._products[part, layer](x)
 
     def _measure(self, part: str, layer: int, x: Tensor) -> None:
         """The largest that each input of a product has lately been, which the 8-bit runtime needs to know."""
@@ -98,4 +108,5 @@ class TrainableTransformer(nn.Module):
                 arrays |= {name: np.rint(weight / steps).astype(np.int8), f"{name}_steps": steps}
             else:
                 arrays[name] = weight.astype(np.float16)
-        return {"pretrained": asdict(self._origin)}, {f"encoder.{name}": array for name, array in arrays.items()}
+        settings = {"pretrained": asdict(self._origin), "overlap": list(self._cutter.overlap)}
+        return settings, {f"encoder.{name}": array for name, array in arrays.items()}
