@@ -1,23 +1,11 @@
-/* AVX-512 with VNNI. Without VNNI's fused product of bytes it gains little over AVX2, so such processors take that. */
-
-#include <immintrin.h>
+/* AVX-512 with VNNI, the fused product of bytes. */
 
 #define NAME(function) function##_avx512
 #define LABEL "avx512"
 #define TARGET COMPILED_FOR("avx512f,avx512bw,avx512vnni")
 #define PANELS_AT_ONCE 2
 
-#define FLOATS __m512
-#define LOAD _mm512_loadu_ps
-#define STORE _mm512_storeu_ps
-#define SPLAT _mm512_set1_ps
-#define ADD _mm512_add_ps
-#define MUL _mm512_mul_ps
-#define DIV _mm512_div_ps
-#define LEAST _mm512_min_ps
-#define MOST _mm512_max_ps
-
-#include "bytes_avx2.h"
+#include "floats_avx512.h"
 
 static int NAME(runs_here)(void) {
 #ifdef __GNUC__

@@ -28,7 +28,7 @@ enum { ISA_AVX2 = 5, ISA_AVX512 = 6 };
 #if defined(__GNUC__) && !defined(__clang__)
 #define ROLLED _Pragma("GCC unroll 1")
 #define UNROLLED _Pragma("GCC unroll 16")
-#define KEEP_IN_REGISTER(value) __asm__("" : "+x"(value))
+#define KEEP_IN_REGISTER(value) __asm__("" : "+v"(value))
 #else
 #define ROLLED
 #define UNROLLED

@@ -19,6 +19,7 @@ typedef int32_t Sums[4][2 * PANEL]; /* of a tile: by row, then by output */
 #define ON_X86
 #include "avx2.h"
 #include "avx512.h"
+#include "avx512bw.h"
 #if (defined(__clang__) ? __clang_major__ >= 13 && !defined(_MSC_VER) : __GNUC__ >= 11 || _MSC_VER >= 1930)
 #define WITH_AVXVNNI
 #include "avxvnni.h"
@@ -39,6 +40,7 @@ static const Kernels *const FAMILIES[] = {
     &kernels_portable,
 #ifdef ON_X86
     &kernels_avx2,
+    &kernels_avx512bw,
 #ifdef WITH_AVXVNNI
     &kernels_avxvnni,
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Inputs and weights are bytes. With AVX2, each output gathers two sums of 16 bits within a chunk of inputs: one over
+/* Inputs and weights are bytes. Without VNNI, each output gathers two sums of 16 bits within a chunk of inputs: one over
  * the first two inputs of every four, one over the other two. layers.pyx scales the weights so that neither can
  * overflow. */
 #define PANEL 16       /* outputs that are computed together; every width is a multiple of it */
