@@ -20,7 +20,8 @@ tokenizers = pytest.importorskip("tokenizers")
 
 from fastcoref.models.neural.encoders.transformer import Transformer, pretrained  # noqa: E402
 from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime  # noqa: E402
-from fastcoref.models.neural.encoders.transformer.windows import Cutter, pack  # noqa: E402
+from fastcoref.models.neural.encoders.transformer.windows import FIRST_OVERLAP, OVERLAP, Cutter, pack  # noqa: E402
+from fastcoref.models.neural.training.encoders.products import FixedProduct  # noqa: E402
 from fastcoref.models.neural.training.encoders.transformer import TrainableTransformer  # noqa: E402
 
 torch.set_num_threads(
@@ -88,7 +89,8 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
         weight += 0.1 * torch.randn_like(weight) * (name != "markers" or not sizes)
     alone = np.vstack([encoder([text], 0, None) for text in texts])
     assert np.abs(alone - before).mean() > 0.2
-    np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=1e-5)  # packed texts do not see each other
+    # Packed texts do not see each other. Beside frozen layers, products are rounded to 8 bits.
+    np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=0.05 if sizes else 1e-5)
 
     running = Transformer(*encoder.export(), LEXICON, 1)
     assert np.abs(states(running, texts) - alone).mean() < 0.02
@@ -100,10 +102,32 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
     assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.01
 
 
+def test_a_product_in_8_bits_and_its_gradient_follow_those_in_floats():
+    torch.manual_seed(0)
+    ranges = torch.ones(64).index_fill(0, torch.tensor([3]), 50)  # one column far above the rest, as in RoBERTa
+    matrix, x, pull = torch.randn(48, 64), (torch.randn(1, 20, 64) * ranges).requires_grad_(), torch.randn(1, 20, 48)
+    product = FixedProduct(matrix.numpy(), ranges.numpy())(x)
+    product.backward(pull)
+    for found, exact in ((product, x @ matrix.T), (x.grad, pull @ matrix)):
+        assert (found - exact).norm() < 0.04 * exact.norm()
+
+
+def test_a_model_keeps_the_overlap_that_it_was_trained_with(tmp_path):
+    save_encoder(tmp_path)
+    settings, arrays = trainable(tmp_path, overlap=OVERLAP).export()
+    unnamed = {"pretrained": settings["pretrained"]}
+    text = unmarked(SENTENCES * 40)
+    new, old = (len(list(Transformer(each, arrays, LEXICON, 1).blocks(*text, "cpu"))) for each in (settings, unnamed))
+    assert new < old == len(list(Cutter(tokeniser(), 64, FIRST_OVERLAP).windows(*text)))
+    with pytest.raises(ValueError, match="overlap"):
+        Transformer({**settings, "overlap": [0.5, 0.5]}, arrays, LEXICON, 1)
+
+
+@pytest.mark.parametrize("overlap", [FIRST_OVERLAP, OVERLAP])
 @given(st.lists(st.lists(st.sampled_from(["Eva", "Hausboot", "Haus" + "boot" * 20, "\0"]), min_size=1), min_size=1))
-def test_each_token_is_in_the_core_of_one_window(sentences):
+def test_each_token_is_in_the_core_of_one_window(overlap, sentences):
     tokens, markers = unmarked(sentences)
-    windows = list(Cutter(tokeniser(), 32).windows(tokens, markers))
+    windows = list(Cutter(tokeniser(), 32, overlap).windows(tokens, markers))
     assert [window.start for window in windows] == [0, *np.cumsum([w.edges.shape[1] for w in windows[:-1]])]
     assert all(len(window.pieces) <= 32 for window in windows)
     packed = pack(windows)
