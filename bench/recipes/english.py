@@ -19,7 +19,9 @@ from bench.recipes import corpora, labelling
 from bench.recipes.plans import PLANS, Plan
 from fastcoref._ext.text.words import hash_words
 from fastcoref.io import read
+from fastcoref.models.base import ModelRecord
 from fastcoref.models.file import read_record, write_record
+from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.training.examples import collect_labels
 from fastcoref.models.neural.training.fitting import fit, repeatable
 from fastcoref.models.neural.training.network import Network
@@ -30,7 +32,7 @@ from fastcoref.models.registry import shipped_vectors, with_vectors
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
-_CREDITS = "GUM, OntoGUM, LitBank, GAP, TNE and generated sentences; see the model card"
+_CREDITS = "GUM, OntoGUM, LitBank, GAP, TNE and generated sentences"
 
 
 @dataclass
@@ -49,15 +51,18 @@ class Build:
         if (path := self.work / f"{name}.model").exists():
             return path
         if plan.teacher:
-            teacher = with_vectors(read_record(self.train(plan.teacher, PLANS[plan.teacher])))
-            self.datasets |= labelling.labelled(teacher, self.data, self.work / f"{plan.teacher}.labels", plan.shards)
+            teacher, folder = self._record(plan.teacher), self.work / f"{plan.teacher}.labels"
+            self.datasets |= labelling.labelled(teacher, self.data, folder, plan.shards)
         with repeatable(0):
             network = self._network(plan)
             for number, (schedule, shares) in enumerate(plan.stages, 1):
                 datasets = [replace(self.datasets[corpus], share=share) for corpus, share in shares.items()]
                 fit(network, datasets, schedule, f"{name}, stage {number}", self.work / f"{name}.{number}.checkpoint")
         stages = [{**asdict(schedule), "shares": shares} for schedule, shares in plan.stages]
-        record = network.to_record({"trained on": _CREDITS, "stages": stages}, ["ontonotes"])
+        taught = f", and plain text model-labelled by {plan.teacher}" if plan.teacher else ""
+        about = {"started from": plan.start} if plan.start else {}
+        about |= {"trained on": f"{_CREDITS}{taught}; see the model card"}
+        record = network.to_record({**about, "stages": stages}, ["ontonotes"])
         ontogum = list(corpora.ontogum(self.data, "dev", self.dev))
         record = tuned(record, self.dev, "conll", ontonotes=ontogum).to_record()
         arrays = {key: array for key, array in record.arrays.items() if key not in shipped_vectors().arrays}
@@ -67,13 +72,16 @@ class Build:
     def _network(self, plan: Plan) -> Network:
         network = Network(plan.design, self.lexicon, self.labels, nickname_keys(self.data))
         if plan.start:
-            _take_all(network, self._weights(plan.start))
+            _take_all(network, self._record(plan.start))
         elif plan.ranker_from:
             _take_ranker(network, self._weights(plan.ranker_from))
         else:
             start = {f"encoder.{name}": weight for name, weight in read_record(ENGLISH_ENCODER).arrays.items()}
             network.load_state_dict(as_tensors(start), strict=False)
         return network
+
+    def _record(self, name: str) -> ModelRecord:
+        return with_vectors(read_record(self.train(name, PLANS[name])))
 
     def _weights(self, stage: str) -> Mapping[str, Tensor]:
         name = stage.rpartition(".")[0]
@@ -82,10 +90,15 @@ class Build:
 
 
 @torch.no_grad()
-def _take_all(network: Network, weights: Mapping[str, Tensor]) -> None:
+def _take_all(network: Network, record: ModelRecord) -> None:
     """Where more of a transformer's layers now learn, those that did before are the top ones."""
+    weights = Network.of(NeuralModel(record)).state_dict()
     for name, weight in network.state_dict().items():
-        weight[len(weight) - len(weights[name]) :] = weights[name]
+        if not name.endswith(".schemes"):
+            weight[len(weight) - len(weights[name]) :] = weights[name]
+            continue
+        for scheme in record.settings["schemes"]:  # the biases of those that it only learned from start anew
+            weight[network.design.schemes.index(scheme)] = torch.tensor(record.arrays[f"{name}.{scheme}"])
 
 
 @torch.no_grad()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bench.recipes.corpora import SCHEMES
 from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
+from fastcoref.models.neural.features import FIRST_SEARCH
 from fastcoref.models.neural.training.fitting import Schedule
 from fastcoref.models.neural.training.network import Design
 
@@ -13,13 +14,15 @@ class Plan(NamedTuple):
     design: Design
     stages: Sequence[tuple[Schedule, Mapping[str, float]]]  # each with the share of every dataset in an epoch
     ranker_from: str | None = None  # an earlier plan's stage, whose ranker this one's starts as
-    start: str | None = None  # an earlier plan's stage, which this one carries on from
+    start: str | None = None  # an earlier plan, whose model this one carries on from
     teacher: str | None = None  # an earlier plan, whose model labels the "taught" datasets
     shards: int = 0  # of plain text for it to label, each of 28,000 tokens
 
 
 _ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 _TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "depth": 10, "frozen": 8}
+# About half of the first model's. On dev that costs it 0.3 at most, before it is trained for them.
+_FEW_CANDIDATES = FIRST_SEARCH | {"nearest_for_pronoun": 16, "nearest": 6, "recent_entities": 6}
 
 PLANS = {
     "english-2": Plan(
@@ -86,6 +89,41 @@ PLANS = {
                 },
             ),
         ],
-        start="accurate-1.1",
+        start="accurate-1",
+    ),
+    "english-3": Plan(
+        Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES),
+        [
+            (
+                Schedule(8, 1600, 2e-3, 2e-3, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2),
+                {
+                    "taught": 0.55,
+                    "taught ontonotes": 0.1,
+                    "gum": 0.35,
+                    "short gum": 0.05,
+                    "ontogum": 0.12,
+                    "litbank": 0.1,
+                    "gap": 0.2,
+                    "tne": 0.08,
+                    "patterns": 0.07,
+                },
+            ),
+            (
+                Schedule(4, 1600, 7e-4, 7e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=3),
+                {
+                    "taught": 0.12,
+                    "gum": 0.7,
+                    "short gum": 0.15,
+                    "ontogum": 0.4,
+                    "litbank": 0.2,
+                    "gap": 0.5,
+                    "tne": 0.15,
+                    "patterns": 0.15,
+                },
+            ),
+        ],
+        start="english-2",
+        teacher="accurate-1",
+        shards=40,
     ),
 }
