@@ -42,18 +42,22 @@ class Reading:
         """The turn in which each token is spoken, or NONE."""
         return int_array(np.append(self.turns.of_quote, NONE)[self.quotes.of_token[tokens]])
 
+    def apposed_names(self, mentions: Mentions) -> IntArray:
+        """For each mention, the name that follows its head and ends it, as in "her brother Tom"; or NONE."""
+        names, heads = self.names, heads_of(mentions)
+        next_to = names.of_tokens(heads + 1)
+        is_apposed = self.is_person[heads] & (np.append(names.ends, NONE)[next_to] == mentions.ends)
+        return int_array(np.where(is_apposed & (names.of_tokens(heads) == NONE), next_to, NONE))
+
     def mentions_of_names(self, mentions: Mentions) -> IntArray:
         """For each name, the shortest mention that has its head there and reaches the name's end, or NONE."""
         names = self.names
-        heads = heads_of(mentions)
-        rows, next_to = names.of_tokens(heads), names.of_tokens(heads + 1)
-        is_apposed = (rows == NONE) & self.is_person[heads] & (np.append(names.ends, NONE)[next_to] == mentions.ends)
-        rows = np.where(is_apposed, next_to, rows)  # "her brother Tom"
+        rows = names.of_tokens(heads_of(mentions))
+        rows = np.where(rows == NONE, self.apposed_names(mentions), rows)
         inside = np.flatnonzero(rows != NONE)
         rows, ends = rows[inside], mentions.ends[inside]
-        goes_on = self.prose.among(
-            english.COORDINATORS, np.minimum(names.ends[rows], len(self.prose) - 1)
-        )  # "Ida and Tom"
+        following = np.minimum(names.ends[rows], len(self.prose) - 1)
+        goes_on = self.prose.among(english.COORDINATORS, following)  # "Ida and Tom"
         fits = (ends == names.ends[rows]) | ((ends > names.ends[rows]) & ~goes_on)
         inside, rows = inside[fits], rows[fits]
         order = np.lexsort((mentions.ends[inside] - mentions.starts[inside], rows))

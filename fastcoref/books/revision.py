@@ -44,9 +44,8 @@ def by_names(
     entities[named] = count + persons[is_found]
     heads, antecedents = heads_of(clustering.mentions), clustering.antecedents
     # A model may find "her brother Tom" as well as "Tom".
-    apposed = names.of_tokens(heads + 1)
-    is_apposed = ~is_name & reading.is_person[heads] & np.append(is_found, False)[apposed]
-    is_apposed &= (np.append(names.ends, NONE)[apposed] == clustering.mentions.ends) & (names.of_tokens(heads) == NONE)
+    apposed = reading.apposed_names(clustering.mentions)
+    is_apposed = ~is_name & np.append(is_found, False)[apposed]
     entities[is_apposed], is_name[is_apposed] = count + persons[apposed[is_apposed]], True
     # No "she" follows a link to a name that the whole text shows to be a man's.
     genders = np.zeros(count + 1, dtype=np.int32)

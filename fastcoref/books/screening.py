@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from enum import IntEnum
-from itertools import combinations
-
-import numpy as np
+from itertools import combinations, repeat
 
 from fastcoref._ext.text.tokens import quotations
 from fastcoref.books.likeness import compare_given
@@ -35,30 +33,31 @@ def need_of(document: Document, answer: Clustering) -> Need:
         return Need.NOTHING
     located, mentions = document.with_text(), answer.mentions
     assert located.text is not None and located.offsets is not None
-    rows = np.flatnonzero(mentions.ends - mentions.starts <= _LONGEST_NAME)
-    if answer.types:
-        rows = rows[[answer.types[row] == "person" for row in rows.tolist()]]
-    starts, ends = located.offsets[mentions.starts[rows], 0], located.offsets[mentions.ends[rows] - 1, 1]
-    participants = []
+    text, offset, participants = located.text, located.offsets.item, []
     names: defaultdict[int, set[tuple[str, ...]]] = defaultdict(set)
-    for start, end, label in zip(starts.tolist(), ends.tolist(), answer.labels[rows].tolist(), strict=True):
-        phrase = located.text[start:end].removesuffix("'s").removesuffix("’s")
-        if phrase.lower() in _PARTICIPANTS:
+    columns = mentions.starts.tolist(), mentions.ends.tolist(), answer.labels.tolist(), answer.types or repeat("person")
+    for start, end, label, kind in zip(*columns, strict=False):
+        if kind != "person" or end - start > _LONGEST_NAME:
+            continue
+        phrase = text[offset(start, 0) : offset(end - 1, 1)].removesuffix("'s").removesuffix("’s")
+        if (key := phrase.lower()) in _PARTICIPANTS:
             participants.append(start)
-        elif (words := phrase.split()) and words[-1][0].isupper() and phrase.lower() not in english.PRONOUNS:
-            names[label].add(tuple(word.lower().rstrip(".") for word in words if word[0].isupper()))
-    if len(participants) >= _DIALOGUE * len(document.words):
-        turns = quotations(located.text, located.offsets)[0]
-        if (turns[np.searchsorted(located.offsets[:, 0], participants)] % 2).sum() >= _DIALOGUE * len(turns):
+        elif key not in english.PRONOUNS and (words := phrase.split()) and words[-1][0].isupper():
+            names[label].add(tuple([word.lower().rstrip(".") for word in words if word[0].isupper()]))
+    if len(participants) >= (enough := _DIALOGUE * len(document.words)):
+        turn_at = quotations(text, located.offsets)[0].item
+        if sum([turn_at(token) % 2 for token in participants]) >= enough:
             return Need.NAMES_AND_SPEAKERS
-    return Need(any(map(_may_be_two, names.values())) or _may_be_split(list(names.values())))
+    entities = list(names.values())
+    is_doubtful = any(len(own) > 1 and _may_be_two(own) for own in entities)
+    return Need.NAMES if is_doubtful or (len(entities) > 1 and _may_be_split(entities)) else Need.NOTHING
 
 
 def _may_be_two(names: set[tuple[str, ...]]) -> bool:
     """One entity has two titles, or two given names."""
     titles = {story_words.TITLES[name[0]] for name in names if name[0] in story_words.TITLES}
     is_personal = (title for title in titles if title.gender or title.name in story_words.RANKS)
-    if len(names) > 1 and any(name[0] == "mrs" and len(name) > 2 for name in names):  # Mrs. John Vane
+    if any(name[0] == "mrs" and len(name) > 2 for name in names):  # Mrs. John Vane
         return True
     return len(list(is_personal)) > 1 or sum(map(english.is_first_name, {name[0] for name in names})) > 1
 
