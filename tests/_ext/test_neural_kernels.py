@@ -138,6 +138,8 @@ def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
         lambda: gathering.sum_rows(normal(0, 2, 16), int_array([-1]), normal(0, 2, 16), int_array([0])),
         lambda: detection.anchors_among(normal(0, 3), 0, int_array([0, 0]), np.zeros((1, LISTED_COLUMNS), np.uint8), 0),
         lambda: labels.linked_or_sure(int_array([1, 0]), int_array([-1, 0]), normal(0, 2), 0),
+        lambda: labels.calibrated(normal(0, 2), int_array([0, 2]), int_array([-1, 0]), 1, 0, 0.9),
+        lambda: labels.calibrated(normal(0, 2), int_array([0, 1]), int_array([-1]), 1, 0, 0.9),
         lambda: labels.grouped(*int_array([[0], [0], [2]]), int_array([[0, 1]]), 1, print, None),
         lambda: quotations("abc", int_array([[0, 4]])),
     ],

@@ -9,6 +9,9 @@ _Made = TypeVar("_Made")
 def linked_or_sure(
     firsts: IntArray, antecedents: IntArray, log_odds: FloatArray, floor: float
 ) -> tuple[IntArray, IntArray, IntArray]: ...
+def calibrated(
+    log_odds: FloatArray, rows: IntArray, antecedents: IntArray, slope: float, intercept: float, by_rule: float
+) -> FloatArray: ...
 def grouped(
     labels: IntArray,
     starts: IntArray,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from libc.math cimport NAN, exp, isinf
 from libc.stdint cimport int32_t
 
 from fastcoref._ext.text.words cimport all_below
@@ -31,6 +32,24 @@ def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antece
             entities += firsts[k] == k
             kept += 1
     return table[0, :kept], table[1, :kept], table[2, :kept]
+
+
+def calibrated(const float[::1] log_odds not None, const int32_t[::1] rows not None,
+               const int32_t[::1] antecedents not None, double slope, double intercept, float by_rule):
+    """The probabilities of those rows' links. Infinite log-odds mean that a rule made one."""
+    if antecedents.shape[0] != rows.shape[0] or not all_below(rows, log_odds.shape[0]):
+        raise ValueError("the links do not fit the mentions")
+    result = np.empty(rows.shape[0], dtype=np.float32)
+    cdef float[::1] probabilities = result
+    cdef Py_ssize_t k
+    for k in range(rows.shape[0]):
+        if antecedents[k] < 0:
+            probabilities[k] = NAN
+        elif isinf(log_odds[rows[k]]):
+            probabilities[k] = by_rule
+        else:
+            probabilities[k] = <float>(1 / (1 + exp(-slope * log_odds[rows[k]] - intercept)))
+    return result
 
 
 def grouped(const int32_t[::1] labels not None, const int32_t[::1] starts not None, const int32_t[::1] ends not None,

@@ -8,8 +8,7 @@ from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
 
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
-_PERSONAL = english.REPLACEABLE | english.SPEAKER_PRONOUNS | {"myself", "yourself"}
-_MAY_BE_PRONOUN = re.compile(rf"\s*({'|'.join(_PERSONAL)})\b", re.IGNORECASE)  # a quick first sieve
+_FIRST_WORD = re.compile(r"\s*(\w*)")
 _CODE_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::)\Z")
 _CODE_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=")
 _HANDLE = re.compile(r"[^\W_]+(?:[_.@][^\W_]|-?\d)")
@@ -33,8 +32,10 @@ class Name(NamedTuple):
 
 def find_pronoun(passage: Passage, start: int, end: int, wanted: Collection[str]) -> Pronoun | None:
     """The pronoun that a mention consists of, whether or not the mention takes in a contraction."""
-    likely = _MAY_BE_PRONOUN.match(passage.text, start, end)
-    words = passage.words(start, end, 3) if likely and likely[1].lower() in wanted else []
+    first = _FIRST_WORD.match(passage.text, start, end)
+    if not first or first[1].lower() not in wanted:
+        return None
+    words = passage.words(start, end, 3)
     if not words or words[0].key not in wanted or any(word.key not in _CLITICS for word in words[1:]):
         return None
     word = words[0]

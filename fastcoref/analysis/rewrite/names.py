@@ -17,7 +17,7 @@ _KINDS = {
     **dict.fromkeys(english.THING_PRONOUNS, Kind.THING),
     **dict.fromkeys(english.PLURAL_PRONOUNS | {"we", "us", "our"}, Kind.PLURAL),
 }
-_ACRONYMS = ("US", "WHO")
+_ACRONYMS = {"US", "WHO"}
 
 
 class Referent:
@@ -26,9 +26,10 @@ class Referent:
     def __init__(self, passage: Passage, mentions: Sequence[Span]) -> None:
         self.mentions = mentions
         forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
-        keys = ["" if form in _ACRONYMS else form.lower().replace("’", "'").partition("'")[0].strip() for form in forms]
-        votes = Counter(_KINDS[key] for key in keys if key in _KINDS)
-        kind = votes.most_common(1)[0][0] if votes else Kind.UNKNOWN
+        key_of = {form: form.lower().replace("’", "'").partition("'")[0].strip() for form in set(forms) - _ACRONYMS}
+        keys = [key_of.get(form, "") for form in forms]
+        votes = [_KINDS[key] for key in keys if key in _KINDS]
+        kind = max(dict.fromkeys(votes), key=votes.count, default=Kind.UNKNOWN)
         found: dict[str, Phrase | None] = {}
         for span, form in zip(mentions, forms, strict=True):
             if not found.get(form):  # a novel repeats a name thousands of times
@@ -48,6 +49,8 @@ def _ranked(found: dict[str, Phrase | None], forms: list[str]) -> list[Phrase]:
     """Best first: a proper name, then descriptions in the order of the text."""
     phrases = [phrase for phrase in found.values() if phrase]
     phrases = [phrase for phrase in phrases if phrase.is_plural] or phrases
+    if len(phrases) < 2:
+        return phrases
     counts: Counter[tuple[str, ...]] = Counter()
     for form, count in Counter(forms).items():
         if phrase := found[form]:

@@ -37,6 +37,9 @@ class Offers:
         self._types = [clustering.types[member].lower() if clustering.types else "" for member in members]
         self._pronouns = Counter(filter(None, referent.pronouns))
         self._pronoun_count = self._pronouns.total()
+        self._usual = usual = next(iter(referent.ranked), None)
+        self._bearers = [row for row, own in enumerate(referent.phrases) if own and usual and _bears(own, usual)]
+        self._has_other_names = len(self._bearers) + referent.phrases.count(None) < len(members)
         self._types_of: dict[str, set[str]] = {}
         for phrase, kind in zip(referent.phrases, self._types, strict=True):
             if phrase and kind:
@@ -64,13 +67,8 @@ class Offers:
         return self._chains.to([0])
 
     @cached_property
-    def _usual(self) -> Phrase | None:
-        return next(iter(self._referent.ranked), None)
-
-    @cached_property
     def _to_usual(self) -> dict[int, Chain]:
-        usual, phrases = self._usual, self._referent.phrases
-        return self._chains.to([row for row, own in enumerate(phrases) if own and usual and _bears(own, usual)])
+        return self._chains.to(self._bearers)
 
     @cached_property
     def _to_any(self) -> dict[int, Chain]:
@@ -80,7 +78,7 @@ class Offers:
         """The entity's usual name and, for a pronoun, that of the phrase to which it is tied most surely."""
         pronoun, usual = self._referent.pronouns[mention], self._usual
         options = [(usual, self._to_usual.get(mention))]
-        if pronoun and usual and (chain := self._to_any.get(mention)):
+        if pronoun and self._has_other_names and usual and (chain := self._to_any.get(mention)):
             nearest = self._referent.phrases[chain.goal]
             options += [(nearest, chain)] if nearest and not _bears(nearest, usual) else []
         for name, chain in options:
@@ -138,7 +136,7 @@ def _links(clustering: Clustering, members: Sequence[int]) -> Iterator[tuple[int
 def _bears(phrase: Phrase, name: Phrase) -> bool:
     """True of "Adler" for "Ruth Adler", and of "the old kite" for "a kite"."""
     if phrase.is_name and name.is_name:
-        return set(phrase.keys) <= set(name.keys) or set(name.keys) <= set(phrase.keys) or phrase.noun == name.noun
+        return phrase.noun == name.noun or set(phrase.keys) <= set(name.keys) or set(name.keys) <= set(phrase.keys)
     return phrase.noun == name.noun
 
 

@@ -1,6 +1,6 @@
 """From a mention to the short noun phrase in it, if it has one."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _LOOSE_ENDS = _PUNCTUATION | {"of", "uh", "um"}
 _NOUN_TAGS = ("NN", "CD")
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     """What an entity's pronouns say of it."""
 
     PERSON = auto()

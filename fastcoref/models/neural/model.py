@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from fastcoref._ext.core.labels import linked_or_sure
+from fastcoref._ext.core.labels import calibrated, linked_or_sure
 from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import NONE, Clustering, Mentions, Rivals
+from fastcoref.core.clustering import Clustering, Mentions, Rivals
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
@@ -187,18 +187,13 @@ class NeuralModel(Answering):
         # The ranker is offered doubtful mentions too. One stays only if it was linked; in OntoNotes' scheme, or given.
         floor = _LARGEST if self.scheme == "ontonotes" else 0.0
         kept, labels, antecedents = linked_or_sure(firsts, antecedents, detections.log_odds, floor)
-        own = log_odds.take(kept)
-        probabilities = np.asarray(0.5 + 0.5 * np.tanh((self._slope * own + self._intercept) / 2), np.float32)
-        probabilities[np.isinf(own)] = self._by_rule
-        if problem.unlinked is not None:
-            probabilities[antecedents == NONE] = np.nan
         names = self.tagger.labels.types
         clustering = Clustering(
             mentions if len(kept) == len(mentions) else mentions.take(kept),
             labels,
             antecedents,
-            probabilities,
-            list(map(names.__getitem__, detections.labels[kept, TYPES].tolist())) if names else None,
+            calibrated(log_odds, kept, antecedents, self._slope, self._intercept, self._by_rule),
+            list(map(names.__getitem__, detections.labels[:, TYPES].take(kept).tolist())) if names else None,
             problem.notes,
             tags=self._tags(detections),
             naming=self._naming,
