@@ -15,6 +15,7 @@ import numpy as np
 import fastcoref
 from bench.common import data_folder, in_new_process, peak_megabytes, report, table, time_ratio
 from fastcoref import Cluster, Resolver, Result
+from fastcoref.books.story import revise
 from fastcoref.models.registry import from_record, load_model
 
 _KINDS = ("Explicit", "Anaphoric", "Implicit")
@@ -25,6 +26,13 @@ _NOVEL = "766_david_copperfield.txt"
 def resolver_for(model: str, *, corrected: bool) -> Resolver:
     record = load_model(model).to_record()
     return Resolver(from_record(replace(record, settings=record.settings | {"books": corrected})))
+
+
+def both_ways(uncorrected: Resolver, text: str) -> tuple[Result, Result]:
+    """As linked and as corrected, from one run of the model, which takes `accurate` minutes."""
+    plain = uncorrected.resolve(text)
+    clustering, _, story = revise(plain.document.by_speaker(), plain._clustering, lambda _: [], may_add=True)
+    return plain, Result(plain.document, clustering, story=story)
 
 
 def named_places(novel: dict[str, Any]) -> dict[int, str]:
@@ -79,10 +87,10 @@ def judge(result: Result, novel: dict[str, Any]) -> tuple[float, list[tuple[str,
 
 def accuracy(model: str) -> None:
     novels = list(map(json.loads, decompress((data_folder() / "books" / "dev.jsonl.gz").read_bytes()).splitlines()))
-    lines = []
+    resolver, lines = resolver_for(model, corrected=False), []
+    judged = [[judge(result, novel) for result in both_ways(resolver, novel["text"])] for novel in novels]
     for corrected in (False, True):
-        resolver = resolver_for(model, corrected=corrected)
-        names, each = zip(*(judge(resolver.resolve(novel["text"]), novel) for novel in novels), strict=True)
+        names, each = zip(*(both[corrected] for both in judged), strict=True)
         kinds, right, probabilities = map(np.array, zip(*(row for rows in each for row in rows), strict=True))
         shares = [right.mean(), *(right[kinds == kind].mean() for kind in _KINDS)]
         lines.append(

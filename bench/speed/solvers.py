@@ -1,11 +1,9 @@
 """The solvers against their baselines, as ratios within one run on one core: ``python -m bench.speed.solvers``.
 
-Every answer that is timed is also checked, against the recorded optimum or against scikit-learn.
+Every answer that is timed is also checked, against the baseline's optimum or against scikit-learn.
 """
 
 import argparse
-import csv
-import math
 import multiprocessing
 import re
 import time
@@ -18,81 +16,70 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.common import best_time, data_folder, peak_megabytes, report, table
+from bench.common import best_time, peak_megabytes, report, table
 from bench.speed.solvers_baselines import all_triangles, plain
+from bench.speed.solvers_matrices import Sets, make_sets
 from fastcoref import partition
 from fastcoref.core.clustering import IntArray, number_by_appearance
 from fastcoref.solvers.ilp import gurobi_status
 from fastcoref.solvers.ilp.core import objective
 
-Problem = tuple[NDArray[Any], float]  # weights, and their optimum or NaN
+Matrix = NDArray[Any]
 Row = dict[str, Any]
 
-PLAIN_TARGETS = {"thesis-size": 20, "whole": 10, "hard": 5}
+BASELINES: dict[str, Callable[[Matrix], tuple[IntArray, int]]] = {"plain": plain, "all triangles": all_triangles}
 AFFINITY_TARGETS = {300: 15, 2000: 10}
 AFFINITY_ITERATIONS = 200
 DENSE_LIMIT = 2.0
 ALL_TRIANGLES_PERCENTILES = 10, 30, 50  # by size. Larger passages would raise the ratio, and take minutes each
 
 
-def load_set(name: str) -> list[Problem]:
-    path = data_folder() / "ilp" / name
-    optima = {}
-    if path.with_suffix(".tsv").exists():
-        with path.with_suffix(".tsv").open(encoding="utf-8") as file:
-            optima = {row["name"]: float(row["optimum"]) for row in csv.DictReader(file, delimiter="\t")}
-    with np.load(path.with_suffix(".npz")) as matrices:
-        return [(matrices[key], optima.get(key, math.nan)) for key in matrices.files]
-
-
-def time_to_optima(problems: Sequence[Problem], solve: Callable[[NDArray[Any]], IntArray], repeats: int) -> float:
+def timed(problems: Sequence[Matrix], solve: Callable[[Matrix], IntArray], repeats: int) -> tuple[float, list[float]]:
+    """The seconds for all, and the objective that each reached."""
     answers: list[IntArray] = []
 
     def work() -> None:
-        answers[:] = [solve(weights) for weights, _ in problems]
+        answers[:] = map(solve, problems)
 
     seconds = best_time(work, repeats)
-    for (weights, optimum), labels in zip(problems, answers, strict=True):
-        if abs(objective(weights.astype(np.float64), labels) - optimum) > 1e-4:
-            raise SystemExit(f"a solver missed the optimum {optimum}")
-    return seconds
+    return seconds, [objective(w.astype(np.float64), labels) for w, labels in zip(problems, answers, strict=True)]
 
 
-def proven_labels(weights: NDArray[Any], solver: str) -> IntArray:
+def proven_labels(weights: Matrix, solver: str) -> IntArray:
     result = partition(weights, solver)
     if not result.optimal:
         raise SystemExit("partition gave no proof")
     return result.labels
 
 
-def compare_ilp(name: str, problems: Sequence[Problem], baseline: str, seconds: float, target: int) -> Row:
+def compare_ilp(name: str, problems: Sequence[Matrix], baseline: str, repeats: int, target: int) -> Row:
+    seconds, optima = timed(problems, lambda weights: BASELINES[baseline](weights)[0], repeats)
     row: Row = {"Set": name, "Baseline": baseline, "Baseline, s": round(seconds, 3)}
     for solver in "auto", "highs":
-        ours = time_to_optima(problems, partial(proven_labels, solver=solver), repeats=5)
+        ours, reached = timed(problems, partial(proven_labels, solver=solver), repeats=5)
+        if not np.allclose(reached, optima, rtol=0, atol=1e-4):
+            raise SystemExit(f"{name}: partition and the baseline disagree on an optimum")
         row |= {f"{solver}, ms": round(ours * 1000, 2), f"{solver}, ratio": round(seconds / ours)}
     return row | {"Target": target}
 
 
-def ilp_rows(every_passage: bool) -> list[Row]:
-    rows = []
-    for name, target in PLAIN_TARGETS.items():
-        problems = load_set(name)
-        seconds = time_to_optima(problems, lambda weights: plain(weights)[0], repeats=1 if name == "hard" else 3)
-        rows.append(compare_ilp(name, problems, "plain", seconds, target))
-
-    problems, name = sorted(load_set("thesis-size"), key=lambda problem: len(problem[0])), "thesis-size"
+def ilp_rows(sets: Sets, every_passage: bool) -> list[Row]:
+    problems, name = sorted(sets.passages, key=len), "All passages"
     if not every_passage:
         problems = [problems[len(problems) * percentile // 100] for percentile in ALL_TRIANGLES_PERCENTILES]
-        sizes = ", ".join(str(len(weights)) for weights, _ in problems)
-        name += f", percentiles {ALL_TRIANGLES_PERCENTILES} by size ({sizes} mentions)"
-    seconds = time_to_optima(problems, lambda weights: all_triangles(weights)[0], repeats=1)
-    return [*rows, compare_ilp(name, problems, "all triangles", seconds, 10_000)]
+        name = f"Passages of {', '.join(str(len(weights)) for weights in problems)} mentions"
+    return [
+        compare_ilp(f"{len(sets.passages)} passages", sets.passages, "plain", 3, 20),
+        compare_ilp("Whole documents", sets.whole, "plain", 3, 10),
+        compare_ilp("Hard", sets.hard, "plain", 1, 5),
+        compare_ilp(name, problems, "all triangles", 1, 10_000),
+    ]
 
 
-def dense_rows() -> list[Row]:
+def dense_rows(problems: Sequence[Matrix]) -> list[Row]:
     """To be run in a process of its own, for its peak memory."""
     rows = []
-    for weights, _ in load_set("dense"):
+    for weights in problems:
         start = time.perf_counter()
         result = partition(weights, time_limit=DENSE_LIMIT)
         seconds = time.perf_counter() - start
@@ -160,13 +147,14 @@ def vector_loops() -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every-passage", action="store_true", help="time all triangles on all 85 (very slow)")
+    parser.add_argument("--every-passage", action="store_true", help="time all triangles on every passage (very slow)")
     arguments = parser.parse_args()
 
+    sets = make_sets()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        dense = pool.submit(dense_rows).result()
+        dense = pool.submit(dense_rows, sets.dense).result()
     sections = {
-        "partition, every answer proven optimal": ilp_rows(arguments.every_passage),
+        "partition, every answer proven optimal": ilp_rows(sets, arguments.every_passage),
         f"partition on dense, limit {DENSE_LIMIT:g} s": dense,
         f"Affinity propagation, {AFFINITY_ITERATIONS} iterations": [
             affinity_row(*row) for row in AFFINITY_TARGETS.items()
