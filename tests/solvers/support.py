@@ -1,5 +1,6 @@
 """Brute force and random problems for the tests of the solvers."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -8,6 +9,12 @@ from functools import cache
 import numpy as np
 
 KINDS = ("normal", "integer", "planted", "twins", "sparse", "heavy-tailed", "forbidden")
+
+
+def recorded(data, name):
+    """A set of matrices, each with the optimum that another program proved."""
+    with (data / "ilp" / f"{name}.tsv").open(encoding="utf-8") as lines, np.load(data / "ilp" / f"{name}.npz") as file:
+        return [(file[row["name"]], float(row["optimum"])) for row in csv.DictReader(lines, delimiter="\t")]
 
 
 @cache

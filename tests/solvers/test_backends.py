@@ -9,13 +9,12 @@ import gurobipy
 import numpy as np
 import pytest
 
-from bench.speed.solvers import load_set
 from bench.speed.solvers_baselines import lazy
 from fastcoref import partition
 from fastcoref.core.errors import SolverError
 from fastcoref.solvers.ilp import gurobi, gurobi_status, highs
 from fastcoref.solvers.ilp.core import Core
-from tests.solvers.support import KINDS, optimum, random_weights, run_python, value
+from tests.solvers.support import KINDS, optimum, random_weights, recorded, run_python, value
 
 BACKENDS = pytest.mark.parametrize("backend", [gurobi, highs], ids=["gurobi", "highs"])
 NEEDS_A_SOLVER = random_weights(3, 16)
@@ -60,7 +59,7 @@ def as_they_are(weights, links):
 
 @pytest.mark.parametrize(("name", "solver"), [(n, s) for n in ("thesis-size", "whole") for s in ("auto", "highs")])
 def test_reaches_every_recorded_optimum(data, name, solver):
-    for weights, best in load_set(name):
+    for weights, best in recorded(data, name):
         assert value(weights, lazy(weights, solver)[0]) == pytest.approx(best, abs=1e-5)
 
 

@@ -8,13 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from bench.speed.solvers import load_set
 from bench.speed.solvers_baselines import all_triangles, lazy, plain
 from fastcoref import partition
 from fastcoref.core.errors import InputError, LimitError, UsageError
 from fastcoref.solvers.dense import MAX_DENSE_MENTIONS
 from tests.paths import ROOT
-from tests.solvers.support import KINDS, optimum, random_weights, run_python, value
+from tests.solvers.support import KINDS, optimum, random_weights, recorded, run_python, value
 
 
 def check(result, weights, best):
@@ -43,7 +42,7 @@ def test_agrees_with_the_plain_ilp_beyond_brute_force(kind):
 @pytest.mark.parametrize("solver", ["auto", "gurobi", "highs"])
 @pytest.mark.parametrize("name", ["thesis-size", "whole", "hard"])
 def test_reaches_every_recorded_optimum(data, name, solver):
-    for weights, best in load_set(name):
+    for weights, best in recorded(data, name):
         check(partition(weights, solver), weights, best)
 
 
