@@ -23,6 +23,28 @@ _ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b4
 _TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "depth": 10, "frozen": 8}
 # About half of the first model's. On dev that costs it 0.3 at most, before it is trained for them.
 _FEW_CANDIDATES = FIRST_SEARCH | {"nearest_for_pronoun": 16, "nearest": 6, "recent_entities": 6}
+_PUPIL = Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES)
+_TAUGHT = {
+    "taught": 0.55,
+    "taught ontonotes": 0.1,
+    "gum": 0.35,
+    "short gum": 0.05,
+    "ontogum": 0.12,
+    "litbank": 0.1,
+    "gap": 0.2,
+    "tne": 0.08,
+    "patterns": 0.07,
+}
+_GOLD = {
+    "taught": 0.12,
+    "gum": 0.7,
+    "short gum": 0.15,
+    "ontogum": 0.4,
+    "litbank": 0.2,
+    "gap": 0.5,
+    "tne": 0.15,
+    "patterns": 0.15,
+}
 
 PLANS = {
     "english-2": Plan(
@@ -91,39 +113,30 @@ PLANS = {
         ],
         start="accurate-1",
     ),
-    "english-3": Plan(
-        Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES),
+    "english-3-draft": Plan(  # not shipped
+        _PUPIL,
         [
-            (
-                Schedule(8, 1600, 2e-3, 2e-3, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2),
-                {
-                    "taught": 0.55,
-                    "taught ontonotes": 0.1,
-                    "gum": 0.35,
-                    "short gum": 0.05,
-                    "ontogum": 0.12,
-                    "litbank": 0.1,
-                    "gap": 0.2,
-                    "tne": 0.08,
-                    "patterns": 0.07,
-                },
-            ),
-            (
-                Schedule(4, 1600, 7e-4, 7e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=3),
-                {
-                    "taught": 0.12,
-                    "gum": 0.7,
-                    "short gum": 0.15,
-                    "ontogum": 0.4,
-                    "litbank": 0.2,
-                    "gap": 0.5,
-                    "tne": 0.15,
-                    "patterns": 0.15,
-                },
-            ),
+            (Schedule(8, 1600, 2e-3, 2e-3, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2), _TAUGHT),
+            (Schedule(4, 1600, 7e-4, 7e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=3), _GOLD),
         ],
         start="english-2",
         teacher="accurate-1",
         shards=40,
+    ),
+    "english-3": Plan(
+        _PUPIL,
+        [
+            (
+                Schedule(8, 1600, 1.5e-3, 1.5e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=4),
+                _TAUGHT | {"patterns": 0.1},
+            ),
+            (
+                Schedule(4, 1600, 6e-4, 6e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=5),
+                _GOLD | {"taught": 0.15, "patterns": 0.3},
+            ),
+        ],
+        start="english-3-draft",
+        teacher="accurate-1",
+        shards=56,
     ),
 }
