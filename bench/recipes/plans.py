@@ -25,25 +25,25 @@ _TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "d
 _FEW_CANDIDATES = FIRST_SEARCH | {"nearest_for_pronoun": 16, "nearest": 6, "recent_entities": 6}
 _PUPIL = Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES)
 _TAUGHT = {
-    "taught": 0.55,
-    "taught ontonotes": 0.1,
+    "taught": 0.4,
+    "taught ontonotes": 0.07,
     "gum": 0.35,
     "short gum": 0.05,
     "ontogum": 0.12,
     "litbank": 0.1,
     "gap": 0.2,
     "tne": 0.08,
-    "patterns": 0.07,
+    "patterns": 0.1,
 }
 _GOLD = {
-    "taught": 0.12,
+    "taught": 0.1,
     "gum": 0.7,
     "short gum": 0.15,
     "ontogum": 0.4,
     "litbank": 0.2,
     "gap": 0.5,
     "tne": 0.15,
-    "patterns": 0.15,
+    "patterns": 0.3,
 }
 
 PLANS = {
@@ -96,10 +96,10 @@ PLANS = {
         ranker_from="english-2.1",
     ),
     "accurate-2": Plan(
-        Design(_TRANSFORMER | {"frozen": 6, "overlap": OVERLAP}, 128, 256, 256, scheme="gum", schemes=SCHEMES),
+        Design(_TRANSFORMER | {"frozen": 4, "overlap": OVERLAP}, 128, 256, 256, scheme="gum", schemes=SCHEMES),
         [
             (
-                Schedule(20, 400, 5e-4, 6e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=1),
+                Schedule(48, 400, 5e-4, 6e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=1),
                 {
                     "gum": 0.13,
                     "short gum": 0.01,
@@ -113,30 +113,14 @@ PLANS = {
         ],
         start="accurate-1",
     ),
-    "english-3-draft": Plan(  # not shipped
-        _PUPIL,
-        [
-            (Schedule(8, 1600, 2e-3, 2e-3, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2), _TAUGHT),
-            (Schedule(4, 1600, 7e-4, 7e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=3), _GOLD),
-        ],
-        start="english-2",
-        teacher="accurate-1",
-        shards=40,
-    ),
     "english-3": Plan(
         _PUPIL,
         [
-            (
-                Schedule(8, 1600, 1.5e-3, 1.5e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=4),
-                _TAUGHT | {"patterns": 0.1},
-            ),
-            (
-                Schedule(4, 1600, 6e-4, 6e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=5),
-                _GOLD | {"taught": 0.15, "patterns": 0.3},
-            ),
+            (Schedule(18, 1600, 2e-3, 2e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=2), _TAUGHT),
+            (Schedule(4, 1600, 6e-4, 6e-4, 0.05, dropout=0.15, ranker_dropout=0.15, link_weight=2.5, seed=3), _GOLD),
         ],
-        start="english-3-draft",
+        start="english-2",
         teacher="accurate-1",
-        shards=56,
+        shards=80,
     ),
 }

@@ -53,14 +53,17 @@ def through_layers(
             observe(part, n, x)
         bias = layers[f"{part}_bias"][n]
         y = multiply(part, n, x) + bias if multiply else functional.linear(x, layers[f"{part}_weight"][n], bias)
-        return y + x @ layers[f"{part}_down"][n].T @ layers[f"{part}_up"][n] if f"{part}_up" in layers else y
+        if f"{part}_up" not in layers:
+            return y
+        narrow = x @ layers[f"{part}_down"][n].T
+        return torch.addmm(y.flatten(0, 1), narrow.flatten(0, 1), layers[f"{part}_up"][n]).view_as(y)
 
     def add_and_norm(x: Tensor, inner: Tensor, part: str, n: int) -> Tensor:
         x = x + functional.dropout(product(inner, part, n), dropout)
         scale, shift = layers[f"{part}_norm_weight"][n], layers[f"{part}_norm_bias"][n]
         return functional.layer_norm(x, (width,), scale, shift, architecture.epsilon)
 
-    with torch.autocast(x.device.type, torch.bfloat16, enabled=x.is_cuda):
+    with torch.autocast(x.device.type, torch.bfloat16, enabled=weights["attend_weight"].dtype == torch.bfloat16):
         for n in range(len(weights["attend_weight"])):
             heads = product(x, "attend", n).unflatten(2, (3, architecture.heads, -1)).permute(2, 0, 3, 1, 4)
             x = add_and_norm(x, attend(heads).transpose(1, 2).flatten(2), "mix", n)

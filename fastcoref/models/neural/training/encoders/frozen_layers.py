@@ -21,18 +21,20 @@ from fastcoref.models.neural.training.tensors import as_array
 from fastcoref.text.lexicon import Tokens
 
 _MOST_KEPT = 4 << 30  # bytes; texts past that are run anew each time
+_STRIDE = 64  # rows come in few lengths, because PyTorch compiles its bfloat16 products for each
 
 
 class Row(NamedTuple):
-    """A batch's windows end to end, with no padding to pay for."""
+    """A batch's windows end to end, with next to no padding to pay for."""
 
     pieces: Tensor  # (1, pieces, width)
     sizes: list[int]
     edges: Tensor
 
     def attend(self, heads: Tensor) -> Tensor:
-        windows = (window.unbind() for window in heads.split(self.sizes, 3))
-        return torch.cat([functional.scaled_dot_product_attention(q, k, v) for q, k, v in windows], 2)
+        with torch.autocast("cpu", enabled=False):  # in bfloat16, each new size would compile a kernel
+            windows = (window.unbind() for window in heads.float().split(self.sizes, 3))
+            return torch.cat([functional.scaled_dot_product_attention(q, k, v) for q, k, v in windows], 2)
 
 
 class FrozenLayers:
@@ -55,7 +57,9 @@ class FrozenLayers:
         sizes = list(map(len, states))
         starts = np.cumsum([0, *sizes[:-1]])
         edges = np.concatenate([window.edges + start for window, start in zip(windows, starts, strict=True)], axis=1)
-        return Row(torch.cat(states).to(device, torch.float32)[None], sizes, torch.from_numpy(edges).to(device))
+        padding = _STRIDE - sum(sizes) % _STRIDE
+        pieces = functional.pad(torch.cat(states).to(device, torch.float32), (0, 0, 0, padding))
+        return Row(pieces[None], [*sizes, padding], torch.from_numpy(edges).to(device))
 
     def _windows(self, tokens: Tokens) -> list[Window]:
         return list(self._cutter.windows(tokens, np.full(len(tokens), -1, dtype=np.int32)))

@@ -17,6 +17,12 @@ from fastcoref.models.neural.training.tensors import as_array
 _Product = Callable[[FloatArray], FloatArray]
 
 
+def has_matrix_unit() -> bool:
+    """With Intel's AMX, products in bfloat16 are twice as fast as these."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)  # older versions cannot tell
+    return bool(capabilities().get("amx_bf16"))
+
+
 class FixedProduct:
     """``x @ matrix.T``, for inputs whose columns have about these ranges."""
 

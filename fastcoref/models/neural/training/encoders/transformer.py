@@ -14,7 +14,7 @@ from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Or
 from fastcoref.models.neural.encoders.transformer.windows import Cutter, Overlap, pack
 from fastcoref.models.neural.training.encoders import Batch
 from fastcoref.models.neural.training.encoders.frozen_layers import FrozenLayers
-from fastcoref.models.neural.training.encoders.products import FixedProduct
+from fastcoref.models.neural.training.encoders.products import FixedProduct, has_matrix_unit
 from fastcoref.models.neural.training.tensors import as_array, as_tensors, drop
 from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import Lexicon
@@ -72,14 +72,19 @@ class TrainableTransformer(nn.Module):
 
     def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
         weights: dict[str, Tensor] = {**dict(self.named_buffers()), **dict(self.named_parameters())}
-        # Beside frozen layers, training runs in 8 bits too, so the first ranges stay and the adapters fit them.
-        is_due = self._lower is None and (random is None or random.random() < _MEASURED)
+        # Where training runs in 8 bits too, the first ranges stay and the adapters fit them.
+        in_8_bits = self._lower is not None and not (self.output_bias.is_cuda or has_matrix_unit())
+        is_due = not in_8_bits and (random is None or random.random() < _MEASURED)
         measure = is_due or not self.get_buffer("mix_ranges").any()
         common = (self._architecture, min(dropout, _INNER_DROPOUT), self._measure if measure else None)
         if self._lower is not None:
             ranges = {part: self.get_buffer(f"{part}_ranges")[: self._frozen] for part in PRODUCTS}
             below = self._lower.read(batch, ranges, self.output_bias.device)
-            multiply = None if self.output_bias.is_cuda else self._multiply
+            multiply = self._multiply if in_8_bits else None
+            if not in_8_bits:
+                for name in (f"{part}_weight" for part in PRODUCTS):
+                    weights[name] = weights[name].bfloat16()
+                    self.register_buffer(name, weights[name], persistent=False)
             return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common, multiply), dropout)
         for part in PRODUCTS:  # with every layer learning there is a GPU, where few large products are quicker
             own, up, down = (for_products(weights.pop(f"{part}_{kind}")) for kind in ("weight", "up", "down"))
