@@ -61,6 +61,16 @@ def test_lstm_is_close_to_a_plain_one():
     assert errors.mean() < 0.01 and errors.max() < 0.1
 
 
+@pytest.mark.parametrize("inputs", [48, 64, 80, 160, 176, 288, 1024])
+@pytest.mark.parametrize("outputs", [16, 48, 384])
+def test_products_of_every_shape_give_the_same_bits(inputs, outputs):
+    layer, x = Linear(normal(0, outputs, inputs), normal(1, outputs)), normal(2, 24, inputs)
+    ours = [layer(x[:rows], rows % 2) for rows in range(1, 25)]
+    cpu.select("portable")
+    for rows, product in enumerate(ours, 1):
+        np.testing.assert_array_equal(product, layer(x[:rows], rows % 2))
+
+
 def test_every_instruction_set_gives_the_same_bits():
     layer, x = Linear(normal(0, 64, 176), normal(1, 64)), normal(2, 50, 160)
     ours = bidirectional_lstm(layer, layer, x, int_array([0, 7, 50]))

@@ -1,4 +1,4 @@
-/* Two loops that compilers vectorise poorly, for every x86 family. */
+/* Two loops that compilers vectorise poorly, for the x86 families with vectors of 256 bits. */
 
 #define OWN_BYTE_LOOPS
 

@@ -24,6 +24,10 @@ typedef int32_t Sums[4][2 * PANEL]; /* of a tile: by row, then by output */
 #define WITH_AVXVNNI
 #include "avxvnni.h"
 #endif
+#if defined(__linux__) && (defined(__clang__) ? __clang_major__ >= 13 : __GNUC__ >= 11)
+#define WITH_AMX
+#include "amx.h"
+#endif
 #endif
 
 #if defined(__aarch64__) && defined(__GNUC__) && !defined(__AARCH64EB__)
@@ -45,6 +49,9 @@ static const Kernels *const FAMILIES[] = {
     &kernels_avxvnni,
 #endif
     &kernels_avx512,
+#ifdef WITH_AMX
+    &kernels_amx,
+#endif
 #endif
 #ifdef ON_ARM
     &kernels_neon,
