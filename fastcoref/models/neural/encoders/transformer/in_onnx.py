@@ -1,7 +1,7 @@
 """The transformer as a graph for ONNX Runtime, with its products in 8 bits."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ except ImportError as error:
 
 _FUSED = "com.microsoft"  # the domain of the runtime's own operators
 _LEVELS = 63  # AVX2 adds products in pairs of 16 bits, which weights of the full range would overflow
+_ZERO = np.array(128, np.uint8)  # the level of an input that stands for 0
 
 
 class _Graph:
@@ -27,29 +28,33 @@ class _Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
-    def add(self, operator: str, *inputs: str | NDArray[Any], outputs: int = 1, **attributes: Any) -> Any:
-        """Returns the name of the output, or a list of several. An input is such a name, or a constant."""
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        """Returns the name of the output. An input is such a name, or a constant."""
         names = []
         for value in inputs:
             if not isinstance(value, str):
                 self.constants.append(onnx.numpy_helper.from_array(value, f"constant{len(self.constants)}"))
             names.append(value if isinstance(value, str) else self.constants[-1].name)
-        results = [f"value{len(self.nodes)}_{n}" for n in range(outputs)]
-        self.nodes.append(onnx.helper.make_node(operator, names, results, **attributes))
-        return results if outputs > 1 else results[0]
+        result = f"value{len(self.nodes)}"
+        self.nodes.append(onnx.helper.make_node(operator, names, [result], **attributes))
+        return result
 
-    def product(self, x: str, matrix: FloatArray, ranges: FloatArray) -> str:
-        """The runtime gives all inputs one scale, and a few are a hundred times the rest. So each column hands
-        the root of its usual range to its weights (SmoothQuant, Xiao et al. 2023), and each row is scaled alone."""
+    def products(self, x: str, matrices: Sequence[FloatArray], ranges: FloatArray) -> list[str]:
+        """``x`` is (1, rows, columns). A few columns are a hundred times the rest. So each hands the root of its
+        usual range to its weights (SmoothQuant, Xiao et al. 2023), and each row is scaled alone."""
         smoothing = np.sqrt(np.maximum(ranges, np.float32(0.1)))
-        matrix = matrix * smoothing
-        steps = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(_LEVELS)
-        levels = np.rint(matrix / steps[:, None]).astype(np.int8).T
-        x = self.add("Mul", x, 1 / smoothing)
-        last = np.array([-1])
-        largest = self.add("Add", self.add("ReduceMax", self.add("Abs", x), last), np.array(1e-6, np.float32))
-        product = self.add("DynamicQuantizeMatMul", self.add("Div", x, largest), levels, steps, domain=_FUSED)
-        return self.add("Mul", product, largest)
+        x, last = self.add("Mul", x, 1 / smoothing), np.array([-1])
+        ends = self.add("ReduceMax", x, last), self.add("Neg", self.add("ReduceMin", x, last))
+        scales = self.add("Div", self.add("Max", *ends, np.array(1e-6, np.float32)), np.array(127, np.float32))
+        by_row = self.add("Reshape", scales, last)
+        x = self.add("QuantizeLinear", x, by_row, self.add("Expand", _ZERO, self.add("Shape", by_row)), axis=1)
+        products = []
+        for matrix in (matrix * smoothing for matrix in matrices):
+            steps = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(_LEVELS)
+            levels = np.rint(matrix / steps[:, None]).astype(np.int8).T
+            product = self.add("MatMulIntegerToFloat", x, levels, np.array(1, np.float32), steps, _ZERO, domain=_FUSED)
+            products.append(self.add("Mul", product, scales))
+        return products
 
     def compiled(self, output: str) -> Callable[[FloatArray], FloatArray]:
         """The function from the value "x" to that one."""
@@ -68,29 +73,31 @@ class _Graph:
 
 
 def product_in_8_bits(matrix: FloatArray, ranges: FloatArray) -> Callable[[FloatArray], FloatArray]:
-    """``x @ matrix.T``, for inputs whose columns have about these ranges."""
+    """``x @ matrix.T``, for inputs (1, rows, columns) whose columns have about these ranges."""
     graph = _Graph()
-    return graph.compiled(graph.product("x", matrix, ranges))
+    return graph.compiled(*graph.products("x", [matrix], ranges))
 
 
 def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> Callable[[FloatArray], FloatArray]:
     graph, epsilon = _Graph(), architecture.epsilon
 
-    def product(x: str, part: str, n: int) -> str:
+    def product(x: str, part: str, n: int, count: int = 1) -> list[Any]:
+        """In so many equal parts, and then the bias, which attention adds on its way."""
         matrix, bias, ranges = (weights[f"{part}_{kind}"][n] for kind in ("weight", "bias", "ranges"))
-        return graph.add("Add", graph.product(x, matrix, ranges), bias)
+        return [*graph.products(x, np.split(matrix, count), ranges), bias]
 
     def add_and_norm(x: str, inner: str, part: str, n: int) -> str:
         norm = (weights[f"{part}_norm_{kind}"][n] for kind in ("weight", "bias"))
-        return graph.add("LayerNormalization", graph.add("Add", product(inner, part, n), x), *norm, epsilon=epsilon)
+        x = graph.add("Add", graph.add("Add", *product(inner, part, n)), x)
+        return graph.add("LayerNormalization", x, *norm, epsilon=epsilon)
 
     x = graph.add("LayerNormalization", "x", weights["norm_weight"], weights["norm_bias"], epsilon=epsilon)
     for n in range(len(weights["attend_weight"])):
-        parts = graph.add("Split", product(x, "attend", n), outputs=3, num_outputs=3, axis=2)
-        x = add_and_norm(
-            x, graph.add("MultiHeadAttention", *parts, num_heads=architecture.heads, domain=_FUSED), "mix", n
-        )
-        x = add_and_norm(x, graph.add("Gelu", product(x, "expand", n), domain=_FUSED), "contract", n)
+        parts = product(x, "attend", n, 3)
+        heads = graph.add("MultiHeadAttention", *parts, num_heads=architecture.heads, domain=_FUSED)
+        x = add_and_norm(x, heads, "mix", n)
+        inner = graph.add("Add", *product(x, "expand", n))  # BiasGelu is slower than the two apart
+        x = add_and_norm(x, graph.add("Gelu", inner, domain=_FUSED), "contract", n)
     return graph.compiled(x)
 
 
