@@ -79,8 +79,10 @@ def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
     torch.testing.assert_close(trainable(tmp_path)([unmarked(SENTENCES)], 0, None), by_word.tanh(), atol=1e-5, rtol=0)
 
 
+@pytest.mark.parametrize("in_bfloat16", [False, True])
 @pytest.mark.parametrize("sizes", [{}, {"frozen": 1}, {"depth": 2, "frozen": 1}], ids=str)
-def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
+def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, monkeypatch, sizes, in_bfloat16):
+    monkeypatch.setattr(f"{TrainableTransformer.__module__}.has_matrix_unit", lambda: in_bfloat16)
     save_encoder(tmp_path)
     encoder = trainable(tmp_path, **sizes)
     texts = [unmarked(SENTENCES * 20), unmarked(SENTENCES[:1]), unmarked(SENTENCES[1:])]
@@ -89,7 +91,7 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, sizes):
         weight += 0.1 * torch.randn_like(weight) * (name != "markers" or not sizes)
     alone = np.vstack([encoder([text], 0, None) for text in texts])
     assert np.abs(alone - before).mean() > 0.2
-    # Packed texts do not see each other. Beside frozen layers, products are rounded to 8 bits.
+    # Packed texts do not see each other. Beside frozen layers, products are rounded to 8 or 16 bits.
     np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=0.05 if sizes else 1e-5)
 
     running = Transformer(*encoder.export(), LEXICON, 1)
