@@ -52,7 +52,7 @@ class Build:
             return path
         if plan.teacher:
             teacher, folder = self._record(plan.teacher), self.work / f"{plan.teacher}.labels"
-            self.datasets |= labelling.labelled(teacher, self.data, folder, plan.shards)
+            self.datasets |= labelling.labelled(teacher, self.data, folder, plan.sample)
         with repeatable(0):
             network = self._network(plan)
             for number, (schedule, shares) in enumerate(plan.stages, 1):

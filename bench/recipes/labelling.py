@@ -17,19 +17,18 @@ from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 from fastcoref.models.neural.training.examples import Dataset, Example
 from fastcoref.models.neural.training.teaching import taught
 
-SHARDS = 80
 Shard = tuple[list[Example], list[Example]]  # the same passages in GUM's scheme and in OntoNotes'
 
 
-def labelled(record: ModelRecord, data: Path, folder: Path, shards: int) -> dict[str, Dataset]:
-    """The first so many shards of SHARDS, as the model in that record reads them."""
+def labelled(record: ModelRecord, data: Path, folder: Path, sample: plain.Sample) -> dict[str, Dataset]:
+    """The sample, as the model in that record reads it."""
     encoder = {**record.settings["encoder"], "overlap": OVERLAP}
     teacher = NeuralModel(replace(record, settings={**record.settings, "encoder": encoder}))
     folder.mkdir(exist_ok=True)
     passages, main, other = cache(plain.passages), [], []
-    for number in tqdm(range(shards), "labelling", unit="shard"):
+    for number in tqdm(range(sample.shards), "labelling", unit="shard"):
         if not (path := folder / f"{number}.pickle").exists():
-            shard = _label(teacher, passages(data)[number::SHARDS])
+            shard = _label(teacher, passages(data, sample)[number :: plain.SHARDS])
             with atomic_write(path) as stream:
                 pickle.dump(shard, stream)
         shard = pickle.loads(path.read_bytes())  # written just above, in the build's own folder

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from bench.recipes import gap
+from bench.recipes import gap, patterns
 from bench.recipes.patterns.slots import read_lists
 from fastcoref.core.document import Document
 from fastcoref.io import read
 from fastcoref.text.english import OPEN_CLASSES
 from fastcoref.text.language import Language
 
+SHARDS = 80
 # A passage's length in sentences, and how often it is drawn. Long ones hold most of the words.
 _LENGTHS = {1: 1.5, 2: 2, 3: 2, 5: 1.5, 12: 2, 25: 2.5, 45: 1.5}
 _LONGEST = 1300  # tokens
@@ -35,9 +37,15 @@ _MIRRORED = 0.45  # of the passages that speak of men alone: these texts have fo
 _OF_MAN, _OF_WOMAN = re.compile(r"\b[Hh](?:e|is|im)\b"), re.compile(r"\b(?:[Ss]he|[Hh]er)\b")
 
 
-def passages(data: Path) -> list[str]:
-    """Shuffled, but always in the same order, so that the first so many are a fair sample."""
-    rng, language = random.Random(0), Language.read()
+class Sample(NamedTuple):
+    shards: int = 0  # of SHARDS, each of about 28,000 tokens
+    seed: int = 0
+    generated: int = 0  # thousands of words. The patterns teach only links; the teacher adds mentions and tags
+
+
+def passages(data: Path, sample: Sample) -> list[str]:
+    """Those of all the shards, shuffled, so that the first so many are a fair sample."""
+    rng, language = random.Random(sample.seed), Language.read()
     sources = {
         name: [passage for text in texts for passage in _cut(text, language, rng)]
         for name, texts in _long_texts(data).items()
@@ -52,6 +60,9 @@ def passages(data: Path) -> list[str]:
         mirror(text) if _OF_MAN.search(text) and not _OF_WOMAN.search(text) and rng.random() < _MIRRORED else text
         for text in chosen
     ]
+    if sample.generated:
+        written = patterns.texts(100 * sample.generated, sample.seed, data / "nicknames.csv")
+        chosen += _taken([text for text, _ in written], sample.generated, rng)
     rng.shuffle(chosen)
     return chosen
 

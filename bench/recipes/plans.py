@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bench.recipes.corpora import SCHEMES
+from bench.recipes.plain import Sample
 from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 from fastcoref.models.neural.features import FIRST_SEARCH
 from fastcoref.models.neural.training.fitting import Schedule
@@ -16,7 +17,7 @@ class Plan(NamedTuple):
     ranker_from: str | None = None  # an earlier plan's stage, whose ranker this one's starts as
     start: str | None = None  # an earlier plan, whose model this one carries on from
     teacher: str | None = None  # an earlier plan, whose model labels the "taught" datasets
-    shards: int = 0  # of plain text for it to label, each of 28,000 tokens
+    sample: Sample = Sample()  # the text that it labels
 
 
 _ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
@@ -113,7 +114,7 @@ PLANS = {
         ],
         start="accurate-1",
     ),
-    "english-3": Plan(
+    "english-3-draft": Plan(  # not shipped
         _PUPIL,
         [
             (Schedule(18, 1600, 2e-3, 2e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=2), _TAUGHT),
@@ -121,6 +122,22 @@ PLANS = {
         ],
         start="english-2",
         teacher="accurate-1",
-        shards=80,
+        sample=Sample(80),
+    ),
+    "english-3": Plan(
+        _PUPIL,
+        [
+            (
+                Schedule(6, 1600, 1e-3, 1e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=4),
+                _TAUGHT | {"taught": 0.6, "taught ontonotes": 0.1},
+            ),
+            (
+                Schedule(3, 1600, 5e-4, 5e-4, 0.05, dropout=0.12, ranker_dropout=0.12, link_weight=2.5, seed=5),
+                _GOLD | {"taught": 0.25},
+            ),
+        ],
+        start="english-3-draft",
+        teacher="accurate-2",
+        sample=Sample(40, seed=1, generated=160),
     ),
 }
