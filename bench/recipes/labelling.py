@@ -1,14 +1,18 @@
 """A teacher's labels for plain text, kept in shards, so that an interruption loses a minute at most."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
+from operator import not_
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from bench.recipes import plain
+from fastcoref._ext.neural.spans import FIRST, LAST, REACH
 from fastcoref.core.document import Document
 from fastcoref.core.files import atomic_write
 from fastcoref.models.base import ModelRecord
@@ -34,7 +38,32 @@ def labelled(record: ModelRecord, data: Path, folder: Path, sample: plain.Sample
         shard = pickle.loads(path.read_bytes())  # written just above, in the build's own folder
         main += shard[0]
         other += shard[1]
-    return {"taught": Dataset(main), "taught ontonotes": Dataset(other, mentions=False, scheme="ontonotes")}
+    marks = dict(plain.generated(data, sample))
+    mended = [_with_missed(example, marks.get(example.tokens.document.text or "", ())) for example in main]
+    main, other = (list(compress(examples, map(not_, mended))) for examples in (main, other))
+    return {
+        "taught": Dataset(main),
+        "taught ontonotes": Dataset(other, mentions=False, scheme="ontonotes"),
+        "missed": Dataset(list(filter(None, mended)), links=False),
+    }
+
+
+def _with_missed(example: Example, marks: Iterable[tuple[int, int, int]]) -> Example | None:
+    """A generated text with the marked phrases in which the teacher found no mention, or None if it missed none.
+
+    The corpora have few names like "Acme Corp.", and no word of one may seem likely enough to be its anchor.
+    """
+    offsets, doubts = example.tokens.document.offsets, example.doubts
+    assert offsets is not None and doubts is not None
+    spans = (np.flatnonzero((offsets[:, 1] > start) & (offsets[:, 0] < end)) for start, end, entity in marks if entity)
+    if not (missed := [words for words in spans if not np.isin(words, example.anchors).any()]):
+        return None
+    chances, pointers = doubts.anchors.copy(), example.pointers.copy()
+    for words in missed:
+        anchor = words[chances[words].argmax()]
+        chances[words] = words == anchor
+        pointers[anchor, [FIRST, LAST]] = words[[0, -1]] - anchor + REACH
+    return replace(example, pointers=pointers, doubts=doubts._replace(anchors=chances))
 
 
 def _label(teacher: NeuralModel, passages: Sequence[str]) -> Shard:

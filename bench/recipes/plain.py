@@ -61,10 +61,14 @@ def passages(data: Path, sample: Sample) -> list[str]:
         for text in chosen
     ]
     if sample.generated:
-        written = patterns.texts(100 * sample.generated, sample.seed, data / "nicknames.csv")
-        chosen += _taken([text for text, _ in written], sample.generated, rng)
+        chosen += _taken([text for text, _ in generated(data, sample)], sample.generated, rng)
     rng.shuffle(chosen)
     return chosen
+
+
+def generated(data: Path, sample: Sample) -> Iterator[tuple[str, list[tuple[int, int, int]]]]:
+    """The texts that the sample draws on, with their marked mentions."""
+    return patterns.texts(100 * sample.generated, sample.seed, data / "nicknames.csv")
 
 
 def _long_texts(data: Path) -> dict[str, list[str]]:

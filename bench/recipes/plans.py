@@ -22,6 +22,8 @@ class Plan(NamedTuple):
 
 _ROBERTA = {"name": "FacebookAI/roberta-base", "revision": "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 _TRANSFORMER = {"name": "transformer.v1", "pretrained": _ROBERTA, "rank": 64, "depth": 10, "frozen": 8}
+_SIX_LAYERS = Design(_TRANSFORMER | {"frozen": 4, "overlap": OVERLAP}, 128, 256, 256, scheme="gum", schemes=SCHEMES)
+_SECOND_SAMPLE = Sample(40, seed=1, generated=160)
 # About half of the first model's. On dev that costs it 0.3 at most, before it is trained for them.
 _FEW_CANDIDATES = FIRST_SEARCH | {"nearest_for_pronoun": 16, "nearest": 6, "recent_entities": 6}
 _PUPIL = Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES)
@@ -96,8 +98,8 @@ PLANS = {
         ],
         ranker_from="english-2.1",
     ),
-    "accurate-2": Plan(
-        Design(_TRANSFORMER | {"frozen": 4, "overlap": OVERLAP}, 128, 256, 256, scheme="gum", schemes=SCHEMES),
+    "accurate-2-draft": Plan(  # not shipped
+        _SIX_LAYERS,
         [
             (
                 Schedule(48, 400, 5e-4, 6e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=1),
@@ -114,6 +116,18 @@ PLANS = {
         ],
         start="accurate-1",
     ),
+    "accurate-2": Plan(
+        _SIX_LAYERS,
+        [
+            (
+                Schedule(3, 400, 1e-4, 1.5e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=2),
+                {"gum": 0.08, "ontogum": 0.03, "gap": 0.05, "tne": 0.01, "patterns": 0.005, "missed": 2},
+            ),
+        ],
+        start="accurate-2-draft",
+        teacher="accurate-2-draft",
+        sample=_SECOND_SAMPLE,
+    ),
     "english-3-draft": Plan(  # not shipped
         _PUPIL,
         [
@@ -129,15 +143,15 @@ PLANS = {
         [
             (
                 Schedule(6, 1600, 1e-3, 1e-3, 0.05, dropout=0.08, ranker_dropout=0.08, link_weight=2.5, seed=4),
-                _TAUGHT | {"taught": 0.6, "taught ontonotes": 0.1},
+                _TAUGHT | {"taught": 0.6, "taught ontonotes": 0.1, "missed": 2},
             ),
             (
                 Schedule(3, 1600, 5e-4, 5e-4, 0.05, dropout=0.12, ranker_dropout=0.12, link_weight=2.5, seed=5),
-                _GOLD | {"taught": 0.25},
+                _GOLD | {"taught": 0.25, "missed": 2},
             ),
         ],
         start="english-3-draft",
-        teacher="accurate-2",
-        sample=Sample(40, seed=1, generated=160),
+        teacher="accurate-2-draft",
+        sample=_SECOND_SAMPLE,
     ),
 }

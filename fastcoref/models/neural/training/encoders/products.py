@@ -19,8 +19,8 @@ _Product = Callable[[FloatArray], FloatArray]
 
 def has_matrix_unit() -> bool:
     """With Intel's AMX, products in bfloat16 are twice as fast as these."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)  # older versions cannot tell
-    return bool(capabilities().get("amx_bf16"))
+    can_tell = hasattr(torch.cpu, "get_capabilities")  # older versions cannot
+    return can_tell and bool(torch.cpu.get_capabilities().get("amx_bf16"))
 
 
 class FixedProduct:
