@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from itertools import compress
@@ -13,6 +14,7 @@ from tqdm import tqdm
 
 from bench.recipes import plain
 from fastcoref._ext.neural.spans import FIRST, LAST, REACH
+from fastcoref.core.clustering import NONE
 from fastcoref.core.document import Document
 from fastcoref.core.files import atomic_write
 from fastcoref.models.base import ModelRecord
@@ -20,6 +22,7 @@ from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 from fastcoref.models.neural.training.examples import Dataset, Example
 from fastcoref.models.neural.training.teaching import taught
+from fastcoref.text.english import FIRM_SUFFIXES
 
 Shard = tuple[list[Example], list[Example]]  # the same passages in GUM's scheme and in OntoNotes'
 
@@ -39,7 +42,7 @@ def labelled(record: ModelRecord, data: Path, folder: Path, sample: plain.Sample
         main += shard[0]
         other += shard[1]
     marks = dict(plain.generated(data, sample))
-    mended = [_with_missed(example, marks.get(example.tokens.document.text or "", ())) for example in main]
+    mended = [_with_missed(each, marks.get(each.tokens.document.text or "", ())) for each in main]
     main, other = (list(compress(examples, map(not_, mended))) for examples in (main, other))
     return {
         "taught": Dataset(main),
@@ -49,21 +52,25 @@ def labelled(record: ModelRecord, data: Path, folder: Path, sample: plain.Sample
 
 
 def _with_missed(example: Example, marks: Iterable[tuple[int, int, int]]) -> Example | None:
-    """A generated text with the marked phrases in which the teacher found no mention, or None if it missed none.
+    """A generated text with the marked phrases that the teacher missed, or None if it has none.
 
-    The corpora have few names like "Acme Corp.", and no word of one may seem likely enough to be its anchor.
+    Names like "Acme Corp." always count. GUM has none, and the teacher may take their last word for punctuation.
     """
-    offsets, doubts = example.tokens.document.offsets, example.doubts
-    assert offsets is not None and doubts is not None
-    spans = (np.flatnonzero((offsets[:, 1] > start) & (offsets[:, 0] < end)) for start, end, entity in marks if entity)
-    if not (missed := [words for words in spans if not np.isin(words, example.anchors).any()]):
+    document, doubts = example.tokens.document, example.doubts
+    assert document.offsets is not None and doubts is not None
+    starts, ends = document.offsets.T
+    is_suffix = np.array([word.lower().rstrip(".") in FIRM_SUFFIXES for word in document.words])
+    spans = (np.flatnonzero((ends > start) & (starts < end)) for start, end, entity in marks if entity)
+    if not (missed := [span for span in spans if is_suffix[span[-1]] or not np.isin(span, example.anchors).any()]):
         return None
-    chances, pointers = doubts.anchors.copy(), example.pointers.copy()
-    for words in missed:
-        anchor = words[chances[words].argmax()]
-        chances[words] = words == anchor
-        pointers[anchor, [FIRST, LAST]] = words[[0, -1]] - anchor + REACH
-    return replace(example, pointers=pointers, doubts=doubts._replace(anchors=chances))
+    chances, pointers, tags = doubts.anchors.copy(), example.pointers.copy(), deepcopy(example.tags)
+    for span in missed:
+        anchor = span[np.where(is_suffix[span], -1, chances[span]).argmax()]
+        chances[span] = span == anchor
+        pointers[anchor, [FIRST, LAST]] = span[[0, -1]] - anchor + REACH
+        for layer, numbers in tags.items():
+            numbers[span[is_suffix[span]]] = numbers[anchor] if layer in ("upos", "xpos") else NONE
+    return replace(example, tags=tags, pointers=pointers, doubts=doubts._replace(anchors=chances))
 
 
 def _label(teacher: NeuralModel, passages: Sequence[str]) -> Shard:

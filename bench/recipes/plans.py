@@ -121,7 +121,7 @@ PLANS = {
         [
             (
                 Schedule(3, 400, 1e-4, 1.5e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=2),
-                {"gum": 0.08, "ontogum": 0.03, "gap": 0.05, "tne": 0.01, "patterns": 0.005, "missed": 2},
+                {"gum": 0.08, "ontogum": 0.03, "gap": 0.05, "tne": 0.01, "patterns": 0.005, "missed": 3},
             ),
         ],
         start="accurate-2-draft",
