@@ -103,6 +103,12 @@ class Labels:
         """What the anchors' label scores say: their flags, and their best labels with a column for each layer."""
         return self.reader(scores, anchors, parents, tokens.index, tokens.words, tokens.lists)
 
+    def for_mentions(self, relations: IntArray) -> IntArray:
+        """These relations, with the unspecified one in place of each that would bar a word from being a mention."""
+        barring = self.encode("deprels", [name for name, flags in _FLAGS["deprels"].items() if flags & IS_NO_MENTION])
+        is_barred = np.isin(relations, barring[barring != NONE])
+        return int_array(np.where(is_barred, self.encode("deprels", ["dep"]), relations))
+
     def encode(self, layer: str, values: Sequence[str]) -> IntArray:
         numbers = {label: number for number, label in enumerate(getattr(self, layer))}
         return int_array([numbers.get(value, NONE) for value in values])

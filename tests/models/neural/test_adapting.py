@@ -42,7 +42,7 @@ def test_a_few_documents_teach_a_new_domain_and_the_old_one_stays(tmp_path):
     with warnings.catch_warnings():
         warnings.simplefilter("error", fastcoref.FastcorefWarning)
         resolver = fastcoref.train("default", train, test, start="default", partial=False, epochs=4)
-    assert conll(resolver, test) > conll(fastcoref.load(), test) + 0.3
+    assert conll(resolver, test) > 0.8 > 2 * conll(fastcoref.load(), test)
     assert ["Maria", "her"] in texts_of(resolver.resolve("Maria oiled her bicycle."))
 
 

@@ -81,7 +81,11 @@ def _datasets(model: NeuralModel, train: Sequence[Document], partial: bool, devi
     own = [taught(model, each.tokens, model.tagger.encode(each.tokens, None, device)) for each in examples]
     if partial:
         return [partly_annotated(examples), Dataset(own, links=False)]
-    filled = [example.filled_from(reading) for example, reading in zip(examples, own, strict=True)]
+    filled = []
+    for example, reading in zip(examples, own, strict=True):
+        relations = reading.tags["deprels"]  # where the model took a marked mention for part of a name, it was wrong
+        relations[example.anchors] = model.tagger.labels.for_mentions(relations[example.anchors])
+        filled.append(example.filled_from(reading))
     return [Dataset(filled, mentions=model.scheme != "ontonotes")]
 
 
