@@ -15,7 +15,7 @@ VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new we
 
 # Each name that follows the newest weights, with the lasting names of its versions, oldest first.
 # Released weights never change and never leave: batch folders, pickles and classic models rely on them.
-VERSIONS = {"default": ("english-1", "english-2"), "accurate": ("accurate-1",)}
+VERSIONS = {"default": ("english-1", "english-2", "english-3"), "accurate": ("accurate-1", "accurate-2")}
 FIRST_MODEL = "english-1"  # what "default" means in a pickle, and the detector of a classic model that stores none
 
 # kind -> (module, class with `from_record`). Imported on use: the default model must not pay for the others.

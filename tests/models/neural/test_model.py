@@ -90,7 +90,7 @@ def test_the_tagger_fills_in_only_what_is_missing():
     assert annotated.upos == ["PROPN", "CCONJ", "PROPN", "VERB", "DET", "NOUN"]
     assert (annotated.xpos, annotated.parents.tolist()) == (["?"] * 6, [3, 2, 0, NONE, 5, 3])
     assert np.column_stack([mentions.starts, mentions.ends, mentions.heads]).tolist() == [
-        [0, 1, 0], [2, 3, 2], [4, 6, 5]
+        [0, 3, 0], [0, 1, 0], [2, 3, 2], [4, 6, 5]
     ]  # fmt: skip
 
 
