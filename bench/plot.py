@@ -8,7 +8,7 @@ from bench.common import OUT
 
 # CoNLL on GUM's test part in CorefUD, head match without singletons, from the pages of CorPipe's released models.
 PUBLISHED = {"CorPipe 23, mT5-large (CorefUD 1.2)": 74.7, "CorPipe 26, umT5-base (CorefUD 1.4)": 70.5}
-SLOWEST = 20
+SLOWEST = 8
 
 
 def main() -> None:
