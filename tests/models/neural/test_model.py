@@ -83,6 +83,14 @@ def test_given_mentions_are_kept_and_get_heads():
     assert clustering.clusters() == [[0, 2], [1]]
 
 
+@pytest.mark.parametrize(
+    "model",
+    ["english-2", pytest.param("default", marks=pytest.mark.xfail(strict=True, reason='parts "coach" from "Salma"'))],
+)
+def test_a_shared_title_does_not_join_two_rare_names(model):
+    assert offsets(fastcoref.load(model).resolve("The club hired coach Imre. A rival hired coach Salma.")) == []
+
+
 def test_the_tagger_fills_in_only_what_is_missing():
     tagger = load_model("default").tagger
     document = replace(fastcoref.Document.from_tokens([["Ida", "and", "Ravi", "fed", "the", "geese"]]), xpos=["?"] * 6)
