@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
-from itertools import compress
-from operator import not_
 from pathlib import Path
 
 import numpy as np
@@ -43,10 +41,10 @@ def labelled(record: ModelRecord, data: Path, folder: Path, sample: plain.Sample
         other += shard[1]
     marks = dict(plain.generated(data, sample))
     mended = [_with_missed(each, marks.get(each.tokens.document.text or "", ())) for each in main]
-    main, other = (list(compress(examples, map(not_, mended))) for examples in (main, other))
+    whole = [number for number, example in enumerate(mended) if example is None]
     return {
-        "taught": Dataset(main),
-        "taught ontonotes": Dataset(other, mentions=False, scheme="ontonotes"),
+        "taught": Dataset([main[number] for number in whole]),
+        "taught ontonotes": Dataset([other[number] for number in whole], mentions=False, scheme="ontonotes"),
         "missed": Dataset(list(filter(None, mended)), links=False),
     }
 
