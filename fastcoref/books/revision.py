@@ -1,5 +1,7 @@
 """A model's answer as the whole text corrects it: names by who is who, "I" and "you" by who speaks."""
 
+from itertools import permutations
+
 import numpy as np
 
 from fastcoref.books.events import Events
@@ -19,6 +21,7 @@ _FURTHEST = 1000  # tokens
 _RECURRING = 3  # times that a name must stand, if it is no tag or call, to be a mention where the model saw none
 _LEANING = np.array([(gender == MALE) - (gender == FEMALE) for gender in range(3)])
 SURE_SPEAKER, SURE_HEARER = 0.3, 0.4
+_SURELY_OTHER = 0.5
 
 
 def by_names(
@@ -89,11 +92,14 @@ def by_speakers(reading: Reading, people: People, said: Attribution, clustering:
     is_own = (turn != NONE) & ~reading.quotes.is_nested[heads] & people.is_participant
     is_own &= clustering.mentions.ends - clustering.mentions.starts == 1
     is_first_person = prose.among(story_words.I_WORDS, heads)
-    for is_wanted, entities, probabilities, least in (
-        (is_first_person, said.speakers, said.speaker_probabilities, SURE_SPEAKER),
-        (~is_first_person, said.hearers, said.hearer_probabilities, SURE_HEARER),
-    ):
+    speaking = is_first_person, said.speakers, said.speaker_probabilities, SURE_SPEAKER
+    hearing = ~is_first_person, said.hearers, said.hearer_probabilities, SURE_HEARER
+    for (is_wanted, entities, probabilities, least), (_, others, of_others, _) in permutations((speaking, hearing)):
         rows = np.flatnonzero(is_own & is_wanted)
-        rows = rows[people.is_person[entities[turn[rows]]] & (probabilities[turn[rows]] > least)]
+        turns_of = turn[rows]
+        # Where the text names only one of the two, a model tends to take both for that one.
+        is_other = (labels[rows] == others[turns_of]) & (of_others[turns_of] > _SURELY_OTHER)
+        labels[rows[is_other]] = people.size + others[turns_of[is_other]]
+        rows = rows[people.is_person[entities[turns_of]] & (probabilities[turns_of] > least)]
         labels[rows], sureness[rows] = entities[turn[rows]], probabilities[turn[rows]]
     return relabelled(clustering, int_array(labels), sureness, ~people.is_pronoun)

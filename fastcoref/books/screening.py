@@ -6,11 +6,11 @@ from itertools import combinations, repeat
 
 from fastcoref._ext.text.tokens import quotations
 from fastcoref.books.likeness import compare_given
-from fastcoref.core.clustering import Clustering
+from fastcoref.core.clustering import Clustering, IntArray
 from fastcoref.core.document import Document
 from fastcoref.text import english, story_words
 
-_LONG = 5000  # tokens
+_LONG, _FEW_LINES = 5000, 120  # tokens
 _DIALOGUE = 0.02  # of all tokens are "I" or "you" in quotations
 _LONGEST_NAME = 5  # tokens
 _NAMESAKES = 20
@@ -45,12 +45,34 @@ def need_of(document: Document, answer: Clustering) -> Need:
         elif key not in english.PRONOUNS and (words := phrase.split()) and words[-1][0].isupper():
             names[label].add(tuple([word.lower().rstrip(".") for word in words if word[0].isupper()]))
     if len(participants) >= (enough := _DIALOGUE * len(document.words)):
-        turn_at = quotations(text, located.offsets)[0].item
-        if sum([turn_at(token) % 2 for token in participants]) >= enough:
+        turns = quotations(text, located.offsets)[0]
+        is_dialogue = sum([turns.item(token) % 2 for token in participants]) >= enough
+        if is_dialogue and (len(document.words) > _FEW_LINES or _may_mistake_speakers(document, answer, turns)):
             return Need.NAMES_AND_SPEAKERS
     entities = list(names.values())
     is_doubtful = any(len(own) > 1 and _may_be_two(own) for own in entities)
     return Need.NAMES if is_doubtful or (len(entities) > 1 and _may_be_split(entities)) else Need.NOTHING
+
+
+def _may_mistake_speakers(document: Document, answer: Clustering, turns: IntArray) -> bool:
+    """False if in each quotation "I" is the person who stands beside it, if any does, and neither "you" nor one who is
+    spoken of. The search for speakers has then next to nothing to add."""
+    words, mentions = list(document.words), answer.mentions
+    firsts: dict[int, int] = {}  # the entity of the first person in each stretch of narration
+    said: defaultdict[int, tuple[set[int], set[int], set[int]]] = defaultdict(lambda: (set(), set(), set()))
+    columns = mentions.starts, mentions.ends, answer.labels, turns[mentions.starts]
+    rows = zip(*(column.tolist() for column in columns), answer.types or repeat("person"), strict=False)
+    for start, end, label, turn, kind in rows:
+        key = words[start].lower().strip("_") if end - start == 1 else ""
+        if turn % 2:
+            said[turn][0 if key in story_words.I_WORDS else 1 if key in story_words.YOU_WORDS else 2].add(label)
+        elif kind == "person":
+            firsts.setdefault(turn, label)
+    for turn, (speakers, hearers, others) in said.items():
+        beside = {firsts[each] for each in (turn - 1, turn + 1) if each in firsts}
+        if len(speakers) > 1 or (firsts and speakers - beside) or hearers & (speakers | beside) or speakers & others:
+            return True
+    return False
 
 
 def _may_be_two(names: set[tuple[str, ...]]) -> bool:

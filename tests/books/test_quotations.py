@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastcoref
+from fastcoref.books.screening import Need, need_of
+from fastcoref.core.clustering import Clustering, Mentions, int_array
 from tests.paths import ROOT
 
 FERRY = (ROOT / "examples" / "ferry.txt").read_text(encoding="utf-8")
@@ -93,6 +95,39 @@ def test_i_is_the_speaker_and_you_the_addressee(reader):
     wanted |= {"my glove": ELIZABETH, "You had": "Tom", "I have only": "Mrs. Thorne"}
     assert {words: owners.get(FERRY.index(words)) for words in wanted} == wanted
     assert result.quotations[0].addressee is result.characters[0].cluster
+
+
+@pytest.mark.parametrize(
+    ("text", "pronoun", "name"),
+    [
+        ('"Your garden there was small," said Nora.', "Your", "Nora"),
+        ("“You have been away then?” asked Victor, a little surprised.", "You", "Victor"),
+        ('"What do I want, Perkins?"', "I", "Perkins"),
+        ('"I should like that so much, Miss Alice."', "I", "Miss Alice"),
+    ],
+)
+def test_the_only_person_named_is_not_both_speaker_and_addressee(text, pronoun, name):
+    clusters = [{mention.text for mention in cluster} for cluster in fastcoref.resolve(text, singletons=True).clusters]
+    assert [name in cluster for cluster in clusters if pronoun in cluster] == [False]
+
+
+@pytest.mark.parametrize(
+    ("text", "entities", "need"),
+    [
+        ('"I know you," said Ida.', [["I", "Ida"], ["you"]], Need.NOTHING),
+        ('"I know you, Tom."', [["I"], ["you", "Tom"]], Need.NOTHING),
+        ('"I know you," said Ida.', [["I"], ["you"], ["Ida"]], Need.NAMES_AND_SPEAKERS),
+        ('"I know you," said Ida.', [["I", "you", "Ida"]], Need.NAMES_AND_SPEAKERS),
+        ('"Do you know?" said Ida.', [["you", "Ida"]], Need.NAMES_AND_SPEAKERS),
+        ('"I know you, Tom."', [["I", "Tom"], ["you"]], Need.NAMES_AND_SPEAKERS),
+        ('"I know," said Ida to Tom.', [["I", "Tom"], ["Ida"]], Need.NAMES_AND_SPEAKERS),
+    ],
+)
+def test_a_few_lines_are_searched_for_speakers_only_if_the_answer_looks_wrong(text, entities, need):
+    document = fastcoref.resolve(text).document
+    rows = sorted((list(document.words).index(word), label) for label, words in enumerate(entities) for word in words)
+    tokens, labels = map(int_array, zip(*rows, strict=True))
+    assert need_of(document, Clustering(Mentions(tokens, tokens + 1, tokens), labels)) == need
 
 
 def test_the_default_model_reads_a_scene():
