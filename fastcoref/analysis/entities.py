@@ -66,8 +66,9 @@ class MentionTable:
         return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
 
     def editor(self, replace: Collection[str], level: float) -> Editor:
-        span = self.spans.__getitem__
-        entities = [list(map(span, members)) for members in self.clustering.clusters()]
+        entities: list[list[Span]] = [[] for _ in range(int(self.clustering.labels.max(initial=NONE)) + 1)]
+        for span, entity in zip(self.spans, self.clustering.labels.tolist(), strict=True):
+            entities[entity].append(span)
         return Editor(self.passage, entities, replace, self.turns, self.clustering, level)
 
     @cached_property
@@ -81,7 +82,7 @@ class MentionTable:
         starts, ends = self.offsets[tokens.starts, 0].tolist(), self.offsets[tokens.ends - 1, 1].tolist()
         head_ends = self.offsets[tokens.heads, 1].astype(object)
         head_ends[tokens.heads == NONE] = None
-        return list(map(Span._make, zip(starts, ends, head_ends.tolist(), strict=True)))
+        return list(map(tuple.__new__, repeat(Span), zip(starts, ends, head_ends.tolist(), strict=True)))  # as _make
 
 
 def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts: NDArray[np.int32]) -> str:

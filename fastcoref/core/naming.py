@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import repeat
+from operator import mul
 
 
 @dataclass(frozen=True)
@@ -17,5 +19,5 @@ class Naming:
             raise ValueError("the calibration of names is out of range")
 
     def probability(self, signs: Mapping[str, float]) -> float:
-        log_odds = sum([weight * signs.get(name, 0.0) for name, weight in self.weights.items()])
+        log_odds = sum(map(mul, self.weights.values(), map(signs.get, self.weights, repeat(0.0))))
         return 0.5 + 0.5 * math.tanh(log_odds / 2)

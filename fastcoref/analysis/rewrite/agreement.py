@@ -3,8 +3,7 @@
 No probability overrides this.
 """
 
-from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from fastcoref.analysis.rewrite.phrases import Phrase
 from fastcoref.text import english
@@ -14,7 +13,7 @@ _BEINGS = ("person", "per", "animal")
 _GROUPS = ("person", "per", "organization", "org", "place", "gpe", "animal")  # one of these can be "they"
 
 
-def agrees(pronoun: str, name: Phrase, types: Collection[str], pronouns: Counter[str]) -> bool:
+def agrees(pronoun: str, name: Phrase, types: Collection[str], pronouns: Mapping[str, int]) -> bool:
     """``pronoun`` is "he", "she", "it" or "they", and ``pronouns`` counts those of the whole entity.
 
     ``types`` are those that the model gave the name's mentions. It errs, so the dictionary has a say too.

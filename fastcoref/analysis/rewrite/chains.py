@@ -3,7 +3,14 @@
 import heapq
 import math
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
+
+import numpy as np
+
+from fastcoref.core.clustering import Clustering
+
+_LEAST = 1e-6  # probability
 
 Link = tuple[int, int, float]  # two mentions, numbered within their entity, and the probability that they corefer
 
@@ -17,8 +24,8 @@ class Chain(NamedTuple):
 
 
 class Chains:
-    def __init__(self, count: int, links: Iterable[Link]) -> None:
-        self._neighbours: list[list[tuple[int, float]]] = [[] for _ in range(count)]
+    def __init__(self, mentions: int, links: Iterable[Link]) -> None:
+        self._neighbours: list[list[tuple[int, float]]] = [[] for _ in range(mentions)]
         for one, other, probability in links:
             self._neighbours[one].append((other, probability))
             self._neighbours[other].append((one, probability))
@@ -26,14 +33,38 @@ class Chains:
     def to(self, goals: Sequence[int]) -> dict[int, Chain]:
         """By mention, for those that have one. Dijkstra's algorithm, from all the goals at once."""
         found: dict[int, Chain] = {}
-        queue = [(Chain(0.0, 0, 1.0, 1.0, goal), goal) for goal in sorted(goals)]
+        queue = [(0.0, 0, 1.0, 1.0, goal, goal) for goal in sorted(goals)]
         while queue:
-            chain, mention = heapq.heappop(queue)
-            if found.setdefault(mention, chain) is not chain:
+            doubt, length, weakest, first, goal, mention = heapq.heappop(queue)
+            if mention in found:
                 continue
-            for other, probability in self._neighbours[mention]:
+            found[mention] = Chain(doubt, length, weakest, first, goal)
+            for other, link in self._neighbours[mention]:
                 if other not in found:
-                    doubt = chain.doubt - math.log(max(probability, 1e-6))
-                    longer = Chain(doubt, chain.length + 1, min(chain.weakest, probability), probability, chain.goal)
-                    heapq.heappush(queue, (longer, other))
+                    longer = doubt - math.log(link if link > _LEAST else _LEAST)
+                    heapq.heappush(queue, (longer, length + 1, link if link < weakest else weakest, link, goal, other))
         return found
+
+
+class Links:
+    """A clustering's, by entity. Where a decoder names no links or gives no probabilities, all is sure."""
+
+    def __init__(self, clustering: Clustering) -> None:
+        self._clustering = clustering
+        self._order = clustering.labels.argsort(kind="stable").tolist()
+        self._ends = [0, *np.bincount(clustering.labels).cumsum().tolist()]
+
+    def of(self, entity: int) -> tuple[list[int], Chains]:
+        """The entity's mentions, and the chains among them."""
+        members = self._order[self._ends[entity] : self._ends[entity + 1]]
+        antecedents, probabilities = self._clustering.antecedents, self._clustering.probabilities
+        if antecedents is None or probabilities is None:
+            return members, Chains(len(members), [(row, row - 1, 1.0) for row in range(1, len(members))])
+        rows, links = dict(zip(members, count())), []
+        for row, member in enumerate(members):
+            antecedent, probability = antecedents.item(member), probabilities.item(member)
+            if antecedent in rows and not math.isnan(probability):
+                links.append((row, rows[antecedent], probability))
+            elif row:
+                links.append((row, row - 1, 0.0))
+        return members, Chains(len(members), links)

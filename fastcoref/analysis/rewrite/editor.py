@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import NamedTuple
 
 from fastcoref.analysis.rewrite import grammar, her, speakers
+from fastcoref.analysis.rewrite.chains import Links
 from fastcoref.analysis.rewrite.descriptions import find_descriptions
 from fastcoref.analysis.rewrite.expletives import is_expletive
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
@@ -98,7 +100,7 @@ class Editor:
     ) -> None:
         self._passage, self._replace, self._turns = passage, replace, turns
         self._clustering, self._level = clustering, level
-        self._members = clustering.clusters() if clustering else []
+        self._links = Links(clustering) if clustering else None
         self._given_names = clustering.given_names() if clustering else {}
         self._laid_out = turns if turns and turns.are_laid_out else None
         self._entities = entities
@@ -111,20 +113,22 @@ class Editor:
         # By start:
         self._pronouns: dict[int, tuple[Pronoun, _Place]] = {}
         self._descriptions: dict[int, tuple[list[Word], _Place]] = {}
-        self._phrase_starts: set[int] = set()
-        self._phrase_ends: set[int] = set()
+        self._pronoun_spans: set[Span] = set()
         wanted = (
             english.REPLACEABLE | speakers.PRONOUNS if "speakers" in replace or self._laid_out else english.REPLACEABLE
         )
-        for entity, mentions in enumerate(self._entities):
-            for mention, (start, end, _) in enumerate(mentions):
-                if pronoun := grammar.find_pronoun(passage, start, end, wanted):
-                    self._pronouns.setdefault(pronoun.word.start, (pronoun, _Place(entity, mention)))
-                else:
-                    self._phrase_starts.add(start)
-                    self._phrase_ends.add(end)
-            if "descriptions" in replace and len(mentions) > 1:
+        for entity, mention, pronoun in grammar.find_pronouns(passage, self._entities, wanted):
+            self._pronoun_spans.add(self._entities[entity][mention])
+            self._pronouns.setdefault(pronoun.word.start, (pronoun, _Place(entity, mention)))
+        for entity, mentions in enumerate(self._entities if "descriptions" in replace else ()):
+            if len(mentions) > 1:
                 self._add_descriptions(entity)
+
+    @cached_property
+    def _edges(self) -> tuple[set[int], set[int]]:
+        """Where the mentions that are no pronouns start, and where they end."""
+        phrases = set(chain.from_iterable(self._entities)) - self._pronoun_spans
+        return {span[0] for span in phrases}, {span[1] for span in phrases}
 
     def _add_descriptions(self, entity: int) -> None:
         phrases = self._referent(entity).ranked
@@ -137,7 +141,8 @@ class Editor:
         pronouns = [place for pronoun, place in self._pronouns.values() if pronoun.word.key in english.REPLACEABLE]
         for is_pronoun, places in ((True, pronouns), (False, [place for _, place in self._descriptions.values()])):
             for entity, mention in places:
-                yield self._members[entity][mention], is_pronoun, self._offers_of(entity).ranked(mention)
+                offers = self._offers_of(entity)
+                yield offers.members[mention], is_pronoun, offers.ranked(mention)
 
     def edits(self, keep_pronouns: bool) -> list[Edit]:
         text, shift, position = self._passage.source, 0, 0
@@ -177,7 +182,7 @@ class Editor:
         if name := self._trusted_speaker(place):
             word = pronoun.word
             reflexive = self._reflexive(place.entity) if word.key in english.REFLEXIVES else ""
-            changes = speakers.changes(self._passage, pronoun, name, reflexive, word.end in self._phrase_ends)
+            changes = speakers.changes(self._passage, pronoun, name, reflexive, word.end in self._edges[1])
             yield from [self._annotation(word.start, pronoun.end, name)] if keep and changes else changes
 
     def _for_description(self, words: list[Word], place: _Place, keep: bool) -> Iterator[Change]:
@@ -204,7 +209,7 @@ class Editor:
     def _inflected(self, word: Word, name: Name) -> str:
         is_owner = word.key in english.POSSESSIVES
         if word.key == "her":
-            opens, precedes = word.start in self._phrase_starts, word.end + 1 in self._phrase_starts
+            opens, precedes = word.start in self._edges[0], word.end + 1 in self._edges[0]
             is_owner = her.is_possessive(self._passage, word, opens, precedes, self._is_agent(word))
         return grammar.possessive(name, self._passage.apostrophe) if is_owner else name.text
 
@@ -240,15 +245,16 @@ class Editor:
         return self._referents[entity]
 
     def _offers_of(self, entity: int) -> Offers:
-        assert self._clustering is not None
+        assert self._clustering is not None and self._links is not None
         if entity not in self._offers:
-            self._offers[entity] = Offers(self._referent(entity), self._clustering, self._members[entity])
+            self._offers[entity] = Offers(self._referent(entity), self._clustering, *self._links.of(entity))
         return self._offers[entity]
 
     def _phrases_for(self, place: _Place) -> list[Phrase]:
         """Those that may take a mention's place, best first."""
-        if self._clustering is None:
-            return self._referent(place.entity).ranked[:_PHRASES_TRIED]
+        ranked = self._referent(place.entity).ranked
+        if self._clustering is None or not ranked:
+            return ranked[:_PHRASES_TRIED]
         return self._offers_of(place.entity).best(place.mention, self._level)
 
     def _voice_at(self, position: int) -> Voice:
@@ -321,7 +327,8 @@ class Editor:
                 and word.key in english.REPLACEABLE
                 and "of" in phrase.keys[1:index]
             ):
-                return phrase._replace(words=phrase.words[: phrase.keys.index("of", 1)])
+                end = phrase.keys.index("of", 1)
+                return phrase._replace(words=phrase.words[:end], keys=phrase.keys[:end])
         return phrase
 
     def _spellings(self, phrase: Phrase) -> list[str]:

@@ -1,14 +1,16 @@
 """Fitting a name into the place of a pronoun: case, contractions and agreement."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from fastcoref._ext.text.written import opening_with
 from fastcoref.analysis.rewrite.passage import Passage, Word
+from fastcoref.analysis.rewrite.phrases import Span
 from fastcoref.text import english
 
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
-_FIRST_WORD = re.compile(r"\s*(\w*)")
+_LONGEST_PRONOUN = len("themselves")
 _CODE_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::)\Z")
 _CODE_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=")
 _HANDLE = re.compile(r"[^\W_]+(?:[_.@][^\W_]|-?\d)")
@@ -30,15 +32,26 @@ class Name(NamedTuple):
     is_plural: bool
 
 
-def find_pronoun(passage: Passage, start: int, end: int, wanted: Collection[str]) -> Pronoun | None:
-    """The pronoun that a mention consists of, whether or not the mention takes in a contraction."""
-    first = _FIRST_WORD.match(passage.text, start, end)
-    if not first or first[1].lower() not in wanted:
-        return None
-    words = passage.words(start, end, 3)
-    if not words or words[0].key not in wanted or any(word.key not in _CLITICS for word in words[1:]):
+def find_pronouns(
+    passage: Passage, entities: Sequence[Sequence[Span]], wanted: Collection[str]
+) -> Iterator[tuple[int, int, Pronoun]]:
+    """Each mention that consists of a pronoun, with or without its contraction: its entity, its place there, and it."""
+    for entity, mention in opening_with(passage.text, entities, wanted, _LONGEST_PRONOUN):
+        start, end, _ = entities[entity][mention]
+        if pronoun := _pronoun_at(passage, start, end, wanted):
+            yield entity, mention, pronoun
+
+
+def _pronoun_at(passage: Passage, start: int, end: int, wanted: Collection[str]) -> Pronoun | None:
+    words, text = passage.words(start, end, 3), passage.text
+    if not words or words[0].key not in wanted or (len(words) > 1 and any(w.key not in _CLITICS for w in words[1:])):
         return None
     word = words[0]
+    is_between_words = (
+        text[word.start - 1 : word.start] == " " == text[end : end + 1] and text[end + 1 : end + 2].isalpha()
+    )
+    if is_between_words and word.end == end and word.text != "IT":  # as most are
+        return Pronoun(word, None)
     if not passage.is_whole_word(word.start, word.end) or _is_code(passage.text, word):
         return None
     if word.text == "IT" and not passage.is_shouted(word.start, word.end):

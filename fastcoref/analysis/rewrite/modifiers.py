@@ -3,6 +3,8 @@
 from fastcoref.analysis.rewrite.passage import Word
 from fastcoref.text import english
 
+_ADJECTIVES = english.ADJECTIVES - {"one"}
+
 
 def core(words: list[Word], head_end: int | None) -> list[Word]:
     """The words up to the first modifier after the noun. A phrase with "of" is part of the name."""
@@ -21,9 +23,7 @@ def _may_end_phrase(word: Word) -> bool:
         return False
     if word.is_capitalised and word.key not in english.FUNCTION_WORDS:
         return True
-    return word.key in english.PRONOUNS or (
-        english.is_content(word.key) and word.key not in english.ADJECTIVES - {"one"}
-    )
+    return word.key in english.PRONOUNS or (english.is_content(word.key) and word.key not in _ADJECTIVES)
 
 
 def _starts_modifier(words: list[Word], index: int, head_end: int | None) -> bool:

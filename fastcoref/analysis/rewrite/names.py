@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Kind, Phrase, Span, short_phrase
@@ -25,37 +26,31 @@ class Referent:
 
     def __init__(self, passage: Passage, mentions: Sequence[Span]) -> None:
         self.mentions = mentions
-        forms = [passage.text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
-        key_of = {form: form.lower().replace("’", "'").partition("'")[0].strip() for form in set(forms) - _ACRONYMS}
-        keys = [key_of.get(form, "") for form in forms]
-        votes = [_KINDS[key] for key in keys if key in _KINDS]
-        kind = max(dict.fromkeys(votes), key=votes.count, default=Kind.UNKNOWN)
+        text = passage.text
+        forms = [text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
+        keys = ["" if form in _ACRONYMS else form.lower().replace("’", "'").partition("'")[0].strip() for form in forms]
+        votes = list(filter(None, map(_KINDS.get, keys)))
+        kind = max(dict.fromkeys(votes), key=votes.count) if votes else Kind.UNKNOWN
         found: dict[str, Phrase | None] = {}
         for span, form in zip(mentions, forms, strict=True):
             if not found.get(form):  # a novel repeats a name thousands of times
                 is_pronoun = form.lower() in english.PRONOUNS and form not in _ACRONYMS
                 found[form] = None if is_pronoun else short_phrase(passage, span, kind)
         # For each mention: "he", "she", "it" or "they" if it is a form of one; and its phrase, if it has one.
-        self.pronouns = [english.SUBJECT_FORMS.get(key, "") for key in keys]
-        self.phrases = [found[form] for form in forms]
-        self.ranked = _ranked(found, forms)
+        self.pronouns = list(map(english.SUBJECT_FORMS.get, keys, repeat("")))
+        self.phrases = list(map(found.get, forms))
+        self.ranked = _ranked(list(filter(None, found.values())), self.phrases)
 
 
 def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
     return Referent(passage, mentions).ranked
 
 
-def _ranked(found: dict[str, Phrase | None], forms: list[str]) -> list[Phrase]:
+def _ranked(phrases: list[Phrase], of_mentions: list[Phrase | None]) -> list[Phrase]:
     """Best first: a proper name, then descriptions in the order of the text."""
-    phrases = [phrase for phrase in found.values() if phrase]
-    phrases = [phrase for phrase in phrases if phrase.is_plural] or phrases
-    if len(phrases) < 2:
+    if len(phrases) < 2 or len(phrases := [phrase for phrase in phrases if phrase.is_plural] or phrases) < 2:
         return phrases
-    counts: Counter[tuple[str, ...]] = Counter()
-    for form, count in Counter(forms).items():
-        if phrase := found[form]:
-            counts[phrase.keys] += count
-
+    counts = Counter([phrase.keys for phrase in of_mentions if phrase])
     names = [phrase for phrase in phrases if phrase.is_name]
     descriptions = sorted((phrase for phrase in phrases if not phrase.is_name), key=_depends_on_speaker)
     ranked = [_best_name(names, counts), *descriptions] if names else descriptions

@@ -5,7 +5,6 @@ pronoun to a mention that bears the name, beside signs of how well the two fit.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,11 +13,12 @@ from fastcoref.analysis.rewrite.agreement import agrees, describes
 from fastcoref.analysis.rewrite.chains import Chain, Chains
 from fastcoref.analysis.rewrite.names import Referent
 from fastcoref.analysis.rewrite.phrases import Phrase
-from fastcoref.core.clustering import NONE, Clustering
+from fastcoref.core.clustering import Clustering
 from fastcoref.text import english
 
 _LOYALTY = 0.1  # by so much a nearer name must be likelier, to be used in place of the entity's usual one
 _SUREST = 0.999
+_PRONOUNS = ("he", "she", "it", "they")
 
 
 class Offer(NamedTuple):
@@ -31,12 +31,11 @@ class Offer(NamedTuple):
 class Offers:
     """Those for the mentions of one entity. ``members`` are their numbers in the clustering."""
 
-    def __init__(self, referent: Referent, clustering: Clustering, members: Sequence[int]) -> None:
-        self._referent, self._members, self._naming = referent, members, clustering.naming
-        self._chains = Chains(len(members), _links(clustering, members))
+    def __init__(self, referent: Referent, clustering: Clustering, members: Sequence[int], chains: Chains) -> None:
+        self._referent, self.members, self._naming, self._chains = referent, members, clustering.naming, chains
         self._types = [clustering.types[member].lower() if clustering.types else "" for member in members]
-        self._pronouns = Counter(filter(None, referent.pronouns))
-        self._pronoun_count = self._pronouns.total()
+        self._pronouns = dict(zip(_PRONOUNS, map(referent.pronouns.count, _PRONOUNS), strict=True))
+        self._pronoun_count = sum(self._pronouns.values())
         self._usual = usual = next(iter(referent.ranked), None)
         self._bearers = [row for row, own in enumerate(referent.phrases) if own and usual and _bears(own, usual)]
         self._has_other_names = len(self._bearers) + referent.phrases.count(None) < len(members)
@@ -85,7 +84,7 @@ class Offers:
             if name and chain and self._fits(mention, name):
                 signs = self._signs(mention, name, chain)
                 probability = self._naming.probability(signs) if self._naming else chain.weakest
-                yield Offer(name, self._members[chain.goal], signs, probability)
+                yield Offer(name, self.members[chain.goal], signs, probability)
 
     def _fits(self, mention: int, name: Phrase) -> bool:
         types, own = self._types_of.get(name.noun, ()), self._referent.phrases[mention]
@@ -119,27 +118,13 @@ class Offers:
         }
 
 
-def _links(clustering: Clustering, members: Sequence[int]) -> Iterator[tuple[int, int, float]]:
-    """Those within one entity. Where a decoder names no links or gives no probabilities, all is sure."""
-    if clustering.antecedents is None or clustering.probabilities is None:
-        yield from ((row, row - 1, 1.0) for row in range(1, len(members)))
-        return
-    rows = {member: row for row, member in enumerate(members)}
-    pairs = zip(clustering.antecedents[members].tolist(), clustering.probabilities[members].tolist(), strict=True)
-    for row, (antecedent, probability) in enumerate(pairs):
-        if antecedent != NONE and antecedent in rows and not math.isnan(probability):
-            yield row, rows[antecedent], probability
-        elif row:
-            yield row, row - 1, 0.0
-
-
 def _bears(phrase: Phrase, name: Phrase) -> bool:
     """True of "Adler" for "Ruth Adler", and of "the old kite" for "a kite"."""
-    if phrase.is_name and name.is_name:
-        return phrase.noun == name.noun or set(phrase.keys) <= set(name.keys) or set(name.keys) <= set(phrase.keys)
+    if phrase.noun != name.noun and phrase.is_name and name.is_name:
+        return set(phrase.keys) <= set(name.keys) or set(name.keys) <= set(phrase.keys)
     return phrase.noun == name.noun
 
 
 def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    probability = _SUREST if probability > _SUREST else 1 - _SUREST if probability < 1 - _SUREST else probability
     return math.log(probability / (1 - probability))

@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 from html import unescape
-from itertools import islice
 from types import MappingProxyType
 from typing import NamedTuple
 
+from fastcoref._ext.text.written import WrittenWords, inside_sentences
 from fastcoref.core.document import FILLER
 from fastcoref.text import english
 from fastcoref.text.tokeniser import WRITTEN_WORD
 
-_INSIDE_SENTENCE = re.compile(r" (?<=[^\W\d_] |, )([^\W\d_]+)")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
@@ -28,6 +27,9 @@ class Word(NamedTuple):
     @property
     def is_capitalised(self) -> bool:
         return self.text[0].isupper()
+
+
+_WORDS = WrittenWords(WRITTEN_WORD, Word, FILLER)
 
 
 class Passage:
@@ -46,21 +48,20 @@ class Passage:
         """The text with its markup. Only a passage pickled before there were layouts lacks its own."""
         return self.text
 
-    def words(self, start: int, end: int, limit: int | None = None) -> list[Word]:
-        if (only := self.text[start:end] if end - start < _NEIGHBOURHOOD else "").isalpha() and limit != 0:
-            return [Word(start, start + len(only), only, only.lower())]
-        matches = WRITTEN_WORD.finditer(self.text, start, min(end, start + _LONGEST_PHRASE))
-        return list(map(_word, islice(matches, limit)))
+    def words(self, start: int, end: int, limit: int = _LONGEST_PHRASE) -> list[Word]:
+        return _WORDS.between(self.text, start, min(end, start + _LONGEST_PHRASE), limit)
 
     def after(self, position: int, count: int) -> list[str]:
         """The keys of the next words, padded with "". A paragraph break ends them."""
-        stretch = _PARAGRAPH_BREAK.split(self.text[position : position + _NEIGHBOURHOOD], 1)[0]
-        return _first_keys(stretch, count, 1)
+        stretch = self.text[position : position + _NEIGHBOURHOOD]
+        if "\n" in stretch or "\f" in stretch:
+            stretch = _PARAGRAPH_BREAK.split(stretch, 1)[0]
+        return _WORDS.keys(stretch, count, False)
 
     def before(self, position: int, count: int) -> list[str]:
         """The keys of the previous words, nearest first, padded with ""."""
         stretch = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rpartition("\f")[2]  # not the last turn's
-        return _first_keys(stretch, count, -1)
+        return _WORDS.keys(stretch, count, True)
 
     def word_before(self, position: int) -> Word:
         """The word whose key ``before`` gives first."""
@@ -104,33 +105,11 @@ class Passage:
         return self.text[end : end + 6].isupper()
 
     @cached_property
-    def spellings(self) -> frozenset[str]:
+    def spellings(self) -> set[str]:
         """The words that stand inside sentences, where a capital means a name."""
-        return frozenset(_INSIDE_SENTENCE.findall(self.text))
+        return inside_sentences(self.text)
 
     @cached_property
     def apostrophe(self) -> str:
         curly, straight = (sum(map(self.text.count, marks)) for marks in ("’“", "'"))
         return "’" if curly > straight else "'"
-
-
-def _word(match: re.Match[str]) -> Word:
-    spelling = match[0].replace(FILLER, "") or match[0]
-    return Word(match.start(), match.end(), spelling, _key(spelling))
-
-
-def _key(text: str) -> str:
-    return text.lower().replace("’", "'")
-
-
-def _first_keys(text: str, count: int, step: int) -> list[str]:
-    """From the start, or with a step of -1 from the end; padded with "". Most words need no pattern."""
-    keys: list[str] = []
-    for piece in _key(text).replace(FILLER, "").split()[::step]:
-        if piece.isalpha():
-            keys.append(piece)
-        else:
-            keys += [key for key in WRITTEN_WORD.findall(piece)[::step] if key not in _EMPHASIS]
-        if len(keys) >= count:
-            break
-    return (keys + [""] * count)[:count]

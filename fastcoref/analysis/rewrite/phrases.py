@@ -1,7 +1,6 @@
 """From a mention to the short noun phrase in it, if it has one."""
 
 from enum import IntEnum, auto
-from itertools import takewhile
 from typing import NamedTuple
 
 from fastcoref.analysis.rewrite.clauses import is_verbal
@@ -13,6 +12,7 @@ _MOST_WORDS = 16  # a longer phrase is no name
 _PUNCTUATION = english.BREAKS | english.STOPS
 _LOOSE_ENDS = _PUNCTUATION | {"of", "uh", "um"}
 _NOUN_TAGS = ("NN", "CD")
+_OPEN_NO_NAME = english.POSSESSIVES | {"a", "an", "my", "our", "your", "her"}
 
 
 class Kind(IntEnum):
@@ -34,15 +34,12 @@ class Span(NamedTuple):
 
 class Phrase(NamedTuple):
     words: list[Word]
+    keys: tuple[str, ...]
     is_name: bool  # a proper name, not a description
     is_plural: bool
     keeps_capital: bool  # False where only the start of a sentence gave it one
     noun: str  # the key of its main word; of a proper name, the last
     tag: str  # that of the mention's head, "CC" for a list, and "" where no model has said
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return tuple([word.key for word in self.words])
 
 
 def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
@@ -53,15 +50,17 @@ def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
     tag = passage.tags.get(span.head_end or 0, "")
     if not tag.startswith(_NOUN_TAGS) and _is_no_noun_phrase(passage, whole, span, kind, tag):
         return None
-    words = _without_stray_quote(_trim(passage, _shortened(whole, span, kind), kind))
+    words = _without_stray_quote(_trim(passage, _shortened(whole, span, kind), kind) if len(whole) > 1 else whole)
     if len(words) > _MOST_WORDS or not any(_has_content(passage, word, kind) for word in words):
         return None
     keeps_capital = _keeps_capital(passage, words, kind)
-    is_name = _is_name(words, keeps_capital)
-    if tag and any(passage.tags.get(word.end) == "CC" for word in words):
+    _, ends, _, keys = zip(*words, strict=True)
+    is_name = _is_name(words, keys, keeps_capital)
+    if tag and "CC" in map(passage.tags.get, ends):
         tag = "CC"
-    is_plural = tag in ("NNS", "CC") or _is_plural(words, is_name)
-    return Phrase(words, is_name, kind is Kind.PLURAL and is_plural, keeps_capital, _noun(words, span, is_name), tag)
+    is_plural = kind is Kind.PLURAL and (tag in ("NNS", "CC") or _is_plural(keys, is_name))
+    noun = keys[ends.index(span.head_end)] if not is_name and span.head_end in ends else _last_noun(keys)
+    return Phrase(words, keys, is_name, is_plural, keeps_capital, noun, tag)
 
 
 def _is_no_noun_phrase(passage: Passage, words: list[Word], span: Span, kind: Kind, tag: str) -> bool:
@@ -70,12 +69,13 @@ def _is_no_noun_phrase(passage: Passage, words: list[Word], span: Span, kind: Ki
     return kind in (Kind.THING, Kind.UNKNOWN) and is_verbal(passage, words, span.head_end)  # only "it" stands for those
 
 
-def _noun(words: list[Word], span: Span, is_name: bool) -> str:
-    head = next((word for word in words if word.end == span.head_end), None)
-    if head and not is_name:
-        return head.key
-    first_part = takewhile(lambda word: word.key != "of", words[1:])
-    return next(word.key for word in [*[*first_part][::-1], *words] if word.key[0].isalnum() or word is words[-1])
+def _last_noun(keys: tuple[str, ...]) -> str:
+    """The last word before any "of", or else the first; a sign only where it ends the phrase."""
+    end = keys.index("of", 1) if "of" in keys[1:] else len(keys)
+    for index in (*range(end - 1, 0, -1), *range(len(keys))):
+        if keys[index][0].isalnum() or index == len(keys) - 1:
+            break
+    return keys[index]
 
 
 def _shortened(words: list[Word], span: Span, kind: Kind) -> list[Word]:
@@ -123,9 +123,9 @@ def _without_stray_quote(words: list[Word]) -> list[Word]:
     """Drop a quotation mark or bracket whose partner was cut off or lay outside the mention."""
     marks = [
         word
-        for previous, word in zip([None, *words], words, strict=False)
+        for index, word in enumerate(words)
         if (word.text in english.QUOTES or word.text in ")]")
-        and not (word.key == "'" and previous and previous.key.endswith("s"))
+        and not (word.key == "'" and index and words[index - 1].key.endswith("s"))
     ]
     return [word for word in words if word not in marks] if len(marks) % 2 else words
 
@@ -150,8 +150,12 @@ def _keeps_capital(passage: Passage, words: list[Word], kind: Kind) -> bool:
     if first.key == "i" or not first.is_capitalised or not passage.may_open_sentence(first.start):
         return True
     tag = passage.tags.get(first.end, "")
-    has_common_head = any(passage.tags.get(word.end) in ("NN", "NNS") for word in words[:2])
-    if has_common_head and first.key in passage.spellings and "".join(word.text for word in words[:2])[1:].islower():
+    has_common_head = tag in ("NN", "NNS") or (second and passage.tags.get(second.end) in ("NN", "NNS"))
+    if (
+        has_common_head
+        and (first.text + (second.text if second else ""))[1:].islower()
+        and first.key in passage.spellings
+    ):
         return second is not None and second.key == "'s"  # a heading may have "Keys", but the prose has "keys"
     if tag.startswith("NN") and first.text[1:].islower():
         return tag.startswith("NNP") or first.text in passage.spellings or not english.is_noun(first.key)
@@ -175,18 +179,17 @@ def _is_common_word(key: str) -> bool:
     return listed or (len(key) > 6 and key.endswith(english.COMMON_SUFFIXES))
 
 
-def _is_name(words: list[Word], keeps_capital: bool) -> bool:
+def _is_name(words: list[Word], keys: tuple[str, ...], keeps_capital: bool) -> bool:
     """Whether the noun is a proper one: "Edda Marsh" and "the baker Edda", but not "the mayor of Leeds"."""
-    end = next((index for index, word in enumerate(words) if word.key == "of"), len(words))
-    nouns = [word for word in words[:end] if word.key[0].isalpha()]
-    if not nouns or words[0].key in ("a", "an", "my", "our", "your", *english.POSSESSIVES, "her"):
-        return False
-    return not nouns[-1].text.islower() and (keeps_capital or nouns[-1] is not words[0])
+    if keys[0] not in _OPEN_NO_NAME:
+        for index in reversed(range(keys.index("of") if "of" in keys else len(keys))):
+            if keys[index][0].isalpha():
+                return not words[index].text.islower() and (keeps_capital or index > 0)
+    return False
 
 
-def _is_plural(words: list[Word], is_name: bool) -> bool:
+def _is_plural(keys: tuple[str, ...], is_name: bool) -> bool:
     """False where "they" stands for one person or one firm."""
-    keys = [word.key for word in words]
     if "and" in keys or keys[0] in ("these", "those", "both", "all", "some"):
         return True
     if not english.NUMBERS.isdisjoint(keys[:2]) or (keys[0] == "a" and not english.AMOUNTS.isdisjoint(keys[1:2])):
