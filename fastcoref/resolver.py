@@ -21,7 +21,7 @@ from fastcoref.core.known import Known, SpanLike, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
 from fastcoref.io.aliases import as_aliases
-from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers
+from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers, as_one_stage
 from fastcoref.models.facts import apply_facts, facts_of
 from fastcoref.models.file import write_record
 from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
@@ -113,7 +113,7 @@ class Resolver:
         return document, (seen, mentions)
 
     def _results(self, asked: list[tuple[Document, Question]]) -> Iterator[Result]:
-        answered = answers(self._model, [question for _, question in asked], self._options)
+        answered = as_one_stage(answers(self._model, [question for _, question in asked], self._options))
         for document, (seen, mentions) in asked:
             try:
                 clustering, evidence = next(answered)
@@ -143,9 +143,9 @@ class Resolver:
                 raise
             tokens += len(asked[-1][0].words)
             if len(asked) >= most or tokens >= _BATCH_TOKENS:
-                yield from self._results(asked)
+                yield from as_one_stage(self._results(asked))
                 asked, tokens = [], 0
-        yield from self._results(asked)
+        yield from as_one_stage(self._results(asked))
 
     @overload
     def pipe(

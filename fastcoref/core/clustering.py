@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastcoref._ext.core.labels import by_appearance
 from fastcoref.core.naming import Naming
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ def mention_order(starts: ArrayLike, ends: ArrayLike) -> NDArray[np.intp]:
 
 def number_by_appearance(labels: ArrayLike) -> IntArray:
     """The same partition with labels 0, 1, 2, ... in order of first appearance."""
-    _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
-    return int_array(np.argsort(np.argsort(first))[inverse])
+    return by_appearance(np.ascontiguousarray(labels, dtype=np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,4 +186,4 @@ class Clustering:
         return replace(self, irregular=tuple(restored))
 
     def without_singletons(self) -> "Clustering":
-        return self.take(np.flatnonzero(np.bincount(self.labels)[self.labels] > 1))
+        return self.take((np.bincount(self.labels).take(self.labels) > 1).nonzero()[0])

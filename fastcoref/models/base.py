@@ -1,7 +1,8 @@
 """What a resolver needs of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -91,6 +92,21 @@ class Answering(ABC):
     @abstractmethod
     def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
         """For each in turn, what ``cluster`` and ``evidence`` give. An error is raised in its own document's turn."""
+
+
+def as_one_stage(steps: Iterable[T]) -> Iterator[T]:
+    """The same, but all are worked out before the first is given; an error still comes in its turn.
+
+    Short texts are faster if all go through one stage before the next, whose code and weights evict its own.
+    """
+    done: deque[T] = deque()
+    try:
+        done.extend(steps)
+    except Exception:
+        yield from done
+        raise
+    while done:
+        yield done.popleft()
 
 
 def answers(model: Model, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:

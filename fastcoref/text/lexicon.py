@@ -32,7 +32,7 @@ _FEWEST_LETTERS, _FOREIGN_SHARE = 20, 0.15
 _HALLMARKS, _HALLMARK_SHARE = hash_words(english.HALLMARKS), 0.05
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)  # a frozen one takes five times as long to make
 class Tokens:
     """A tokenised document in integers. What belongs to a word is held once for each distinct word."""
 

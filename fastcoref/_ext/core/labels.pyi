@@ -1,11 +1,15 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fastcoref.core.clustering import FloatArray, IntArray
 
 _Table = TypeVar("_Table")
 _Made = TypeVar("_Made")
 
+def by_appearance(labels: NDArray[np.int64]) -> IntArray: ...
 def linked_or_sure(
     firsts: IntArray, antecedents: IntArray, log_odds: FloatArray, floor: float
 ) -> tuple[IntArray, IntArray, IntArray]: ...

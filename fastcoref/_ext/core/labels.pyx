@@ -3,9 +3,28 @@
 import numpy as np
 
 from libc.math cimport NAN, exp, isinf
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
-from fastcoref._ext.text.words cimport all_below
+from fastcoref._ext.text.words cimport all_below, mix, table_size
+
+
+def by_appearance(const int64_t[::1] labels not None):
+    """The same partition, with labels 0, 1, 2, ... in order of first appearance."""
+    cdef Py_ssize_t size = table_size(labels.shape[0]), k, slot
+    result = np.empty(labels.shape[0], dtype=np.int32)
+    cdef int32_t[::1] numbers = result
+    cdef Py_ssize_t[::1] firsts = np.zeros(size, dtype=np.intp)  # a hash table of places, counted from 1
+    cdef int32_t count = 0
+    for k in range(labels.shape[0]):
+        slot = mix(0, labels[k]) & (size - 1)
+        while firsts[slot] and labels[firsts[slot] - 1] != labels[k]:
+            slot = (slot + 1) & (size - 1)
+        if firsts[slot]:
+            numbers[k] = numbers[firsts[slot] - 1]
+        else:
+            firsts[slot], numbers[k] = k + 1, count
+            count += 1
+    return result
 
 
 def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antecedents not None,

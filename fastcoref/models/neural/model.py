@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import Clustering, Mentions, Rivals
+from fastcoref.core.clustering import Clustering, FloatArray, Mentions, Rivals
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
-from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Question
+from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Question, as_one_stage
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.encoders import Block
 from fastcoref.models.neural.evidence import LinkEvidence, Links
@@ -29,6 +30,8 @@ from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
 # Explaining a link in a text with so few mentions runs the model again. For a longer one, the grounds are kept.
 _QUICK_TO_REPEAT = 1000
 _LARGEST = float(np.finfo(np.float32).max)
+
+_Found = tuple[Tokens, Detections, list[FloatArray], bool, Mentions | None]
 
 
 class NeuralModel(Answering):
@@ -111,7 +114,8 @@ class NeuralModel(Answering):
 
     def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
         model = self.in_scheme(options.scheme)
-        for (document, given), prepared in zip(questions, model._prepare_all(questions, options.device), strict=True):
+        all_prepared = as_one_stage(model._prepare_all(questions, options.device))
+        for (document, given), prepared in zip(questions, all_prepared, strict=True):
             bias = model.bias(given, options)
             is_costly = len(prepared[0]) > _QUICK_TO_REPEAT or self.system != "default"
             clustering, links = model._decide(*prepared, bias, keep_grounds=is_costly)
@@ -135,17 +139,24 @@ class NeuralModel(Answering):
             (tagger.lexicon.read(document), inputs.known_relations(document, tagger.labels))
             for document, _ in questions
         ]
-        for (_, given), (tokens, relations), blocks in zip(
-            questions, texts, tagger.encode_all(texts, device), strict=True
-        ):
-            if given is not None:
-                given = tagger.with_heads(tokens, given, device)
-            yield self.prepare_encoded(tokens, blocks, relations is not None, given)
+        encoded = zip(questions, texts, tagger.encode_all(texts, device), strict=True)
+        found = (
+            self._find(
+                tokens,
+                blocks,
+                relations is not None,
+                None if given is None else tagger.with_heads(tokens, given, device),
+            )
+            for (_, given), (tokens, relations), blocks in encoded
+        )
+        return starmap(self._describe, as_one_stage(found))
 
     def prepare_encoded(
         self, tokens: Tokens, blocks: Iterable[Block], parsed: bool = False, given: Mentions | None = None
     ) -> tuple[Mentions, Detections, Problem]:
-        lexicon, pairs = self.tagger.lexicon, self.ranker.pairs
+        return self._describe(*self._find(tokens, blocks, parsed, given))
+
+    def _find(self, tokens: Tokens, blocks: Iterable[Block], parsed: bool, given: Mentions | None) -> _Found:
         parts, contexts, count = [], [], 0
         for part, states, described_by in self.tagger.find(tokens, blocks, parsed, given):
             parts.append(part)
@@ -154,7 +165,12 @@ class NeuralModel(Answering):
                 raise LimitError(
                     f"{tokens.document.name}: more than {limits.MAX_MENTIONS:,} mentions in one document; split it"
                 )
-        detections = Detections.join(parts)
+        return tokens, Detections.join(parts), contexts, parsed, given
+
+    def _describe(
+        self, tokens: Tokens, detections: Detections, contexts: list[FloatArray], parsed: bool, given: Mentions | None
+    ) -> tuple[Mentions, Detections, Problem]:
+        lexicon, pairs, count = self.tagger.lexicon, self.ranker.pairs, len(detections.spans)
         profiles = inputs.profile(detections.spans, detections.log_odds, tokens, lexicon)
         projections = np.empty((count, self.ranker.projection_width), dtype=np.float32)
         while contexts:  # block by block and each freed in turn, for these are the bulk of a book's memory

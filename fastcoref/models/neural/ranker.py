@@ -21,7 +21,7 @@ from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
 FIRST_SETTINGS = {"features": FIRST_FEATURES, "rules": FIRST_RULES, "search": FIRST_SEARCH}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Problem:
     """A document's mentions, ready to be linked."""
 

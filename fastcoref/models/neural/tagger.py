@@ -26,7 +26,7 @@ from fastcoref.text.lexicon import Lexicon, Tokens
 _SETTINGS = ("language", "labels", "mention_threshold", "encoder")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Detections:
     """Some mentions, in order, with what the tagger makes of each."""
 
