@@ -48,7 +48,7 @@ def chain_clustering(spans, labels, probabilities=None):
     linked = np.array(antecedents) != NONE
     return Clustering(
         Mentions(int_array(starts), int_array(ends), int_array(ends - 1)),
-        number_by_appearance(labels),
+        number_by_appearance(np.unique(labels, return_inverse=True)[1]),
         int_array(antecedents),
         np.where(linked, 0.75 if probabilities is None else probabilities, np.nan).astype(np.float32),
         ["person"] * len(labels),

@@ -12,7 +12,7 @@ from fastcoref.models.classic.systems import PUBLISHED
 from fastcoref.models.classic.training.published import examples, fit
 
 _PASSAGE = 80  # mentions; the thesis's 85 test documents have about so many each
-_HARDER = 2  # added to each weight, which gives components of over 100 mentions and fractional LPs
+_HARDER = 1.25  # added to each weight, which gives components of over 100 mentions and fractional LPs
 _DENSE_SHARES = 0.2, 0.3, 0.5  # of the weights that are positive, as in documents that C-log collapses
 
 

@@ -84,9 +84,11 @@ def propagate(
     # With the three interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken.
     _, size, width = matrices.shape
     keep, take = np.float32(damping), np.float32(1 - damping)
+    take_twice = take * take  # r, support, offer and cap are kept divided by ``take``, which saves a product a pair
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)
     support = np.zeros(width, np.float32)  # of k: the sum of positive r(i, k) over i other than k
     offer = np.zeros(width, np.float32)  # r(k, k) + support, from the iteration before
+    cap = np.full(width, CEILING / take, np.float32)  # the offer, or the ceiling if that is less
     argmaxes = np.zeros(size, np.int32)
     stable = 0
 
@@ -99,7 +101,7 @@ def propagate(
             hidden, s[argmax] = s[argmax], ABSENT
             depth = DEEPEST
             for k in range(width):
-                a[k] = keep * a[k] + take * min(offer[k] - max(r[k], ZERO), CEILING)
+                a[k] = keep * a[k] + take_twice * min(offer[k] - r[k], cap[k])
                 depth = min(depth, _depth(a[k] + s[k]))
             if depth < _depth(a[argmax] + hidden):
                 s[argmax] = hidden
@@ -116,17 +118,18 @@ def propagate(
             alone = self_availability[i] + preference[i]
             self_responsibility[i] = keep * self_responsibility[i] + take * (preference[i] - first)
             first, second = max(first, alone), max(second, alone)
-            responsibility = keep * r[argmax] + take * (hidden - second)
+            responsibility = keep * r[argmax] + (hidden - second)
             for k in range(width):
-                r[k] = keep * r[k] + take * (s[k] - first)
+                r[k] = keep * r[k] + (s[k] - first)
                 support[k] += max(r[k], ZERO)
             s[argmax], r[argmax] = hidden, responsibility
             support[argmax] += max(responsibility, ZERO)
 
         exemplars, changed = 0, False
         for k in range(size):
-            self_availability[k] = keep * self_availability[k] + take * max(support[k], -CEILING)
-            offer[k] = self_responsibility[k] + support[k]
+            self_availability[k] = keep * self_availability[k] + take * max(take * support[k], -CEILING)
+            offer[k] = self_responsibility[k] / take + support[k]
+            cap[k] = min(offer[k], CEILING / take)
             support[k] = ZERO
             total = self_availability[k] + self_responsibility[k]
             changed |= (total > 0) != (evidence[k] > 0)
