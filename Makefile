@@ -35,7 +35,7 @@ sanitize: $(VENV)/dev  ## The tests, on a copy built with bounds checks and Addr
 fuzz: $(VENV)/dev
 	$(BIN)/python -m tests.fuzz --seconds 120
 
-bench: $(VENV)/dev  ## Stages, start-up, memory and peers; needs FASTCOREF_DATA
+bench: $(VENV)/dev  ## Speed, memory and accuracy, against peers; needs FASTCOREF_DATA
 	$(BIN)/python -m pip install --quiet --editable '.[peers]'
 	$(BIN)/python -m bench
 

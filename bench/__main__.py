@@ -1,7 +1,21 @@
-"""``make bench``: the benchmarks that train nothing and take minutes, each in a process of its own."""
+"""``make bench``: each benchmark in a process of its own. Reports and the plot go to bench/out."""
 
 import subprocess
 import sys
+import time
 
-for name in ("speed.pipeline", "accuracy", "resolved", "plot", "speed.reading", "speed.solvers"):
-    subprocess.run([sys.executable, "-m", f"bench.{name}"], check=True)
+BENCHMARKS = (
+    "speed.pipeline",
+    "speed.costs",
+    "speed.reading",
+    "speed.solvers",
+    "papers.venkateshan",
+    "books speed",
+    "accuracy",
+    "plot",
+)
+
+for benchmark in BENCHMARKS:
+    start = time.monotonic()
+    subprocess.run([sys.executable, "-m", *f"bench.{benchmark}".split()], check=True)
+    print(f"bench.{benchmark} took {time.monotonic() - start:.0f} s.\n", flush=True)

@@ -1,6 +1,6 @@
 """How ``fastcoref batch`` scales, on the novels cut into documents of about 1,000 words.
 
-    python -m bench.speed.batch [--large 10] [--repeats 3]
+    python -m bench.speed.batch [--large 3] [--repeats 3]
 
 Each run is a whole command, timed from its start to its exit. It needs two idle cores and the ``dask`` extra.
 """
@@ -114,6 +114,11 @@ def dask_cluster(folder: Path) -> Iterator[str]:
             process.wait()
 
 
+def two_workers(corpus: Path) -> Run:
+    output = corpus.with_name("out")
+    return measure(["-m", "fastcoref", "batch", corpus, "-o", output, "--workers", 2], output)
+
+
 def compare(corpus: Path, repeats: int) -> dict[str, Run]:
     """The quickest of some runs for each way, taken in turns so that a slow spell hits all alike."""
     output = corpus.with_name("out")
@@ -122,7 +127,7 @@ def compare(corpus: Path, repeats: int) -> dict[str, Run]:
     for _ in range(repeats):
         runs["bare loop"].append(measure(["-c", BARE_LOOP, corpus], output))
         runs["1 worker"].append(measure([*batch, "--workers", 1], output))
-        runs["2 workers"].append(measure([*batch, "--workers", 2], output))
+        runs["2 workers"].append(two_workers(corpus))
         with dask_cluster(corpus.parent) as address:
             runs["Dask, 2 workers"].append(measure([*batch, "--scheduler", address], output))
     if len({run.results for way, some in runs.items() if way != "bare loop" for run in some}) != 1:
@@ -130,31 +135,29 @@ def compare(corpus: Path, repeats: int) -> dict[str, Run]:
     return {way: min(some) for way, some in runs.items()}
 
 
-def describe(sizes: dict[str, dict[str, Run]], words: dict[str, int]) -> str:
-    def speed_up(way: str, over: str) -> list[str]:
-        return [f"{runs[over].seconds / runs[way].seconds:.2f}×" for runs in sizes.values()]
+def describe(runs: dict[str, Run], large: Run, words: int, copies: int) -> str:
+    def speed_up(way: str, over: str) -> str:
+        return f"{runs[over].seconds / runs[way].seconds:.2f}×"
 
-    def memory(field: str) -> list[str]:
-        return [f"{getattr(runs['2 workers'], field):.0f} MB" for runs in sizes.values()]
+    def memory(field: str) -> str:
+        return f"{getattr(runs['2 workers'], field):.0f} MB; on {copies} copies, {getattr(large, field):.0f} MB"
 
-    small, large = (runs["2 workers"].worker_megabytes for runs in sizes.values())
     rows = [
-        ["Words", *(f"{count:,}" for count in words.values()), ""],
-        *([way, *(f"{runs[way].seconds:.1f} s" for runs in sizes.values()), ""] for way in sizes["small"]),
-        ["Two workers over one", *speed_up("2 workers", "1 worker"), "1.8× or more"],
-        ["One worker over a bare loop", *speed_up("1 worker", "bare loop"), "0.9× or more"],
-        ["Dask over the local pool", *speed_up("Dask, 2 workers", "2 workers"), "0.85× or more"],
-        ["A worker's peak memory", *memory("worker_megabytes"), f"within 10% (is {large / small - 1:+.1%})"],
-        ["The driver's peak memory", *memory("driver_megabytes"), ""],
+        *([way, f"{run.seconds:.1f} s"] for way, run in runs.items()),
+        ["Two workers over one", speed_up("2 workers", "1 worker")],
+        ["One worker over the bare loop", speed_up("1 worker", "bare loop")],
+        ["Dask over the local pool", speed_up("Dask, 2 workers", "2 workers")],
+        ["A worker's peak memory", memory("worker_megabytes")],
+        ["The driver's peak memory", memory("driver_megabytes")],
     ]
-    core_hours = 2 * sizes["large"]["2 workers"].seconds / words["large"] * 1e9 / 3600
+    core_hours = 2 * large.seconds / (words * copies) * 1e9 / 3600
     estimate = f"\nAt the rate of the large run on two workers, a billion words take {core_hours:.1f} core-hours.\n"
-    return table(["", "Small", "Large", "Aim"], rows) + estimate
+    return table([f"{words:,} words", ""], rows) + estimate
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--large", type=int, default=10, help="copies of the corpus in the large run (default: 10)")
+    parser.add_argument("--large", type=int, default=3, help="copies of the corpus in the large run (default: 3)")
     parser.add_argument("--repeats", type=int, default=3, help="of the small run; the quickest counts (default: 3)")
     parser.add_argument("--documents", type=int, help="use only so many, to try the benchmark out")
     options = parser.parse_args()
@@ -162,13 +165,12 @@ def main() -> None:
     count = sum(len(text.split()) for _, text in documents)
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "novels.jsonl")
-        sizes = {
-            "small": compare(write_corpus(corpus, documents, 1), options.repeats),
-            "large": compare(write_corpus(corpus, documents, options.large), 1),
-        }
-    words = {"small": count, "large": count * options.large}
-    figures = {size: {way: run._asdict() for way, run in runs.items()} for size, runs in sizes.items()}
-    report("batch", describe(sizes, words), {"words": words, "documents": len(documents), **figures})
+        runs = compare(write_corpus(corpus, documents, 1), options.repeats)
+        large = two_workers(write_corpus(corpus, documents, options.large))
+    figures = {way: run._asdict() for way, run in (runs | {"large": large}).items()}
+    report(
+        "batch", describe(runs, large, count, options.large), {"words": count, "documents": len(documents), **figures}
+    )
 
 
 if __name__ == "__main__":

@@ -2,21 +2,18 @@
 
 import cProfile
 import json
-import os
 import pstats
 import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import fastcoref
 from bench.common import data_folder, in_new_process, median_time, peak_megabytes, report, table, time_ratio
 from bench.speed.peers import CONTENDERS
-from fastcoref._ext import cpu
 from fastcoref.output.records import render
 
 NOVEL = "766_david_copperfield.txt"
@@ -27,11 +24,18 @@ STAGES = {
     "tokenise": "+text/language:tokenise +text/lexicon:read",
     "tag": "+encoders/lstm:_embed +encoders/lstm:_states",
     "detect": "+neural/tagger:find -encoders/lstm:blocks",
-    "features": "+neural/model:prepare_encoded -neural/tagger:find",
+    "features": "+neural/model:_find +neural/model:_describe -neural/tagger:find",
     "score and decode": "+neural/model:_decide",
+    "correct names and speakers": "+books/story:revise",
     "build results": "+fastcoref/result:clusters",
     "write": "+output/records:render",
 }
+
+
+def sentences_of(text: str) -> list[str]:
+    document = fastcoref.resolve(text).document
+    assert document.offsets is not None
+    return [text[document.offsets[a, 0] : document.offsets[b - 1, 1]] for a, b in pairwise(document.sentence_starts)]
 
 
 def read(path: Path) -> list[fastcoref.Document]:
@@ -54,7 +58,7 @@ def measure(path: Path) -> dict[str, Any]:
     loaded = peak_megabytes()
     tokens = file_to_file(path)
     peak = peak_megabytes()
-    seconds = median_time(partial(file_to_file, path), 5 if tokens > 100_000 else 50)
+    seconds = median_time(partial(file_to_file, path), 3 if tokens > 100_000 else 15)
     profile = cProfile.Profile()
     profile.runcall(file_to_file, path)
     statistics: Any = pstats.Stats(profile)
@@ -64,52 +68,31 @@ def measure(path: Path) -> dict[str, Any]:
         if file.endswith(".py")
     }
     shares = {
-        stage: sum(spent[term[1:]] * (1 if term[0] == "+" else -1) for term in terms.split()) / statistics.total_tt
+        stage: sum(spent.get(term[1:], 0) * (1 if term[0] == "+" else -1) for term in terms.split())
+        / statistics.total_tt
         for stage, terms in STAGES.items()
     }
+    shares["the rest"] = 1 - sum(shares.values())
     return {"tokens": tokens, "seconds": seconds, "loaded": loaded, "peak": peak, "shares": shares}
 
 
 def cold_start(path: Path) -> float:
     command = [sys.executable, "-m", "fastcoref", "resolve", str(path)]
-    return median_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 5)
-
-
-def thread_speedup(texts: list[str]) -> float:
-    resolver = fastcoref.load()
-
-    def run(threads: int) -> None:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(lambda text: len(resolver.resolve(text).clusters), texts))
-
-    return time_ratio(partial(run, 1), partial(run, 2), 15)
-
-
-def slowdowns(texts: list[str]) -> dict[str, float]:
-    """How many times as long each of the lesser instruction sets takes as the best."""
-    *lesser, best = cpu.supported()
-
-    def run(instructions: str) -> None:
-        cpu.select(instructions)
-        for text in texts:
-            _ = fastcoref.resolve(text).clusters
-
-    return {name: time_ratio(partial(run, name), partial(run, best), 15) for name in lesser}
+    return median_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 3)
 
 
 def write_inputs(folder: Path, texts: list[str]) -> dict[str, Path]:
-    records = "".join(json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts))
     novel = (data_folder() / "novels" / NOVEL).read_text(encoding="utf-8")
     tenths = [novel[part * len(novel) // 10 : (part + 1) * len(novel) // 10] for part in range(10)]
     contents = {
-        "GUM test": records,
-        "GUM test × 10": records * 10,
-        WHOLE: json.dumps({"text": novel}),
-        IN_TENTHS: "".join(json.dumps({"text": tenth}) + "\n" for tenth in tenths),
+        "GUM test": texts,
+        "Its sentences": [sentence for text in texts for sentence in sentences_of(text)],
+        WHOLE: [novel],
+        IN_TENTHS: tenths,
     }
     paths = {name: folder / f"{number}.jsonl" for number, name in enumerate(contents)}
     for name, path in paths.items():
-        path.write_text(contents[name], encoding="utf-8")
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in contents[name]), encoding="utf-8")
     return paths
 
 
@@ -119,13 +102,12 @@ def main() -> None:
         paths = write_inputs(Path(scratch), texts)
         runs = {name: in_new_process(__spec__.name, path) | {"cold": cold_start(path)} for name, path in paths.items()}
         whole, in_tenths = (partial(file_to_file, paths[name]) for name in (WHOLE, IN_TENTHS))
-        growth = [10 * time_ratio(whole, in_tenths, 7, clock) for clock in (time.perf_counter, lambda: os.times().user)]
+        growth = time_ratio(whole, in_tenths, 3)
     first_result = cold_start(Path(__file__).parents[2] / "examples" / "story.txt")
-    threads, lesser = thread_speedup(texts * 4), slowdowns(texts)
     peers = {name: time_peer(name) for name in CONTENDERS}
 
     rows: list[list[str]] = [["Tokens", *(f"{run['tokens']:,}" for run in runs.values())]]
-    for stage in STAGES:
+    for stage in (*STAGES, "the rest"):
         rows.append(
             [
                 f"{stage}, µs a token",
@@ -141,14 +123,10 @@ def main() -> None:
         rows.append([title, *(format(run[key], style) for run in runs.values())])
     text = table(["", *runs], rows)
     text += f"\nA first result takes {first_result:.2f} s from starting the command, and the loaded model's process "
-    text += f"{runs['GUM test']['loaded']:.0f} MB. Two threads on one resolver do {threads:.2f}× the work of one. "
-    text += f"The novel takes {growth[0]:.1f} times as long as a tenth of it, or {growth[1]:.1f} in user time.\n\n"
-    text += "".join(
-        f"With {name} loops, resolving takes {ratio:.2f} times as long.\n\n" for name, ratio in lesser.items()
-    )
+    text += f"{runs['GUM test']['loaded']:.0f} MB. The novel takes {growth:.2f} times as long as its ten parts.\n\n"
     header = ["Raw text of GUM test, one core", "Tokens/s", "fastcoref, in turns with it", "Ratio"]
     text += table(header, [peer_row(*peer) for peer in peers.items()])
-    figures = {"runs": runs, "first result": first_result, "threads": threads, "growth": growth, "peers": peers}
+    figures = {"runs": runs, "first result": first_result, "growth": growth, "peers": peers}
     report("pipeline", text, figures)
 
 

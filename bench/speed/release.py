@@ -7,13 +7,17 @@ hardly moves.
 
 import json
 import os
+import random
 import subprocess
 import sys
+import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
 
-ROUNDS = 7
+import numpy as np
+
+ROUNDS, BATCH_ROUNDS = 7, 2
+COPIES = 10  # of the sentences in a batch run, so that its start counts for little
 
 
 def serve(model: str) -> None:
@@ -23,25 +27,41 @@ def serve(model: str) -> None:
     resolver = fastcoref.load(model)
     for line in sys.stdin:
         work, texts = json.loads(line)
+        if work.endswith("batch"):
+            with tempfile.TemporaryDirectory() as scratch:
+                corpus = Path(scratch, "corpus.jsonl")
+                corpus.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
+                start = sum(os.times()[:4])  # with the worker's time
+                fastcoref.run_batch(corpus, Path(scratch, "out"), resolver, workers=1)
+                print(sum(os.times()[:4]) - start, flush=True)
+            continue
         start = time.process_time()
-        for result in resolver.pipe(texts) if work != "one by one" else map(resolver.resolve, texts):
-            _ = result.clusters, work == "resolved text" and result.resolved_text()
+        for result in resolver.pipe(texts) if not work.endswith("one by one") else map(resolver.resolve, texts):
+            _ = result.clusters, work.endswith("resolved text") and result.resolved_text()
         print(time.process_time() - start, flush=True)
 
 
 def main(folder: str, model: str = "default") -> None:
     import fastcoref
     from bench.common import data_folder, report, table
+    from bench.speed.driver import sentences as sentences_of_novels
+    from bench.speed.pipeline import sentences_of
 
     texts = [document.text or "" for document in fastcoref.read(data_folder() / "gum" / "test")]
-    documents = [fastcoref.resolve(text).document for text in texts]
-    sentences = [
-        [each.text[each.offsets[a, 0] : each.offsets[b - 1, 1]] for a, b in pairwise(each.sentence_starts)]
-        for each in documents
-    ]
-    thirds = range(0, len(texts), 3)
-    pieces = [("documents", [text]) for text in texts] + [("resolved text", [text]) for text in texts]
-    pieces += [(work, sum(sentences[i : i + 3], [])) for work in ("sentences", "one by one") for i in thirds]  # noqa: RUF017
+    sentences = [sentence for text in texts for sentence in sentences_of(text)]
+    from_novels = random.Random(0).sample(list(sentences_of_novels()), len(sentences))
+
+    def in_pieces(each: list[str]) -> list[list[str]]:
+        return [each[start : start + 128] for start in range(0, len(each), 128)]
+
+    works = {
+        "Documents": [[text] for text in texts],
+        "Documents, with resolved text": [[text] for text in texts],
+        "Sentences, through pipe": in_pieces(sentences),
+        "Sentences, one by one": in_pieces(sentences),
+        "Sentences of novels, through pipe": in_pieces(from_novels),
+        "Sentences, through batch": [sentences * COPIES],
+    }
     sides = [
         subprocess.Popen(
             [sys.executable, "-c", f"import runpy; runpy.run_path({__file__!r})['serve']({name!r})"],
@@ -58,16 +78,15 @@ def main(folder: str, model: str = "default") -> None:
         print(json.dumps(piece), file=side.stdin, flush=True)
         return float(side.stdout.readline())
 
-    rounds = [[[seconds(side, piece) for side in sides] for piece in pieces] for _ in range(ROUNDS)]
+    totals = {}
+    for work, pieces in works.items():
+        rounds = BATCH_ROUNDS if work.endswith("batch") else ROUNDS
+        times = [[[seconds(side, (work, piece)) for side in sides] for piece in pieces] for _ in range(rounds)]
+        totals[work] = np.min(times, axis=0).sum(axis=0).tolist()
     for side in sides:
         side.communicate()
-    tokens, totals = sum(len(document.words) for document in documents), {}
-    for (work, _), runs in zip(pieces, zip(*rounds, strict=True), strict=True):
-        total = totals.setdefault(work, [0.0, 0.0])
-        for index, times in enumerate(zip(*runs, strict=True)):
-            total[index] += 1e6 * min(times) / tokens
     rows = [[work, f"{old:.2f}", f"{new:.2f}", f"{old / new:.2f}×"] for work, (old, new) in totals.items()]
-    report("release", table(["GUM test, µs a token", "Release", "Now", "Speed"], rows), totals)
+    report("release", table(["Work", "Release, s", "Now, s", "Speed"], rows), totals)
 
 
 if __name__ == "__main__":

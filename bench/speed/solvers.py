@@ -117,12 +117,16 @@ def affinity_row(size: int, target: int) -> Row:
         "max_iter": AFFINITY_ITERATIONS,
         "convergence_iter": AFFINITY_ITERATIONS,
     }
-    repeats = 7 if size < 1000 else 1
     labels: Row = {}
+    sides = (
+        lambda: labels.update(theirs=reference(similarity, random_state=0, **settings)[1]),
+        lambda: labels.update(ours=affinity_propagation(similarity, **settings).labels),
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        theirs = best_time(lambda: labels.update(theirs=reference(similarity, random_state=0, **settings)[1]), repeats)
-    ours = best_time(lambda: labels.update(ours=affinity_propagation(similarity, **settings).labels), repeats + 1)
+        affinity_propagation(similarity[:2, :2].copy(), -1)  # compiles
+        rounds = [[best_time(side, 1) for side in sides] for _ in range(31 if size < 1000 else 1)]
+    theirs, ours = np.median(rounds, axis=0).tolist()
     return {
         "Points": size,
         "scikit-learn, ms": round(theirs * 1000, 1),
@@ -148,7 +152,11 @@ def vector_loops() -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every-passage", action="store_true", help="time all triangles on every passage (very slow)")
+    parser.add_argument("--affinity", action="store_true", help="time affinity propagation alone")
     arguments = parser.parse_args()
+    if arguments.affinity:
+        print(*(affinity_row(*row) for row in AFFINITY_TARGETS.items()), sep="\n")
+        return
 
     sets = make_sets()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

@@ -157,3 +157,10 @@ def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
 def test_kernels_refuse_arrays_that_do_not_fit(call):
     with pytest.raises(ValueError):
         call()
+
+
+@pytest.mark.parametrize("spread", [1, 5, 1000, 2**62])
+def test_labels_are_numbered_as_they_appear(spread):
+    for count in 0, 1, 7, 3000:
+        given, numbers = np.random.default_rng(count).integers(-spread, spread, count), {}
+        assert labels.by_appearance(given).tolist() == [numbers.setdefault(each, len(numbers)) for each in given]

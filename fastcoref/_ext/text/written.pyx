@@ -1,4 +1,4 @@
-"""The written words that resolved text reads. A pattern defines them; the plain ones, nine in ten, are cut without it."""
+"""The written words that resolved text reads. A pattern defines them, but the plain ones are cut without it."""
 
 from fastcoref._ext.text.words cimport Py_UNICODE_ISSPACE, Text, char_at, view_text
 
@@ -111,7 +111,7 @@ def inside_sentences(str string not None):
 
 
 def opening_with(str string not None, entities, wanted, Py_ssize_t longest):
-    """Each (entity, mention) whose span opens with one of the ``wanted`` words, in any case. None of those is longer."""
+    """Each (entity, mention) whose span opens with a ``wanted`` word of at most ``longest`` letters, in any case."""
     cdef Text text = view_text(string)
     cdef Py_ssize_t start, end, limit
     cdef list found = []

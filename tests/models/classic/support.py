@@ -15,7 +15,11 @@ def annotated(spans, labels, **layers):
     starts, ends = int_array(spans).reshape(-1, 2).T
     order = mention_order(starts, ends)
     mentions = Mentions(int_array(starts[order]), int_array(ends[order]), np.full(len(order), NONE, dtype=np.int32))
-    return Document("made", gold=Clustering(mentions, number_by_appearance(np.unique(labels, return_inverse=True)[1][order])), **layers)
+    return Document(
+        "made",
+        gold=Clustering(mentions, number_by_appearance(np.unique(labels, return_inverse=True)[1][order])),
+        **layers,
+    )
 
 
 def parse(*sentences):
