@@ -78,7 +78,7 @@ def measure(path: Path) -> dict[str, Any]:
 
 def cold_start(path: Path) -> float:
     command = [sys.executable, "-m", "fastcoref", "resolve", str(path)]
-    return median_time(partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True), 3)
+    return median_time(partial(subprocess.run, command, capture_output=True, check=True), 3)
 
 
 def write_inputs(folder: Path, texts: list[str]) -> dict[str, Path]:
