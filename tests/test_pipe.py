@@ -1,6 +1,8 @@
 """Short texts go through the model together, and nothing but the speed shows it."""
 
 import json
+import random
+from itertools import pairwise
 
 import pytest
 
@@ -24,6 +26,16 @@ def test_together_gives_what_alone_does(batch_size):
     assert list(map(described, resolver.pipe(items, batch_size=batch_size))) == alone
     pairs = resolver.pipe(zip(items, range(99), strict=False), as_tuples=True, batch_size=batch_size)
     assert [(number, described(result)) for result, number in pairs] == list(enumerate(alone))
+
+
+def test_no_text_changes_its_neighbour(data):
+    """Cut at random words, the pieces begin and end in the middle of names and phrases."""
+    words = (data / "novels" / "766_david_copperfield.txt").read_text(encoding="utf-8").split()[20_000:32_000]
+    cuts = sorted(random.Random(0).sample(range(len(words)), 900))
+    texts = [" ".join(words[start:end]) for start, end in pairwise(cuts)]
+    texts += ["Ask Mr", "Mr. and Miss Murdstone had gone out"]
+    resolver = fastcoref.load(singletons=True)
+    assert [each.to_dict() for each in resolver.pipe(texts)] == [resolver.resolve(text).to_dict() for text in texts]
 
 
 @pytest.mark.parametrize(("batch_size", "taken"), [(None, 1), (3, 3)])

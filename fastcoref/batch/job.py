@@ -21,7 +21,8 @@ from fastcoref.resolver import Resolver
 from fastcoref.result import Result
 from fastcoref.text.aliases import Aliases
 
-_QUICK = 1000  # characters
+_ENCODER = json.JSONEncoder(default=repr)
+_QUICK = 2000  # characters, with a record's other fields
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ class Job:
         return None if caught else [self._resolved(*each, each[0].notes) for each in done]
 
     def is_quick(self, source: Source) -> bool:
-        """Whether it is a record of so short a text that it needs no watching of its own."""
-        text = source.fields.get(self.style.text_field)
-        return isinstance(text, str) and len(text) < _QUICK and self.resolver._model.system == "default"
+        """Whether it is so short that it needs no watching of its own."""
+        parts = [*source.lines, *[field for field in source.fields.values() if isinstance(field, str)]]
+        return 0 < sum(map(len, parts)) < _QUICK and self.resolver._model.system == "default"
 
     def _resolved(self, result: Result, source: Source, rendering: str, notes: tuple[str, ...]) -> Resolved:
         key = keys_of(source)[_shows_its_place(result.document, source, rendering)]
@@ -101,7 +102,7 @@ def keys_of(source: Source) -> tuple[bytes, bytes]:
     text = "".join(source.lines)
     if not io.FORMATS[source.format].whole_file:
         text = text.rstrip()  # the last document gains a line break when another is added
-    content = json.dumps([source.format, source.fields, source.entity_fields], default=repr) + text
+    content = _ENCODER.encode([source.format, source.fields, source.entity_fields]) + text
     alone = hashlib.sha256(content.encode(errors="surrogatepass"))
     placed = alone.copy()
     placed.update(fallback_name(source.path, source.line).encode())

@@ -137,7 +137,7 @@ class WorkerPool:
             process.slate[0] = NO_DOCUMENT
             try:
                 with process.watched(self._timeout):
-                    process.send(pickle.dumps((packed_work, first, set(lost))))
+                    process.send(pickle.dumps((packed_work, first, set(lost) if lost or suspects else None)))
                     while done < documents and (part := process.receive()):
                         parts.append(part)
                         done = part.end

@@ -24,11 +24,12 @@ class Work(NamedTuple):
 
 
 def carry_out(
-    job: Job, work: Work, announce: Callable[[int], None], first: int = 0, skip: Container[int] = ()
+    job: Job, work: Work, announce: Callable[[int], None], first: int = 0, skip: Container[int] | None = None
 ) -> Iterator[Part | None]:
     """The parts, or None alone if a range is not to be had here. ``announce`` gets each document's number first.
 
-    After a worker has died, the next goes on from ``first`` and leaves out those in ``skip``.
+    After a worker has died, the next goes on from ``first`` and leaves out those in ``skip``. It takes each document
+    alone, so that the one to blame can be told.
     """
     sources: list[Source] = []
     for given in work.pieces:
@@ -41,14 +42,14 @@ def carry_out(
     due = time.monotonic() + _PART_SECONDS
     ready: dict[int, Outcome] = {}
     for number in range(first, work.documents):
-        if number % _TOGETHER == 0 and not skip:  # once a worker has died, each document is watched alone
+        if number % _TOGETHER == 0 and skip is None:
             quick = [n for n in range(number, min(number + _TOGETHER, work.documents)) if job.is_quick(sources[n])]
             if len(quick) > 1:
                 announce(NO_DOCUMENT)
                 ready = dict(zip(quick, job.do_together([sources[n] for n in quick]) or (), strict=False))
         if number in ready:
             outcomes.append((number, ready.pop(number)))
-        elif number not in skip:
+        elif number not in (skip or ()):
             announce(number)
             outcomes.append((number, job.do(sources[number])))
         if number + 1 == work.documents or time.monotonic() > due:

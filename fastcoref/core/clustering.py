@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastcoref._ext.core.labels import by_appearance
+from fastcoref._ext.core.labels import by_appearance, in_groups
 from fastcoref.core.naming import Naming
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Mentions:
         return len(self.starts)
 
     def take(self, indices: NDArray[np.integer]) -> "Mentions":
-        return Mentions(self.starts[indices], self.ends[indices], self.heads[indices])
+        return Mentions(self.starts.take(indices), self.ends.take(indices), self.heads.take(indices))
 
     def plus(self, added: "Mentions") -> tuple["Mentions", NDArray[np.intp]]:
         """Both in one order; and for each, its index among these followed by the added ones."""
@@ -186,4 +186,8 @@ class Clustering:
         return replace(self, irregular=tuple(restored))
 
     def without_singletons(self) -> "Clustering":
-        return self.take((np.bincount(self.labels).take(self.labels) > 1).nonzero()[0])
+        """For writing, and so without the links."""
+        kept, labels = in_groups(self.labels)
+        types = None if self.types is None else list(map(self.types.__getitem__, kept.tolist()))
+        mentions = self.mentions if len(kept) == len(self.labels) else self.mentions.take(kept)
+        return Clustering(mentions, labels, types=types, notes=self.notes)

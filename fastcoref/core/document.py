@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
@@ -16,6 +16,15 @@ from fastcoref.core.known import Known, listed, read_groups, read_spans
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
 
 FILLER = "\xad"  # pads a word or sign that is read as shorter than it is written; the soft hyphen changes no hash
+
+_Frozen = TypeVar("_Frozen", "Source", "Document")
+
+
+def changed(original: _Frozen, **changes: Any) -> _Frozen:
+    """``dataclasses.replace`` at a tenth of the cost, which short texts notice."""
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **changes)
+    return copy
 
 
 class TextWords(Sequence[str]):
@@ -199,14 +208,13 @@ class Document:
 
     def sentence_of_tokens(self) -> IntArray:
         starts = self.sentence_starts
+        if len(starts) == 2:
+            return np.zeros(starts[1], dtype=np.int32)
         return np.arange(len(starts) - 1, dtype=np.int32).repeat(starts[1:] - starts[:-1])
 
     def with_tokens(self, offsets: IntArray, sentence_starts: IntArray) -> "Document":
-        """A raw text, tokenised. It is ``dataclasses.replace`` at a tenth of the cost, which short texts notice."""
-        tokenised = object.__new__(Document)
         words = TextWords(self.text or "", offsets)
-        vars(tokenised).update(vars(self), words=words, offsets=offsets, sentence_starts=sentence_starts)
-        return tokenised
+        return changed(self, words=words, offsets=offsets, sentence_starts=sentence_starts)
 
     def with_speakers(self, names: Sequence[str]) -> "Document":
         """With a speaker for each token, "" where unknown."""

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from fastcoref.core.document import Source
@@ -66,8 +67,12 @@ def file_name(path: str) -> str:
 
 def fallback_name(path: str, line: int = 1) -> str:
     """The name of a document that has none of its own: its file's, and its line unless that is the first."""
-    stem = "stdin" if path == STDIN else PurePosixPath(file_name(path)).stem.encode(errors="replace").decode()
-    return stem if line == 1 else f"{stem}:{line}"
+    return _stem(path) if line == 1 else f"{_stem(path)}:{line}"
+
+
+@lru_cache(maxsize=16)  # each record of a file asks
+def _stem(path: str) -> str:
+    return "stdin" if path == STDIN else PurePosixPath(file_name(path)).stem.encode(errors="replace").decode()
 
 
 def distinct_ids(paths: Sequence[str]) -> dict[str, str]:

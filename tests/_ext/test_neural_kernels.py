@@ -164,3 +164,14 @@ def test_labels_are_numbered_as_they_appear(spread):
     for count in 0, 1, 7, 3000:
         given, numbers = np.random.default_rng(count).integers(-spread, spread, count), {}
         assert labels.by_appearance(given).tolist() == [numbers.setdefault(each, len(numbers)) for each in given]
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 300])
+def test_only_mentions_that_share_an_entity_are_in_groups(count):
+    given, numbers = np.random.default_rng(count).integers(max(count, 1), size=count).tolist(), {}
+    kept = [row for row, label in enumerate(given) if given.count(label) > 1]
+    rows, renumbered = labels.in_groups(np.array(given, dtype=np.int32))
+    assert rows.tolist() == kept
+    assert renumbered.tolist() == [numbers.setdefault(given[row], len(numbers)) for row in kept]
+    with pytest.raises(ValueError, match="do not fit"):
+        labels.in_groups(np.array([*given, count + 1], dtype=np.int32))

@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[2]
 class ObedientModel(FakeModel):
     def __init__(self, name):
         self.name = name
+        self.system = os.environ.get("OBEDIENT_SYSTEM", self.system)
 
     def tokenise(self, document):
         order, _, rest = document.text.partition(" ")

@@ -14,9 +14,11 @@ from click.testing import CliRunner
 
 import fastcoref
 from fastcoref import run_batch
-from fastcoref.batch.job import Style
+from fastcoref.batch.job import Job, Style
+from fastcoref.batch.parts import NO_DOCUMENT
 from fastcoref.batch.reading import read_items
 from fastcoref.batch.survey import survey
+from fastcoref.batch.work import Work, carry_out
 from fastcoref.cli import cli
 from fastcoref.core import limits
 from fastcoref.core.errors import UsageError
@@ -276,3 +278,15 @@ def test_the_lines_for_partitions_in_the_docs():
         {"id": n, "text": text, "clusters": [[[m.start, m.end] for m in c] for c in fastcoref.resolve(text).clusters]}
         for n, text in enumerate(texts)
     ]
+
+
+@pytest.mark.parametrize("name", ["in.jsonl", "in.csv"])
+def test_short_records_go_through_the_model_together(tmp_path, name):
+    texts = [f"Ann met her friend {n} times." for n in range(20)]
+    texts[7] *= 100
+    lines = ["text", *texts] if name.endswith("csv") else [json.dumps({"text": text}) for text in texts]
+    (tmp_path / name).write_text("\n".join(lines))
+    with fastcoref.io.open_sources(str(tmp_path / name)) as sources:
+        work, watched = Work(list(sources), len(texts), str(tmp_path)), []
+    list(carry_out(Job(fastcoref.load(), Style()), work, watched.append))
+    assert [number for number in watched if number != NO_DOCUMENT] == [7]

@@ -48,7 +48,9 @@ def check_hostile_run(corpus, out):
     ]
 
 
-def test_death_and_time_budget_cost_one_document_each(tmp_path, out):
+@pytest.mark.parametrize("system", ["fake", "default"])  # the second takes short texts together
+def test_death_and_time_budget_cost_one_document_each(tmp_path, out, monkeypatch, system):
+    monkeypatch.setenv("OBEDIENT_SYSTEM", system)
     corpus = write_hostile_corpus(tmp_path / "corpus.jsonl")
     with command(corpus, "-o", out, "--workers", 1, "--timeout", 2) as process:
         status, messages = finish(process)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import pickle
+import random
 import re
 from html.parser import HTMLParser
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import fastcoref
 from fastcoref import Document
+from fastcoref.text import layout
 from fastcoref.text.language import Language
 from tests.release.support import RELEASE
 
@@ -294,3 +296,14 @@ def test_the_speakers_of_real_meetings_are_found(data):
 def test_news_has_next_to_no_speakers(data):
     documents = [ENGLISH.tokenise(each) for each in fastcoref.read(data / "tne" / "dev.jsonl.gz")]
     assert sum(document.speakers is not None for document in documents) < 0.01 * len(documents)
+
+
+def test_the_shortcut_for_a_bare_line_changes_nothing(monkeypatch):
+    words = "Dear Hi Tom Q. A. MR. SMITH. - — --- Thanks, Regards Page 3 p. of I you ? ( ) Henry IT : * <b> | #"
+    choose = random.Random(0)
+    lines = [" ".join(choose.choices([*words.split(), "   "], k=choose.randint(1, 7))) for _ in range(3000)]
+    documents = list(map(fastcoref.Document.from_text, lines))
+    assert 1000 < sum(bool(layout._BARE_LINE.fullmatch(line)) for line in lines) < 2500
+    by_shortcut = [vars(layout.read_layout(document)) for document in documents]
+    monkeypatch.setattr(layout, "_BARE_LINE", re.compile("(?!)"))
+    assert [vars(layout.read_layout(document)) for document in documents] == by_shortcut

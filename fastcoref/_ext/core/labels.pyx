@@ -27,6 +27,27 @@ def by_appearance(const int64_t[::1] labels not None):
     return result
 
 
+def in_groups(const int32_t[::1] labels not None):
+    """The mentions that share their entity, and their labels in order of first appearance among themselves."""
+    cdef Py_ssize_t count = labels.shape[0], k, kept = 0
+    if not all_below(labels, count):
+        raise ValueError("the labels do not fit the mentions")
+    table = np.zeros((4, count), dtype=np.int32)
+    cdef int32_t[:, ::1] columns = table
+    cdef int32_t[::1] rows = columns[0], new_labels = columns[1], sizes = columns[2], numbers = columns[3]
+    cdef int32_t entities = 0
+    for k in range(count):
+        sizes[labels[k]] += 1
+    for k in range(count):
+        if sizes[labels[k]] > 1:
+            if not numbers[labels[k]]:  # they count from 1
+                entities += 1
+                numbers[labels[k]] = entities
+            rows[kept], new_labels[kept] = <int32_t>k, numbers[labels[k]] - 1
+            kept += 1
+    return table[0, :kept], table[1, :kept]
+
+
 def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antecedents not None,
                    const float[::1] log_odds not None, float floor):
     """The mentions that share their entity or whose log-odds lie above the floor; and their labels and antecedents,

@@ -23,6 +23,7 @@ _LIKE_JSON = re.compile(r"""[\s\ufeff]*(\{\s*("|\}|$)|\[\s*(\{|"|$)|")""")
 _DOCUMENT_KEY = re.compile(r'"(text|sentences|tokens)"\s*:', re.IGNORECASE)
 _NOT_ONE_A_LINE = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")  # other programs end a line here, or UTF-8 cannot hold it
 _DECODER = json.JSONDecoder(strict=False)  # a tab in a string means a tab
 _WINDOW = 1 << 16
@@ -182,5 +183,5 @@ def render(document: Document, clustering: Clustering | None) -> str:
 
 
 def line_of(record: dict[str, Any]) -> str:
-    line = json.dumps(record, ensure_ascii=False)
+    line = _ENCODER.encode(record)
     return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"

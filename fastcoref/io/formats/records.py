@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering, int_array
-from fastcoref.core.document import Document, Source
+from fastcoref.core.document import Document, Source, changed
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.core.known import Known, read_groups
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
@@ -50,7 +49,7 @@ def parse(source: Source, text_field: str) -> Document:
         raise error_at(source, 0, f'"{text_field}" must be a string, not {quoted(text)}')
     _check_length(len(text), source)
     name, source = _named(source, "id", "doc_key")
-    return Document(name, text=text, source=replace(source, text_field=text_field), known=_known(source, len(text)))
+    return Document(name, text=text, source=changed(source, text_field=text_field), known=_known(source, len(text)))
 
 
 def _known(source: Source, length: int, inclusive: bool = False) -> Known | None:
@@ -81,7 +80,7 @@ def _named(source: Source, *keys: str) -> tuple[str, Source]:
     for key in keys:
         if (name := source.fields.get(key_like(key, source.fields))) not in (None, ""):
             return str(name), source
-    return f"{fallback_name(source.path)}:{source.line}", replace(source, named=False)
+    return f"{fallback_name(source.path)}:{source.line}", changed(source, named=False)
 
 
 def _check_length(characters: int, source: Source) -> None:

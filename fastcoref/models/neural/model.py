@@ -12,18 +12,19 @@ from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
-from fastcoref.core.clustering import Clustering, FloatArray, Mentions, Rivals
+from fastcoref.core.clustering import Clustering, FloatArray, IntArray, Mentions, Rivals
 from fastcoref.core.document import Document
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
 from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Question, as_one_stage
 from fastcoref.models.neural import inputs
-from fastcoref.models.neural.encoders import Block
+from fastcoref.models.neural.encoders import Batching, Block
 from fastcoref.models.neural.evidence import LinkEvidence, Links
 from fastcoref.models.neural.ontonotes import Unlinked
 from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
+from fastcoref.models.neural.together import find_together, may_join
 from fastcoref.models.neural.weights import finite
 from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
 
@@ -31,6 +32,7 @@ from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
 _QUICK_TO_REPEAT = 1000
 _LARGEST = float(np.finfo(np.float32).max)
 
+_Encoded = tuple[Question, tuple[Tokens, IntArray | None], Iterable[Block]]
 _Found = tuple[Tokens, Detections, list[FloatArray], bool, Mentions | None]
 
 
@@ -139,17 +141,36 @@ class NeuralModel(Answering):
             (tagger.lexicon.read(document), inputs.known_relations(document, tagger.labels))
             for document, _ in questions
         ]
-        encoded = zip(questions, texts, tagger.encode_all(texts, device), strict=True)
+        encoded = list(zip(questions, texts, tagger.encode_all(texts, device), strict=True))
+        ready = self._find_short(encoded) if len(encoded) > 1 and isinstance(tagger.encoder, Batching) else {}
         found = (
-            self._find(
+            ready.get(number)
+            or self._find(
                 tokens,
                 blocks,
                 relations is not None,
                 None if given is None else tagger.with_heads(tokens, given, device),
             )
-            for (_, given), (tokens, relations), blocks in encoded
+            for number, ((_, given), (tokens, relations), blocks) in enumerate(encoded)
         )
         return starmap(self._describe, as_one_stage(found))
+
+    def _find_short(self, encoded: Sequence[_Encoded]) -> dict[int, _Found]:
+        """What ``_find`` gives for those that can be taken together, by their places."""
+        short = [
+            (number, tokens, states)
+            for number, ((_, given), (tokens, relations), blocks) in enumerate(encoded)
+            if given is None and relations is None and may_join(tokens)
+            for _, states in blocks  # there is one
+        ]
+        if not short:
+            return {}
+        numbers, texts, all_states = zip(*short, strict=True)
+        found = find_together(self.tagger, self.ranker.read_context, texts, all_states)
+        return {
+            number: (tokens, detections, [contexts], False, None)
+            for number, tokens, (detections, contexts) in zip(numbers, texts, found, strict=True)
+        }
 
     def prepare_encoded(
         self, tokens: Tokens, blocks: Iterable[Block], parsed: bool = False, given: Mentions | None = None

@@ -4,13 +4,27 @@ Each module reads one kind of layout and marks it on a ``Draft``. All must stay 
 line's start or has bounded repeats; and cheap on plain prose, so it starts with a rare character where it can.
 """
 
+import re
+
 from fastcoref.core.document import Document
 from fastcoref.text.layout import addresses, code, html, mail, markdown, pages, pronouns, turns
 from fastcoref.text.layout.draft import Draft
 
+# One line with no sign of any layout, as most short texts are.
+_BARE_LINE = re.compile(r"""(?=[^\s-])[A-Za-z0-9À-ɏ ,.;?!%()'"‘’“”–—…-]*""")
+
 
 def read_layout(document: Document) -> Draft:
     draft = Draft(document.text or "", document.given_turns or ())
+    if document.given_turns is None and _BARE_LINE.fullmatch(document.text or ""):
+        turns.read(draft)  # "Q." needs no colon
+    else:
+        _read_structure(document, draft)
+    pronouns.read(draft)
+    return draft
+
+
+def _read_structure(document: Document, draft: Draft) -> None:
     code.read(draft)  # first, since code may look like anything else
     pages.read(draft)
     html.read(draft)
@@ -22,5 +36,3 @@ def read_layout(document: Document) -> Draft:
     markdown.read_blocks(draft)  # mail needed the marks of quotation
     pages.join_broken_words(draft)
     addresses.read(draft)
-    pronouns.read(draft)
-    return draft

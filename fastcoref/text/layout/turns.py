@@ -98,6 +98,8 @@ def read(draft: Draft) -> None:
     if has_cues:
         draft.hide_matches(_CUE)
     text = draft.text
+    if not _MAY_HOLD_LABEL.search(text):
+        return
     runs = list(_runs([label for label in _labels(text, has_cues) if label.kind is not Kind.HEADING]))
     speakers = {name for run in runs for name in _speakers(text, run)}
     conversations = list(_runs([label for run in runs for label in run if label.name.lower() in speakers]))

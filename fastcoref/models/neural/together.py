@@ -1,0 +1,48 @@
+"""Detection in many short texts at once. Laid end to end they share each kernel's set-up, which for one sentence costs
+more than its work. No step of detection looks past a sentence, but for the one that ``may_join`` guards."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from fastcoref._ext.neural.layers import Linear
+from fastcoref._ext.neural.profiles import ANCHOR, END, GOVERNOR, START
+from fastcoref._ext.text.words import TITLE
+from fastcoref.core.clustering import FloatArray, IntArray, int_array
+from fastcoref.models.neural.tagger import Detections, Tagger
+from fastcoref.text.lexicon import Tokens
+
+_SHORT = 128  # tokens
+
+
+def may_join(tokens: Tokens) -> bool:
+    """Not if it ends in a title, which would vouch for a name that opens the next text."""
+    return 0 < len(tokens) <= _SHORT and not tokens.document.facts and not tokens.lists[tokens.index[-1], TITLE]
+
+
+def find_together(
+    tagger: Tagger, read_context: Linear, texts: Sequence[Tokens], states: Sequence[FloatArray]
+) -> Iterator[tuple[Detections, FloatArray]]:
+    """For each text, its mentions and their contexts, just as it has them alone."""
+    lengths = int_array(list(map(len, texts)))
+    starts = _starts(lengths)
+    whole = replace(  # with all that detection reads
+        texts[0],
+        index=np.concatenate([each.index for each in texts])
+        + _starts([len(each.words) for each in texts]).repeat(lengths),
+        words=np.concatenate([each.words for each in texts]),
+        lists=np.concatenate([each.lists for each in texts]),
+        sentences=np.concatenate([each.sentences for each in texts]) + starts.repeat(lengths),
+    )
+    ((found, all_states, described_by),) = tagger.find(whole, [(0, np.concatenate(states))], False, None)
+    contexts, spans = read_context.of_rows(all_states, described_by), found.spans
+    bounds = np.append(np.searchsorted(spans[:, START], starts), len(spans))
+    spans[:, [START, END, ANCHOR, GOVERNOR]] -= starts.repeat(np.diff(bounds))[:, None]
+    for first, end in pairwise(bounds.tolist()):
+        yield Detections(spans[first:end], found.log_odds[first:end], found.labels[first:end]), contexts[first:end]
+
+
+def _starts(sizes: Sequence[int] | IntArray) -> IntArray:
+    return int_array(np.cumsum(sizes) - sizes)
