@@ -139,14 +139,15 @@ def affinity_row(size: int, target: int) -> Row:
 
 
 def vector_loops() -> int:
-    """How many loops of the message passing LLVM turns into vector code. The four over a row matter."""
+    """How many of the three loops over a row LLVM turns into vector code. Each takes a minimum of integers."""
     import numba
 
     from fastcoref.solvers.affinity_kernels import propagate
 
     fresh: Any = numba.njit(propagate.py_func)  # type: ignore[attr-defined]  # cached code cannot be inspected
-    fresh(np.full((3, 2, 16), -1, np.float32), np.zeros(2, np.float32), 0.5, 0, 1, np.zeros(2, np.float32))
-    return len(re.findall(r"^vector\.body\w*:", fresh.inspect_llvm(fresh.signatures[0]), re.MULTILINE))
+    fresh(np.full((2, 2, 16), -1, np.float32), np.zeros(2, np.float32), 0.5, 0, 1, np.zeros(2, np.float32))
+    blocks = fresh.inspect_llvm(fresh.signatures[0]).split("\n\n")
+    return sum(block.startswith("vector.body") and bool(re.search(r"@llvm\.[su]min\.v", block)) for block in blocks)
 
 
 def main() -> None:

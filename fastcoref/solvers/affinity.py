@@ -144,7 +144,7 @@ def _starting_messages(similarity: Matrix, preference: Vector) -> tuple[FloatArr
     handicaps = np.abs(margins) * _tie_breakers(shifts, preference)
 
     width = -(-size // _ROW_MULTIPLE) * _ROW_MULTIPLE
-    matrices = _aligned_zeros(size * 3 * width).reshape(3, size, width)
+    matrices = _aligned_zeros(size * 2 * width).reshape(2, size, width)
     kernels.to_float32(similarity, shifts, scale, handicaps, matrices)
     return matrices, (margins - handicaps).astype(np.float32)
 

@@ -1,6 +1,6 @@
 """The loops of affinity propagation, compiled by numba on first use and cached on disk.
 
-Written by hand for speed: an iteration is one pass over three float32 matrices, where whole-array NumPy makes more
+Written by hand for speed: an iteration is one pass over two float32 matrices, where whole-array NumPy makes more
 than a dozen passes over four of float64. No sum is reordered, so the result does not depend on the vector width.
 """
 
@@ -21,6 +21,7 @@ ZERO = np.float32(0)
 DEEPEST = np.uint32(2**32 - 1)
 # Damping shrinks an availability towards its ceiling for ever. Towards 0 it would reach the slow subnormal numbers.
 CEILING = np.float32(-1e-30)
+_FAVOURITE = np.dtype([("k", np.uint32), ("s", np.float32), ("a", np.float32), ("r", np.float32)], align=True)
 
 
 def _compiled(function: Function) -> Function:
@@ -77,60 +78,75 @@ def propagate(
 ) -> tuple[int, bool]:
     """Pass messages until the exemplars are stable. Returns the number of iterations, and whether they are.
 
-    ``matrices`` holds the similarities, availabilities and responsibilities; the last two start at 0,
-    and no similarity is above 0. The diagonals follow other rules and live in vectors, which leaves the inner loops
-    without a special case. ``evidence`` receives a(k, k) + r(k, k), which is positive for an exemplar.
+    ``matrices`` holds the similarities, none above 0, and the availabilities, which start at 0. Both are overwritten.
+    ``evidence`` receives a(k, k) + r(k, k), which is positive for an exemplar.
+
+    Responsibilities need no matrix. Unless k has been row i's best, r(i, k) is the damped sum of s(i, k) less the row's
+    maxima, which is ``weight * (s(i, k) - levels[i])``. The few that have been best leave the matrices for
+    ``favourites``, and the diagonals live in vectors, so the inner loops have no special case.
     """
-    # With the three interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken.
+    # With the two interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken.
     _, size, width = matrices.shape
     keep, take = np.float32(damping), np.float32(1 - damping)
-    take_twice = take * take  # r, support, offer and cap are kept divided by ``take``, which saves a product a pair
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)
-    support = np.zeros(width, np.float32)  # of k: the sum of positive r(i, k) over i other than k
-    offer = np.zeros(width, np.float32)  # r(k, k) + support, from the iteration before
-    cap = np.full(width, CEILING / take, np.float32)  # the offer, or the ceiling if that is less
-    argmaxes = np.zeros(size, np.int32)
+    # The positive r(i, k) for each k, summed over i: of favourites, and of the others without their weight.
+    support, plain_support = np.zeros(size, np.float32), np.zeros(width, np.float32)
+    offer = np.zeros(width, np.float32)  # r(k, k) + all support, from the iteration before, times ``take``
+    cap = np.full(width, take * CEILING, np.float32)  # the offer, or the ceiling if that is less
+    levels, weight = np.zeros(size), 0.0
+    room = min(size, max_iter)  # only the first few rows of it are ever touched
+    favourites, counts = np.empty((room, size), _FAVOURITE), np.zeros(size, np.int32)
     stable = 0
 
     for iteration in range(max_iter):
+        old_weight, weight = weight, damping * weight + (1 - damping)
+        slope, share = np.float32(take * old_weight), (1 - damping) / weight
+        # A row's support is added during the next row's loop, which so need not wait for the maximum.
+        level_above = ZERO
         for i in range(size):
-            s, a, r = matrices[0, i], matrices[1, i], matrices[2, i]
-
-            # A row's best candidate seldom changes. Leaving the last one out finds best and runner-up in one pass.
-            argmax = argmaxes[i]
-            hidden, s[argmax] = s[argmax], ABSENT
+            s, a, above, level = matrices[0, i], matrices[1, i], matrices[0, max(i - 1, 0)], np.float32(levels[i])
             depth = DEEPEST
             for k in range(width):
-                a[k] = keep * a[k] + take_twice * min(offer[k] - r[k], cap[k])
+                a[k] = keep * a[k] + min(offer[k] - slope * (s[k] - level), cap[k])
                 depth = min(depth, _depth(a[k] + s[k]))
-            if depth < _depth(a[argmax] + hidden):
-                s[argmax] = hidden
-                argmax = np.int32(size)
+                plain_support[k] += max(above[k] - level_above, ZERO)
+            first, second, best = ABSENT, ABSENT, 0
+            for place in range(counts[i]):
+                one = favourites[place, i]
+                one.a = keep * one.a + min(offer[one.k] - take * one.r, cap[one.k])
+                value = one.a + one.s
+                best = place if value > first else best
+                first, second = max(first, value), max(second, min(first, value))
+            if depth < _depth(first) and counts[i] < room:  # a new favourite, which is seldom
+                argmax = np.int32(size - 1)
                 for k in range(width):
                     argmax = min(argmax, np.int32(k if _depth(a[k] + s[k]) == depth else size))
-                argmaxes[i] = argmax
-                hidden, s[argmax] = s[argmax], ABSENT
+                best, one = counts[i], favourites[counts[i], i]
+                one.k, one.s, one.a, one.r = argmax, s[argmax], a[argmax], old_weight * (s[argmax] - level)
+                first, second, s[argmax] = one.a + one.s, first, ABSENT
+                counts[i] += 1
                 depth = DEEPEST
                 for k in range(width):
                     depth = min(depth, _depth(a[k] + s[k]))
-            first, second = a[argmax] + hidden, np.uint32(depth).view(np.float32)
 
             alone = self_availability[i] + preference[i]
             self_responsibility[i] = keep * self_responsibility[i] + take * (preference[i] - first)
-            first, second = max(first, alone), max(second, alone)
-            responsibility = keep * r[argmax] + (hidden - second)
-            for k in range(width):
-                r[k] = keep * r[k] + (s[k] - first)
-                support[k] += max(r[k], ZERO)
-            s[argmax], r[argmax] = hidden, responsibility
-            support[argmax] += max(responsibility, ZERO)
+            first, second = max(first, alone), max(second, np.uint32(depth).view(np.float32), alone)
+            levels[i] += share * (first - levels[i])
+            level_above = np.float32(levels[i])
+            for place in range(counts[i]):
+                one = favourites[place, i]
+                one.r = keep * one.r + take * (one.s - (second if place == best else first))
+                support[one.k] += max(one.r, ZERO)
 
         exemplars, changed = 0, False
         for k in range(size):
-            self_availability[k] = keep * self_availability[k] + take * max(take * support[k], -CEILING)
-            offer[k] = self_responsibility[k] / take + support[k]
-            cap[k] = min(offer[k], CEILING / take)
-            support[k] = ZERO
+            plain_support[k] += max(matrices[0, size - 1, k] - level_above, ZERO)
+            supported = support[k] + np.float32(weight) * plain_support[k]
+            support[k] = plain_support[k] = ZERO
+            self_availability[k] = keep * self_availability[k] + take * max(supported, -CEILING)
+            offer[k] = take * (self_responsibility[k] + supported)
+            cap[k] = min(offer[k], take * CEILING)
             total = self_availability[k] + self_responsibility[k]
             changed |= (total > 0) != (evidence[k] > 0)
             exemplars += total > 0

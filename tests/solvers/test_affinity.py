@@ -186,4 +186,4 @@ print(fastcoref.affinity_propagation([[0, -1, -9], [-2, 0, -9], [-9, -9, 0]], -3
     platform.machine().lower() not in ("x86_64", "amd64"), reason="counts the loops as compiled for x86"
 )
 def test_the_inner_loops_vectorise():
-    assert vector_loops() >= 4
+    assert vector_loops() >= 3
