@@ -139,7 +139,7 @@ def affinity_row(size: int, target: int) -> Row:
 
 
 def vector_loops() -> int:
-    """How many of the three loops over a row LLVM turns into vector code. Each takes a minimum of integers."""
+    """How many of the three loops over a row LLVM turns into vector code. Each takes floats for integers."""
     import numba
 
     from fastcoref.solvers.affinity_kernels import propagate
@@ -147,7 +147,8 @@ def vector_loops() -> int:
     fresh: Any = numba.njit(propagate.py_func)  # type: ignore[attr-defined]  # cached code cannot be inspected
     fresh(np.full((2, 2, 16), -1, np.float32), np.zeros(2, np.float32), 0.5, 0, 1, np.zeros(2, np.float32))
     blocks = fresh.inspect_llvm(fresh.signatures[0]).split("\n\n")
-    return sum(block.startswith("vector.body") and bool(re.search(r"@llvm\.[su]min\.v", block)) for block in blocks)
+    cast = re.compile(r"bitcast <\d+ x float> \S+ to <\d+ x i32>")
+    return sum(block.startswith("vector.body") and bool(cast.search(block)) for block in blocks)
 
 
 def main() -> None:

@@ -85,14 +85,15 @@ def propagate(
     maxima, which is ``weight * (s(i, k) - levels[i])``. The few that have been best leave the matrices for
     ``favourites``, and the diagonals live in vectors, so the inner loops have no special case.
     """
-    # With the two interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken.
+    # With the two interleaved by row, LLVM's test for overlap fails at run time and the scalar loops are taken. With
+    # one more array in the first loop, numba 0.60 makes no vector code of it at all.
     _, size, width = matrices.shape
     keep, take = np.float32(damping), np.float32(1 - damping)
     self_availability, self_responsibility = np.zeros(size, np.float32), np.zeros(size, np.float32)
     # The positive r(i, k) for each k, summed over i: of favourites, and of the others without their weight.
     support, plain_support = np.zeros(size, np.float32), np.zeros(width, np.float32)
     offer = np.zeros(width, np.float32)  # r(k, k) + all support, from the iteration before, times ``take``
-    cap = np.full(width, take * CEILING, np.float32)  # the offer, or the ceiling if that is less
+    ceiling = take * CEILING
     levels, weight = np.zeros(size), 0.0
     room = min(size, max_iter)  # only the first few rows of it are ever touched
     favourites, counts = np.empty((room, size), _FAVOURITE), np.zeros(size, np.int32)
@@ -107,13 +108,13 @@ def propagate(
             s, a, above, level = matrices[0, i], matrices[1, i], matrices[0, max(i - 1, 0)], np.float32(levels[i])
             depth = DEEPEST
             for k in range(width):
-                a[k] = keep * a[k] + min(offer[k] - slope * (s[k] - level), cap[k])
+                a[k] = keep * a[k] + min(offer[k] - slope * max(s[k] - level, ZERO), ceiling)
                 depth = min(depth, _depth(a[k] + s[k]))
                 plain_support[k] += max(above[k] - level_above, ZERO)
             first, second, best = ABSENT, ABSENT, 0
             for place in range(counts[i]):
                 one = favourites[place, i]
-                one.a = keep * one.a + min(offer[one.k] - take * one.r, cap[one.k])
+                one.a = keep * one.a + min(offer[one.k] - take * max(one.r, ZERO), ceiling)
                 value = one.a + one.s
                 best = place if value > first else best
                 first, second = max(first, value), max(second, min(first, value))
@@ -146,7 +147,6 @@ def propagate(
             support[k] = plain_support[k] = ZERO
             self_availability[k] = keep * self_availability[k] + take * max(supported, -CEILING)
             offer[k] = take * (self_responsibility[k] + supported)
-            cap[k] = min(offer[k], take * CEILING)
             total = self_availability[k] + self_responsibility[k]
             changed |= (total > 0) != (evidence[k] > 0)
             exemplars += total > 0
