@@ -22,7 +22,7 @@ from fastcoref.result import Result
 from fastcoref.text.aliases import Aliases
 
 _ENCODER = json.JSONEncoder(default=repr)
-_QUICK = 2000  # characters, with a record's other fields
+_QUICK = 2000  # characters, with any other fields of a record that is not yet decoded
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ class Job:
 
     def is_quick(self, source: Source) -> bool:
         """Whether it is so short that it needs no watching of its own."""
-        parts = [*source.lines, *[field for field in source.fields.values() if isinstance(field, str)]]
+        text = source.fields.get(self.style.text_field)  # only Parquet's rows come decoded
+        parts = [text] if isinstance(text, str) else [*source.lines, *map(str, source.fields.values())]
         return 0 < sum(map(len, parts)) < _QUICK and self.resolver._model.system == "default"
 
     def _resolved(self, result: Result, source: Source, rendering: str, notes: tuple[str, ...]) -> Resolved:

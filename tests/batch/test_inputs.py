@@ -21,6 +21,7 @@ from fastcoref.batch.survey import survey
 from fastcoref.batch.work import Work, carry_out
 from fastcoref.cli import cli
 from fastcoref.core import limits
+from fastcoref.core.document import Source
 from fastcoref.core.errors import UsageError
 from tests.batch.support import (
     ROOT,
@@ -278,6 +279,12 @@ def test_the_lines_for_partitions_in_the_docs():
         {"id": n, "text": text, "clusters": [[[m.start, m.end] for m in c] for c in fastcoref.resolve(text).clusters]}
         for n, text in enumerate(texts)
     ]
+
+
+@pytest.mark.parametrize("sentences", [1, 500])
+def test_a_row_of_tokens_is_measured_by_its_tokens(sentences):
+    row = Source("jsonl", "in.parquet", fields={"doc_key": "a", "sentences": [["Ann", "left", "."]] * sentences})
+    assert Job(fastcoref.load(), Style()).is_quick(row) == (sentences == 1)
 
 
 @pytest.mark.parametrize("name", ["in.jsonl", "in.csv"])
