@@ -95,7 +95,7 @@ def propagate(
     offer = np.zeros(width, np.float32)  # r(k, k) + all support, from the iteration before, times ``take``
     ceiling = take * CEILING
     levels, weight = np.zeros(size), 0.0
-    room = min(size, max_iter)  # only the first few rows of it are ever touched
+    room = min(size, max_iter)  # as a rule only the first few rows are touched
     favourites, counts = np.empty((room, size), _FAVOURITE), np.zeros(size, np.int32)
     stable = 0
 

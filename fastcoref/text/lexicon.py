@@ -1,7 +1,8 @@
 """Word lists and word vectors together, and a document's tokens as read through them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from fastcoref._ext.text.words import (
     familiarity,
     hash_words,
 )
-from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.core.clustering import FloatArray, IntArray, int_array
 from fastcoref.core.document import Document
 from fastcoref.text import english
 from fastcoref.text.language import Language
@@ -50,6 +51,13 @@ class Tokens:
 
     def listed(self, column: int) -> NDArray[np.uint8]:
         return self.lists[self.index, column]
+
+
+def joined_words(texts: Sequence[Tokens]) -> tuple[IntArray, NDArray[np.uint64]]:
+    """The ``index`` and ``words`` of some texts laid end to end."""
+    first_words = int_array(list(accumulate((len(each.words) for each in texts[:-1]), initial=0)))
+    index = np.concatenate([each.index for each in texts]) + first_words.repeat(list(map(len, texts)))
+    return index, np.concatenate([each.words for each in texts])
 
 
 class Lexicon:

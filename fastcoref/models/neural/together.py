@@ -10,9 +10,9 @@ import numpy as np
 from fastcoref._ext.neural.layers import Linear
 from fastcoref._ext.neural.profiles import ANCHOR, END, GOVERNOR, START
 from fastcoref._ext.text.words import TITLE
-from fastcoref.core.clustering import FloatArray, IntArray, int_array
+from fastcoref.core.clustering import FloatArray, int_array
 from fastcoref.models.neural.tagger import Detections, Tagger
-from fastcoref.text.lexicon import Tokens
+from fastcoref.text.lexicon import Tokens, joined_words
 
 _SHORT = 128  # tokens
 
@@ -27,12 +27,12 @@ def find_together(
 ) -> Iterator[tuple[Detections, FloatArray]]:
     """For each text, its mentions and their contexts, just as it has them alone."""
     lengths = int_array(list(map(len, texts)))
-    starts = _starts(lengths)
+    starts = int_array(lengths.cumsum() - lengths)
+    index, words = joined_words(texts)
     whole = replace(  # with all that detection reads
         texts[0],
-        index=np.concatenate([each.index for each in texts])
-        + _starts([len(each.words) for each in texts]).repeat(lengths),
-        words=np.concatenate([each.words for each in texts]),
+        index=index,
+        words=words,
         lists=np.concatenate([each.lists for each in texts]),
         sentences=np.concatenate([each.sentences for each in texts]) + starts.repeat(lengths),
     )
@@ -42,7 +42,3 @@ def find_together(
     spans[:, [START, END, ANCHOR, GOVERNOR]] -= starts.repeat(np.diff(bounds))[:, None]
     for first, end in pairwise(bounds.tolist()):
         yield Detections(spans[first:end], found.log_odds[first:end], found.labels[first:end]), contexts[first:end]
-
-
-def _starts(sizes: Sequence[int] | IntArray) -> IntArray:
-    return int_array(np.cumsum(sizes) - sizes)

@@ -15,7 +15,7 @@ from fastcoref.core.errors import UsageError
 from fastcoref.models.neural.encoders import Batching, Block
 from fastcoref.models.neural.inputs import run_starts
 from fastcoref.models.neural.weights import Weights, floats, linear
-from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
+from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens, joined_words
 
 RUN = 64  # the most tokens that the layers read at a stretch
 _RUNS_PER_BLOCK = 24
@@ -66,15 +66,13 @@ class Lstm(Batching):
     def _together(self, texts: list[tuple[Tokens, IntArray]]) -> list[FloatArray]:
         all_tokens, markers = zip(*texts, strict=True)
         starts = list(accumulate(map(len, all_tokens), initial=0))
-        first_words = int_array(list(accumulate((len(tokens.words) for tokens in all_tokens), initial=0)))
         runs = [0]
         for tokens, (start, end) in zip(all_tokens, pairwise(starts), strict=True):
             runs += (
                 [end] if end - start <= RUN else (run_starts(tokens.document.sentence_starts, RUN)[1:] + start).tolist()
             )
-        words = self._embed(np.concatenate([tokens.words for tokens in all_tokens]))
-        index = np.concatenate([tokens.index for tokens in all_tokens]) + first_words[:-1].repeat(np.diff(starts))
-        states = self._states(words, index, np.concatenate(markers), int_array(runs))
+        index, words = joined_words(all_tokens)
+        states = self._states(self._embed(words), index, np.concatenate(markers), int_array(runs))
         return [states[start:end] for start, end in pairwise(starts)]
 
     def _embed(self, words: NDArray[np.uint64]) -> FloatArray:
