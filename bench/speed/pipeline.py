@@ -24,7 +24,7 @@ STAGES = {
     "tokenise": "+text/language:tokenise +text/lexicon:read",
     "tag": "+encoders/lstm:_embed +encoders/lstm:_states",
     "detect": "+neural/tagger:find -encoders/lstm:blocks",
-    "features": "+neural/model:_find +neural/model:_describe -neural/tagger:find",
+    "features": "+neural/model:_find +neural/model:_find_short +neural/model:_describe -neural/tagger:find",
     "score and decode": "+neural/model:_decide",
     "correct names and speakers": "+books/story:revise",
     "build results": "+fastcoref/result:clusters",

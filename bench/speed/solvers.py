@@ -86,7 +86,7 @@ def dense_rows(problems: Sequence[Matrix]) -> list[Row]:
         rows.append(
             {
                 "Mentions": len(weights),
-                "Objective": round(objective(np.triu(weights, 1) * np.float64(2), result.labels), 2),
+                "Objective": round(result.objective, 2),
                 "Bound": round(result.bound, 2),
                 "Proven": result.optimal,
                 "Time / limit (target 1.2)": round(seconds / DENSE_LIMIT, 3),
