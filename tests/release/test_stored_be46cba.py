@@ -1,0 +1,69 @@
+"""What users stored with release be46cba still opens, whole."""
+
+import csv
+import json
+import pickle
+import shutil
+
+import pytest
+import spacy
+from click.testing import CliRunner
+
+from fastcoref.cli import cli
+from tests.release.be46cba import observe
+from tests.release.support import RELEASE as FIRST
+from tests.release.support import assert_as_released
+
+RELEASE = FIRST.with_name("be46cba")
+MODELS = sorted((RELEASE / "models").iterdir())
+PICKLES = sorted((RELEASE / "pickles").iterdir())
+BATCHES = json.loads((RELEASE / "batches" / "options.json").read_text())
+
+
+def expected(name):
+    return json.loads((RELEASE / "expected" / name).read_text(encoding="utf-8"))
+
+
+def test_no_fixture_is_lost():
+    assert (len(MODELS), len(PICKLES), len(BATCHES)) == (3, 35, 6)
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+def test_a_model_file_gives_the_same_clusters(path):
+    assert_as_released(observe.first.model(path), expected(f"models/{path.stem}.json"))
+
+
+@pytest.mark.parametrize("path", PICKLES, ids=lambda path: path.stem)
+def test_a_pickle_holds_what_it_held_and_pickles_again(path):
+    released, stored = expected(f"pickles/{path.stem}.json"), path.read_bytes()
+    assert_as_released(observe.pickled(path, pickle.loads(stored)), released)
+    assert_as_released(observe.pickled(path, pickle.loads(pickle.dumps(pickle.loads(stored)))), released)
+
+
+def records(shard):
+    with shard.open(encoding="utf-8-sig", newline="") as lines:
+        return list(csv.DictReader(lines) if shard.suffix == ".csv" else map(json.loads, lines))
+
+
+@pytest.mark.parametrize("name", BATCHES)
+def test_an_unfinished_batch_keeps_its_results_and_gains_the_others(name, tmp_path, monkeypatch):
+    for folder in ("inputs", "models", "batches"):
+        shutil.copytree(RELEASE / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "batches" / name
+    stored = [
+        record for shard in [*folder.glob("part-*"), *folder.glob("_run/aside/*.shard")] for record in records(shard)
+    ]
+    done = CliRunner().invoke(cli, ["batch", "inputs/texts.jsonl", "-o", str(folder), "--workers", "1", *BATCHES[name]])
+    assert done.exit_code == 0, done.output
+    finished = [record for shard in sorted(folder.glob("part-*")) for record in records(shard)]
+    assert [(int(record["id"]), record["text"]) for record in finished] == list(enumerate(observe.first.TEXTS))
+    assert len(stored) >= 2 and all(record in finished for record in stored)
+    assert f"({len({record['id'] for record in stored})} from earlier runs)" in done.output
+
+
+def test_a_saved_spacy_pipeline_and_doc():
+    nlp, released = spacy.load(RELEASE / "spacy" / "default"), expected("spacy.json")
+    (doc,) = spacy.tokens.DocBin(store_user_data=True).from_disk(RELEASE / "spacy" / "doc.spacy").get_docs(nlp.vocab)
+    assert_as_released(observe.first.doc(nlp(observe.ALIASED)), released["default"])
+    assert_as_released(observe.first.doc(doc), released["doc"])
