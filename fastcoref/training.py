@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
-from fastcoref.core.files import PathLike
+from fastcoref.core.files import PathLike, check_local
 from fastcoref.io import read, with_marked_mentions
 from fastcoref.models.base import Options
 from fastcoref.models.classic.model import tagger_of
@@ -60,6 +60,8 @@ def train(
     if tune is not None and tune not in TUNING_METRICS:
         raise UsageError(f"tune must be one of {', '.join(TUNING_METRICS)}, not {tune!r}")
     metric = tune or "conll"
+    for what, path in (("word vectors", vectors), ("word lists", language), ("an encoder's folder", encoder)):
+        check_local(path, what)
     for_published = {"features": features, "anaphoricity": anaphoricity, "preference": preference, "detector": detector}
     fresh = {"vectors": vectors, "language": language, "encoder": encoder}
     for_neural = {"epochs": epochs, "seed": seed, "start": start, "partial": partial, **fresh, "device": device}

@@ -163,7 +163,8 @@ def test_bad_aliases(aliases):
         ("a.csv", b'A,X\nB,"Y', "a.csv:2"),
         ("a.json", b'{"A":\n[}', "a.json:2"),
         ("a.json", b"[]", "one object"),
-        ("a.txt", b"A\n\xff", "a.txt:2: not UTF-8"),
+        ("a.txt", "Zoë\n".encode() + b"\xff", "a.txt:2: the line is not valid UTF-8"),
+        ("a.txt", b"Acme\nBolt, Inc.", "a.txt:2: the comma may be part of a name"),
     ],
 )
 def test_bad_alias_files(tmp_path, name, content, message):

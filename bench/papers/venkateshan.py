@@ -15,9 +15,10 @@ import fastcoref
 from bench.common import OUT, data_folder, report, table
 from bench.papers import venkateshan_plots, venkateshan_times
 from bench.papers.reports import Claim, evaluate, judge, percent, score_cells, score_header
+from fastcoref.core.notes import TIME_RAN_OUT
 from fastcoref.models.base import Options
 from fastcoref.models.classic import LinearModel
-from fastcoref.models.classic.dense import PREFERENCES, TIME_RAN_OUT
+from fastcoref.models.classic.dense import PREFERENCES
 from fastcoref.models.classic.systems import PUBLISHED
 from fastcoref.models.classic.training.instances import Example
 from fastcoref.models.classic.training.linear import fit_anaphoricity

@@ -17,6 +17,7 @@ import distributed
 from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import PoolClosedError, WorkerPool
 from fastcoref.core.errors import FastcorefError
+from fastcoref.core.urls import without_secrets
 
 if TYPE_CHECKING:
     from fastcoref.batch.work import Work
@@ -112,5 +113,7 @@ class ClusterPool:
         except FastcorefError:
             raise
         except (Exception, CancelledError) as error:
-            cause = " ".join(str(error).split()) or type(error).__name__
-            raise FastcorefError(f"the Dask cluster at {self._address} {problem} ({cause})") from error
+            cause = " ".join(str(error).split()) if without_secrets(self._address) == self._address else ""
+            raise FastcorefError(
+                f"the Dask cluster at {without_secrets(self._address)} {problem} ({cause or type(error).__name__})"
+            ) from error

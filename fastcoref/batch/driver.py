@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
@@ -13,26 +12,25 @@ from typing import Any, Protocol
 
 from fastcoref import io
 from fastcoref.analysis.rewrite.editor import kinds_to_replace
-from fastcoref.batch import worker
-from fastcoref.batch.changes import Changes, compare, known_inputs
+from fastcoref.batch import resuming, worker
+from fastcoref.batch.changes import Changes
 from fastcoref.batch.coverage import Coverage
-from fastcoref.batch.folder import AFRESH, RunFolder
+from fastcoref.batch.folder import RunFolder
 from fastcoref.batch.job import Job, Style, as_begun
 from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
 from fastcoref.batch.reading import Item, read_items
-from fastcoref.batch.reuse import Earlier, set_aside_stale
-from fastcoref.batch.shard_record import ShardRecord
+from fastcoref.batch.reuse import Earlier
 from fastcoref.batch.shards import Task, plan, shard_size, task_size
 from fastcoref.batch.survey import InputFile, list_inputs, survey
 from fastcoref.batch.work import Work
 from fastcoref.core.document import Source
-from fastcoref.core.errors import FastcorefWarning, InputError, UsageError, require
-from fastcoref.core.files import PathLike
+from fastcoref.core.errors import InputError, UsageError, require
+from fastcoref.core.files import PathLike, check_local
 from fastcoref.io.decoding import check_encoding
-from fastcoref.io.inputs import Inputs, is_url
-from fastcoref.io.places import STDIN, listed, shown
+from fastcoref.io.inputs import Inputs
+from fastcoref.io.places import STDIN, report_empty, shown
 from fastcoref.io.ranges import Block, Range
 from fastcoref.output.records import OUTPUT_FORMATS
 from fastcoref.resolver import Resolver, load
@@ -75,11 +73,11 @@ def run_batch(
     """Resolve every document of ``inputs`` into shards in the folder ``output``, as ``fastcoref batch`` does.
 
     ``resolver`` comes from ``fastcoref.load``, with its options; None is the default model. The work is spread over
-    ``workers`` processes (None: one a core) or over the Dask cluster at ``scheduler``. ``timeout`` is each document's
-    time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart`` deletes that
-    one's results. Of an input that has changed since, only the new and the edited documents are resolved. The results
-    of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the summary's
-    ``failed`` and ``failures_path``.
+    ``workers`` processes (None: one a core, or one for a GPU) or over the Dask cluster at ``scheduler``. ``timeout`` is
+    each document's time budget in seconds. The same call carries on where an earlier one stopped, unless ``restart``
+    makes all results anew. Of an input that has changed since, only the new and the edited documents are resolved. The
+    results of files that have gone stay, unless ``prune`` deletes them. Failed documents raise nothing: see the
+    summary's ``failed`` and ``failures_path``.
     """
     style = Style(
         input_format,
@@ -99,49 +97,38 @@ def run_batch(
     folder = RunFolder(Path(output))
     damaged: dict[str, InputError] = {}
     paths = list_inputs(inputs, folder.path, damaged)
-    job = Job(as_begun(resolver or load(), None if restart else folder.model_digest()), style)
-    settings = job.settings()
-    with folder.held(), closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool:
-        try:
-            files = []
-            counts.start_survey(len(paths))
-            for path in paths:
-                fault = damaged.get(path)
-                files.append(InputFile(path, path, problem=str(fault)) if fault else survey(path, folder.scratch_file))
-                counts.show_survey(len(files))
-            if restart:
-                folder.clear()
-            changes, shards = _carry_on(folder, settings, files, style, prune)
-            counts.resumed, counts.noted = sum(s.documents for s in shards), sum(s.noted for s in shards)
+    resolver = resolver or load()
+    if workers is None and scheduler is None and resolver._options.device != "cpu":
+        workers = 1  # each would load the model onto the one GPU
+    with folder.held():
+        job = Job(as_begun(resolver, None if restart else folder.next.model_digest() or folder.model_digest()), style)
+        settings = job.settings()
+        with closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool, closing(counts):
+            files = _surveyed(paths, damaged, folder, counts)
+            start = resuming.begin(folder, settings, files, style, restart, prune)
+            counts.resumed, counts.noted = sum(s.documents for s in start.shards), sum(s.noted for s in start.shards)
             counts.input_bytes = sum(file.size for file in files)
             counts.start_work()
-            done = Coverage(stretch for shard in shards for stretch in shard.stretches)
-            _Run(pool, folder, counts, changes).resolve(done, style)
-            folder.drop_aside()
-        finally:
-            counts.close()
-    new, changed, gone = changes.paths()
-    return dataclasses.replace(counts.summary(folder.failures), new=new, changed=changed, gone=gone)
+            run = _Run(pool, start.folder, counts, start.changes)
+            run.resolve(Coverage(stretch for shard in start.shards for stretch in shard.stretches), style)
+        summary = counts.summary(folder.failures)
+        if run.empty:
+            report_empty(run.empty, is_all=not (summary.documents or summary.failed))
+        kept = resuming.end(folder, start, run.failed)
+    if kept is not None:
+        return dataclasses.replace(summary, documents=kept, resumed=kept)
+    new, changed, gone = start.changes.paths()
+    return dataclasses.replace(summary, new=new, changed=changed, gone=gone)
 
 
-def _carry_on(
-    folder: RunFolder, settings: dict[str, Any], files: Sequence[InputFile], style: Style, prune: bool
-) -> tuple[Changes, list[ShardRecord]]:
-    """Bring the folder's records up to date with the input. Gives the shards that still hold."""
-    before = folder.earlier_inputs(settings, known_inputs)
-    shards, changes = folder.shards(len(before)), compare(before, files, prune)
-    gone = listed(changes.paths()[2])
-    if not (changes.is_related or prune):
-        raise UsageError(
-            f"{folder.path} holds a run with other input ({gone}). To add to it, name that input too; "
-            f"to replace it, add --prune. {AFRESH}"
-        )
-    shards = set_aside_stale(folder, shards, changes, style)
-    folder.begin(settings, [known._asdict() for known in changes.now])
-    if gone:
-        fate = "their results are deleted" if prune else "their results are kept, and --prune deletes them"
-        warnings.warn(f"gone from the input: {gone}; {fate}", FastcorefWarning, stacklevel=3)
-    return changes, shards
+def _surveyed(paths: list[str], damaged: dict[str, InputError], folder: RunFolder, counts: Progress) -> list[InputFile]:
+    files = []
+    counts.start_survey(len(paths))
+    for path in paths:
+        fault = damaged.get(path)
+        files.append(InputFile(path, path, problem=str(fault)) if fault else survey(path, folder.scratch_file))
+        counts.show_survey(len(files))
+    return files
 
 
 def _check_style(style: Style) -> None:
@@ -155,7 +142,8 @@ def _check_style(style: Style) -> None:
 
 
 def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout: Any) -> None:
-    if not isinstance(output, str | os.PathLike) or output in ("", STDIN) or is_url(os.fspath(output)):
+    check_local(output, "the output folder")
+    if not isinstance(output, str | os.PathLike) or output in ("", STDIN):
         raise UsageError(f"the output must be a folder on this machine, not {output!r}")
     if resolver is not None and not isinstance(resolver, Resolver):
         raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
@@ -184,22 +172,27 @@ class _Run:
         self._pending: dict[Future[list[Part] | None], Task] = {}
         self._submitted_bytes = 0
         self._sends_ranges = True  # until a worker cannot read one
+        self._damaged: set[int] = set()  # the files that cannot be read to their end
+        self.failed: set[str] = set()  # the files that have any failure
+        self.empty: list[str] = []  # the files that hold no documents
 
     def resolve(self, done: Coverage, style: Style) -> None:
-        items = self._left_to_do(self._changes, done, style)
+        earlier = Earlier(self._folder, self._changes)
+        items = self._left_to_do(earlier, done, style)
         for task in plan(items, style, self._task_limit, shard_size(self._counts.input_bytes)):
             while len(self._pending) >= _TASKS_PER_WORKER * max(self._pool.size(), 1):
                 self._collect()
             if file := self._changes.files.get(task.items[-1].start[0]):  # earlier ones were checked at their end
                 file.check_unchanged()
-            if earlier := [item.earlier for item in task.items if item.earlier]:
-                self._finish(task, [part_of(enumerate(earlier), len(earlier))])
+            if results := [item.earlier for item in task.items if item.earlier]:
+                self._finish(task, [part_of(enumerate(results), len(results))])
                 self._counts.show_work(self._pool.size())
             else:
                 self._submit(task)
                 self._submitted_bytes += sum(item.share for item in task.items)
         while self._pending:
             self._collect()
+        self._folder.drop_aside(earlier.still_needed(self._damaged))
 
     def _submit(self, task: Task) -> None:
         documents = sum(item.documents for item in task.items)
@@ -215,18 +208,22 @@ class _Run:
         left = self._counts.input_bytes - self._counts.skipped_bytes - self._submitted_bytes
         return min(task_size(self._counts.input_bytes, left, max(self._pool.size(), 1)), self._pool.max_task)
 
-    def _left_to_do(self, changes: Changes, done: Coverage, style: Style) -> Iterator[Item | None]:
+    def _left_to_do(self, earlier: Earlier, done: Coverage, style: Style) -> Iterator[Item | None]:
         """None stands for what is done already."""
-        earlier = Earlier(self._folder, changes)
-        for number, known in enumerate(changes.now):
-            file = changes.files.get(number)
+        for number, known in enumerate(self._changes.now):
+            file = self._changes.files.get(number)
             if file and not file.fingerprint:
+                self._damaged.add(number)
                 self._fail(Source("text", file.path), Failed("input", file.problem))
             if done.covers((number, 0), (number + 1, 0)):
                 self._counts.skipped_bytes += file.size if file else 0
                 yield None
             elif file and file.fingerprint:
-                yield from self._undone(read_items(file, number, style, known.id), done, earlier)
+                items = read_items(file, number, style, known.id)
+                if first := next(items, None):
+                    yield from self._undone(chain([first], items), done, earlier)
+                else:
+                    self.empty.append(file.path)
             else:
                 yield from self._undone(earlier.items_of(number), done, earlier)
 
@@ -237,6 +234,7 @@ class _Run:
                 yield None
             elif item.failure:
                 self._counts.skipped_bytes += item.share
+                self._damaged.update([item.start[0]] * item.is_rest)
                 self._fail(item.source, item.failure)
             elif item.block and (earlier or done.touches(item.start, item.end)):
                 yield from self._undone(item.one_by_one(), done, earlier)
@@ -268,7 +266,7 @@ class _Run:
                 file.unlink(missing_ok=True)
 
     def _fail(self, source: Source, failure: Failed) -> None:
-        path = shown(source.path)
+        self.failed.add(path := shown(source.path))
         self._folder.record_failure({"path": path, "line": source.line, "id": _record_id(source), **failure._asdict()})
         has_place = failure.reason.startswith(path)
         self._counts.count_failure(failure.reason if has_place else f"{path}:{source.line}: {failure.reason}")

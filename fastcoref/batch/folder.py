@@ -9,8 +9,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,12 +20,14 @@ from fastcoref._version import __version__
 from fastcoref.batch.shard_record import Entry, ShardRecord, entries_in, stretches_in
 from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
+from fastcoref.io.formats.jsonl import line_of
+from fastcoref.io.places import file_name
 from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
-VERSION = 2
+VERSION = 3
 SHARD_NAME = re.compile(rf"part-\d{{7,}}-\d{{10,}}({'|'.join(map(re.escape, SUFFIXES.values()))})")
-AFRESH = "To start afresh, add --restart (which deletes its results) or choose another folder"
+AFRESH = "To start afresh, add --restart (which replaces its results) or choose another folder"
 _RESULT_SUFFIXES = set(SUFFIXES.values()) - {".txt", ".csv", ".tsv"}  # a log may well be kept beside the results
 _FLAGS = {"input_format": "--from", "output_format": "--to"}
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -31,15 +35,20 @@ _Input = TypeVar("_Input")
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, outer: "RunFolder | None" = None) -> None:
         self.path = path
         self._records = path / "_run"
         self._manifest = self._records / "run.json"
         self._shard_records = self._records / "shards"
         self._aside = self._records / "aside"
         # Named anew by each run, so that the workers of a killed one have nowhere to write.
-        self.parts = self._records.absolute() / f"parts-{os.urandom(8).hex()}"
-        self.failures = self._records / "failures.jsonl"
+        self.parts: Path = outer.parts if outer else self._records.absolute() / f"parts-{os.urandom(8).hex()}"
+        self.failures: Path = outer.failures if outer else self._records / "failures.jsonl"
+
+    @cached_property
+    def next(self) -> "RunFolder":
+        """Where a restart works, so that the results here stay until it has made their replacements."""
+        return RunFolder(self._records / "next", self)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -55,6 +64,7 @@ class RunFolder:
             if not _try_lock(lock.fileno()):
                 raise UsageError(f"{self.path} is in use by another run; wait for it, stop it or choose another folder")
             self._remove_partial_files()
+            self._finish_replacing()
             try:
                 yield
             finally:
@@ -66,17 +76,54 @@ class RunFolder:
     def clear(self) -> None:
         """Delete what runs have written, and nothing else. Stopped halfway, it leaves a run that can carry on."""
         self.drop_aside()
-        for file in (*self._shards(), *self._shard_records.glob("*.json"), self.failures, self._manifest):
+        for file in (*self._shards(), *self._shard_records.glob("*.json"), self._manifest):
             file.unlink(missing_ok=True)
+
+    def drop_next(self) -> None:
+        self.next.clear()
+        shutil.rmtree(self.next.path, ignore_errors=True)
+
+    def replace_by_next(self) -> None:
+        """The renaming decides it. If the rest is stopped, the next run finishes it before all else."""
+        with self._writing():
+            self.next.path.replace(self._records / "ready")
+            self._finish_replacing()
+
+    def _finish_replacing(self) -> None:
+        ready = RunFolder(self._records / "ready")
+        if ready._manifest.exists():
+            self.clear()
+            ready._manifest.replace(self._manifest)
+        for record in ready._shard_records.glob("*.json"):
+            record.replace(self._shard_records / record.name)
+        for shard in ready._shards():
+            shard.replace(self.path / shard.name)
+        shutil.rmtree(ready.path, ignore_errors=True)
+
+    def count_results(self) -> Counter[str]:
+        """By the name of their input file. What damaged records do not tell is left out."""
+        counts = Counter[str]()
+        records = [self._shard_records / f"{shard.name}.json" for shard in self._shards()]
+        with suppress(OSError, *_DAMAGE):
+            names = [file_name(entry["path"] or "") for entry in json.loads(self._manifest.read_bytes())["inputs"]]
+            for path in [*records, *(shard.with_suffix(".json") for shard in self._aside.glob("*.shard"))]:
+                record = json.loads(path.read_bytes())
+                files = (
+                    record["index"]["files"]
+                    if "index" in record
+                    else [record["stretches"][0][0][0]] * record["documents"]
+                )
+                counts.update(map(names.__getitem__, files))
+        return counts
 
     def model_digest(self) -> str | None:
         """That of the model whose results are here. ``earlier_inputs`` reports a record that cannot be read."""
         with suppress(OSError, ValueError, LookupError, TypeError):
-            if self._has_results():
+            if self.has_results():
                 return json.loads(self._manifest.read_bytes())["settings"]["model"]
         return None
 
-    def earlier_inputs(self, settings: dict[str, Any], read: Callable[[Any], list[_Input]]) -> list[_Input]:
+    def earlier_inputs(self, settings: dict[str, Any], read: Callable[[Any, Path], list[_Input]]) -> list[_Input]:
         """What ``read`` finds in the record of a run that has results here. Refuses a run with other settings."""
         if not self._manifest.exists():
             if self._shards():
@@ -84,15 +131,16 @@ class RunFolder:
             return []
         with self._reading(self._manifest) as earlier:
             self._check_version(earlier)
-            change, inputs = _other_settings(earlier["settings"], settings), read(earlier)
-        if change and self._has_results():
+            change, inputs = _other_settings(earlier["settings"], settings), read(earlier, self.path)
+        if change and self.has_results():
             raise UsageError(f"{self.path} holds a run with {change}. {AFRESH}")
-        return inputs if self._has_results() else []
+        return inputs if self.has_results() else []
 
     def begin(self, settings: dict[str, Any], inputs: Sequence[dict[str, Any]]) -> None:
         """Every shard that is still in the folder must be right for these inputs."""
         manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "inputs": list(inputs)}
         with self._writing():
+            self._shard_records.mkdir(parents=True, exist_ok=True)
             _write_json(self._manifest, manifest | {"written_by": __version__})
             self.failures.write_bytes(b"")
             self.parts.mkdir()
@@ -135,19 +183,28 @@ class RunFolder:
             if entries:
                 yield shard, record, entries
 
-    def drop_aside(self) -> None:
-        for shard in self._aside.glob("*.shard"):  # first, since none may be left without its record
+    def mark_moved(self, moved: dict[int, set[int]]) -> None:
+        """Note which results that were set aside are of documents that another file has now. By file: their places."""
+        for shard, record, entries in self.aside() if moved else ():
+            starts = (entry.stretch[0] for entry in entries)
+            more = [(file, place) for file, place in starts if place in moved.get(file, ())]
+            with self._writing():
+                _write_json(shard.with_suffix(".json"), record | {"moved": [*record.get("moved", ()), *more]})
+
+    def drop_aside(self, kept: Collection[Path] = ()) -> None:
+        for shard in set(self._aside.glob("*.shard")).difference(kept):  # first: none may be left without its record
             shard.unlink()
-        shutil.rmtree(self._aside, ignore_errors=True)
+        if not kept:
+            shutil.rmtree(self._aside, ignore_errors=True)
 
     def record_failure(self, failure: dict[str, Any]) -> None:
-        with self._writing(), self.failures.open("a", encoding="ascii", newline="") as log:
-            log.write(json.dumps(failure) + "\n")
+        with self._writing(), self.failures.open("a", encoding="utf-8", newline="") as log:
+            log.write(line_of(failure))
 
     def _shards(self) -> list[Path]:
-        return sorted(file for file in self.path.iterdir() if SHARD_NAME.fullmatch(file.name))
+        return sorted(file for file in self.path.glob("part-*") if SHARD_NAME.fullmatch(file.name))
 
-    def _has_results(self) -> bool:
+    def has_results(self) -> bool:
         return bool(self._shards()) or any(self._aside.glob("*.shard"))
 
     def shards(self, files: int) -> list[ShardRecord]:
@@ -198,10 +255,10 @@ class RunFolder:
     def _remove_partial_files(self) -> None:
         for parts in self._records.glob("parts-*"):
             shutil.rmtree(parts, ignore_errors=True)
-        for folder in (self.path, self._records, self._shard_records, self._aside):
-            for file in folder.glob(f".{'[0-9a-f]' * 16}.partial"):
-                with suppress(OSError):
-                    file.unlink()
+        name = f".{'[0-9a-f]' * 16}.partial"
+        for file in (*self.path.glob(name), *self._records.rglob(name)):
+            with suppress(OSError):
+                file.unlink()
 
 
 def _write_json(path: Path, value: object) -> None:

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from fastcoref import io
+from fastcoref.batch.keys import keys_of
 from fastcoref.batch.parts import Failed, Outcome, Resolved
-from fastcoref.batch.shard_record import KEY_BYTES
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
-from fastcoref.io.places import fallback_name
+from fastcoref.io.formats.jsonl import line_of
 from fastcoref.models.base import Options
 from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
@@ -21,7 +21,6 @@ from fastcoref.resolver import Resolver
 from fastcoref.result import Result
 from fastcoref.text.aliases import Aliases
 
-_ENCODER = json.JSONEncoder(default=repr)
 _QUICK = 2000  # characters, with any other fields of a record that is not yet decoded
 
 
@@ -89,25 +88,14 @@ class Job:
         """A shard joins many documents, so each must show where it starts and whose it is."""
         format, name = self.style.format_of(source), result.document.name
         if format == "resolved" and not (self.style.details or (result.document.source or source).text_field):
-            return json.dumps({"id": name, "resolved_text": result.resolved_text(**self.style.rewriting)}) + "\n"
+            notes = {"notes": result.notes} if result.notes else {}
+            return line_of({"id": name, "resolved_text": result.resolved_text(**self.style.rewriting), **notes})
         text = records.render(result, format, self.style)
         return f"# {one_line(name)}\n{text}\n" if format == "text" else text
 
 
 def _plain(value: Any) -> str | float:
     return value.digest if isinstance(value, Aliases) else float(value)
-
-
-def keys_of(source: Source) -> tuple[bytes, bytes]:
-    """Part of the run records: digests of a document alone, and of it with the name that its place would give it."""
-    text = "".join(source.lines)
-    if not io.FORMATS[source.format].whole_file:
-        text = text.rstrip()  # the last document gains a line break when another is added
-    content = _ENCODER.encode([source.format, source.fields, source.entity_fields]) + text
-    alone = hashlib.sha256(content.encode(errors="surrogatepass"))
-    placed = alone.copy()
-    placed.update(fallback_name(source.path, source.line).encode())
-    return alone.digest()[:KEY_BYTES], placed.digest()[:KEY_BYTES]
 
 
 def _shows_its_place(document: Document, source: Source, rendering: str) -> bool:

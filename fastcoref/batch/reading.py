@@ -10,8 +10,9 @@ from fastcoref.batch.parts import Failed, Resolved
 from fastcoref.batch.survey import InputFile
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, MissingDependencyError
+from fastcoref.core.urls import cause_of, without_secrets
 from fastcoref.io import open_sources
-from fastcoref.io.places import shown, without_secrets
+from fastcoref.io.places import shown
 from fastcoref.io.ranges import Block
 
 
@@ -30,6 +31,11 @@ class Item(NamedTuple):
     @property
     def documents(self) -> int:
         return len(self.block.lines) if self.block else 1
+
+    @property
+    def is_rest(self) -> bool:
+        """Whether it stands for all of its file that could not be read."""
+        return bool(self.failure) and not (self.source.lines or self.source.fields)
 
     def cut(self, count: int) -> tuple["Item", "Item"]:
         """A block's first so many documents, and the others."""
@@ -62,7 +68,9 @@ def read_items(file: InputFile, number: int, style: Style, text_id: str | None) 
     The file is checked for changes at its end. Whoever acts on an item before that must check it first.
     """
     with closing(_documents(file, style, text_id)) as documents:
-        index, source, block, failure, reached = next(documents)
+        if (first := next(documents, None)) is None:
+            return
+        index, source, block, failure, reached = first
         counted = 0
         for following in documents:  # one ahead, to know the last
             yield Item((number, index), (number, following[0]), source, failure, reached - counted, block)
@@ -93,16 +101,11 @@ def _documents(file: InputFile, style: Style, text_id: str | None) -> Generator[
                 index, more = count or sources.passed_over, len(block.lines) - 1 if block else 0
                 line, count = source.line + more, index + more + 1
                 yield index, source, block, Failed("input", str(damage)) if damage else None, reached
-        if not line:
-            raise InputError.at(shown(file.path), None, "holds no documents")
     except MissingDependencyError:
         raise
     except Exception as error:  # when a connection drops, each of fsspec's back ends has errors of its own
-        reason = (
-            error
-            if isinstance(error, InputError)
-            else f"{shown(file.path)}: cannot be read ({without_secrets(repr(error))})"
-        )
+        is_ours = isinstance(error, InputError)
+        reason = error if is_ours else f"{shown(file.path)}: cannot be read ({cause_of(error, file.path)})"
         rest = f"; nothing after the document at line {line} was read" if line else ""
         place = Source("text", without_secrets(file.path), line + 1)
         yield count, place, None, Failed("input", f"{reason}{rest}"), file.size

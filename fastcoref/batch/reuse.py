@@ -1,72 +1,46 @@
-"""Carrying results over a change of the input.
+"""The results of earlier runs. What is good in the shards that were set aside is copied into new ones."""
 
-A shard that holds any result that is out of date is set aside whole, before anything else is written. So no document
-is ever in the folder twice. What is still good in it is copied into new shards, and it is deleted when a run ends.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fastcoref.batch.changes import Changes
+import numpy as np
+from numpy.typing import NDArray
+
+from fastcoref.batch.changes import Changes, Known
 from fastcoref.batch.coverage import Position
-from fastcoref.batch.folder import AFRESH, RunFolder
-from fastcoref.batch.job import Style, keys_of
+from fastcoref.batch.folder import RunFolder
+from fastcoref.batch.keys import contents_of, keys_of
 from fastcoref.batch.parts import Resolved
-from fastcoref.batch.reading import Item, read_items
-from fastcoref.batch.shard_record import KEY_BYTES, Entry, ShardRecord
+from fastcoref.batch.reading import Item
+from fastcoref.batch.shard_record import Entry, ShardRecord
 from fastcoref.core.document import Source
-from fastcoref.core.errors import UsageError
 from fastcoref.io.formats.spreadsheet_writer import untable
 
 
-def set_aside_stale(
-    folder: RunFolder, shards: Sequence[ShardRecord], changes: Changes, style: Style
-) -> list[ShardRecord]:
-    """The shards that stay: those whose every document is what it was, and where it was."""
-    altered, unread = changes.altered(), changes.unread()
-    touching: dict[int, list[ShardRecord]] = {}
-    for shard in shards:
-        for number in shard.files() & altered:
-            touching.setdefault(number, []).append(shard)
-    stale: dict[Path, ShardRecord] = {}
-    for number, suspects in sorted(touching.items()):
-        if not (suspects := [shard for shard in suspects if shard.shard not in stale]):
-            continue
-        file = changes.files.get(number)
-        now = _Keys(read_items(file, number, style, changes.now[number].id) if file else ())
-        for shard in suspects:
-            entries = [entry for entry in folder.entries(shard) if entry.stretch[0][0] == number]
-            if not entries or not all(map(now.hold, entries)):
-                stale[shard.shard] = shard
-    for shard in stale.values():
-        if (missing := shard.files() & unread) and not folder.entries(shard):
-            raise UsageError(
-                f"{shard.shard} is from an earlier release and has to be made again, but "
-                f"{changes.now[min(missing)].path} is not there to read. "
-                f"Put it back, or add --prune to delete its results. {AFRESH}"
-            )
-    for shard in stale.values():
-        folder.set_aside(shard, {number: changes.before[number].version for number in shard.files()})
-    return [shard for shard in shards if shard.shard not in stale]
+def stored_contents(
+    folder: RunFolder, shards: Sequence[ShardRecord], changes: Changes, numbers: Collection[int]
+) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.uint64]]]:
+    """For each of these earlier files: its number, and the place and content of each document that has a result."""
+    wanted = set(numbers)
+    found: dict[int, tuple[list[int], bytearray]] = {number: ([], bytearray()) for number in numbers}
+    in_shards = (folder.entries(shard) for shard in shards if shard.files() & wanted)
+    aside = (_current(record, entries, changes.before) for _, record, entries in (folder.aside() if wanted else ()))
+    for entry in chain.from_iterable(chain(in_shards, aside)):
+        if columns := found.get(entry.stretch[0][0]):
+            columns[0].append(entry.stretch[0][1])
+            columns[1].extend(entry.key)
+    for number, (places, keys) in found.items():
+        distinct, firsts = np.unique(np.array(places, dtype=np.int64), return_index=True)  # a copy may be in both
+        yield number, distinct, contents_of(keys)[firsts]
 
 
-class _Keys:
-    """Those of one file's documents, packed: it may have a hundred million."""
-
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._keys = bytearray()
-        for item in chain.from_iterable(map(Item.one_by_one, items)):
-            self._keys += bytes(2 * KEY_BYTES * item.start[1] - len(self._keys))
-            self._keys += bytes(2 * KEY_BYTES) if item.failure else b"".join(keys_of(item.source))
-
-    def hold(self, entry: Entry) -> bool:
-        """Whether its document is still in its place, and is the file's last only if it was."""
-        (file, place), (next_file, _) = entry.stretch
-        start, middle, end = (KEY_BYTES * (2 * place + step) for step in range(3))
-        is_same = entry.key in (self._keys[start:middle], self._keys[middle:end])
-        return is_same and (end == len(self._keys)) == (next_file > file)
+def _current(record: dict[str, Any], entries: list[Entry], files: Sequence[Known]) -> list[Entry]:
+    """Those of a shard that was set aside which are of their file as it is known, and have not moved to another."""
+    numbers = {int(number) for number, version in record["versions"].items() if version == files[int(number)].version}
+    moved = {tuple(position) for position in record.get("moved", ())}
+    return [entry for entry in entries if entry.stretch[0][0] in numbers and entry.stretch[0] not in moved]
 
 
 class _Shard(NamedTuple):
@@ -83,16 +57,26 @@ class Earlier:
         self._changes = changes
         self._by_key: dict[bytes, tuple[_Shard, Entry]] = {}
         self._unread: dict[int, dict[Position, tuple[_Shard, Entry]]] = {number: {} for number in changes.unread()}
+        self._versions: dict[Path, dict[str, str]] = {}
         for path, record, entries in folder.aside():
+            self._versions[path] = record["versions"]
             shard = _Shard(path, record["format"], record["separator"], entries[0].start)
-            for entry in entries:
-                self._by_key[entry.key] = shard, entry
-                number = entry.stretch[0][0]
-                if number in self._unread and record["versions"][str(number)] == changes.now[number].version:
-                    self._unread[number][entry.stretch[0]] = shard, entry
+            self._by_key |= {entry.key: (shard, entry) for entry in entries}
+            for entry in _current(record, entries, changes.now):
+                self._unread.get(entry.stretch[0][0], {})[entry.stretch[0]] = shard, entry
 
     def __bool__(self) -> bool:
         return bool(self._by_key)
+
+    def still_needed(self, damaged: Collection[int]) -> list[Path]:
+        """The shards that may hold the results of what could not be read of these files."""
+        return [
+            path
+            for path, versions in self._versions.items()
+            if any(
+                int(n) in damaged and version != self._changes.now[int(n)].version for n, version in versions.items()
+            )
+        ]
 
     def with_result(self, item: Item) -> Item:
         """The item with its result, if the same document has been resolved."""

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from fastcoref.batch.folder import SHARD_NAME
 from fastcoref.core.errors import FastcorefError, InputError, MissingDependencyError, UsageError
+from fastcoref.core.urls import cause_of, is_url
 from fastcoref.io.archives import Member
-from fastcoref.io.inputs import Inputs, beside, expand, is_url, open_stored
-from fastcoref.io.places import STDIN, shown, without_secrets
+from fastcoref.io.inputs import Inputs, as_given, beside, expand, is_pipe, open_stored
+from fastcoref.io.places import STDIN, shown
 from fastcoref.io.remote import stored_checksum
 
 _CHUNK = 1 << 20
@@ -40,14 +41,16 @@ def list_inputs(inputs: Inputs, folder: Path, damaged: dict[str, InputError]) ->
         raise UsageError("no input was named")
     home = os.path.join(os.path.realpath(folder), "")
     clashing = [name for name in named if os.path.join(_real(os.fspath(name)), "").startswith(home)]
-    paths: dict[str, str] = {}
+    paths: dict[tuple[str, str], str] = {}
     for path in found:
         if not (real := _real(path)).startswith(home):
-            paths.setdefault(real, path)
+            paths.setdefault((real, as_given(path) if is_url(path) else ""), path)
         elif not SHARD_NAME.fullmatch(os.path.basename(real)):
             clashing.append(path)
     if clashing:
-        raise UsageError(f"{clashing[0]} is an input, but lies in the output folder; write to a folder of its own")
+        raise UsageError(
+            f"{shown(os.fspath(clashing[0]))} is an input, but lies in the output folder; write to a folder of its own"
+        )
     return list(paths.values())
 
 
@@ -58,8 +61,7 @@ def _real(path: str) -> str:
 def survey(path: str, scratch_file: Callable[[], Path]) -> InputFile:
     """A file that cannot be read is marked as such, and fails in its turn."""
     is_remote = is_url(path) and not isinstance(path, Member)
-    is_pipe = path == STDIN or (os.path.exists(path) and Path(path).is_fifo())
-    location = _copy_pipe(path, scratch_file()) if is_pipe else path
+    location = _copy_pipe(path, scratch_file()) if is_pipe(path) else path
     try:
         if is_remote and (stored := stored_checksum(path)):  # spares a second download
             return InputFile(path, path, stored[0], f"store:{stored[1]}")
@@ -74,8 +76,7 @@ def survey(path: str, scratch_file: Callable[[], Path]) -> InputFile:
     except InputError as error:
         return InputFile(path, location, problem=str(error))
     except Exception as error:  # each of fsspec's back ends has errors of its own
-        cause = without_secrets(str(getattr(error, "strerror", None) or error))
-        return InputFile(path, location, problem=f"{shown(path)}: cannot be read ({cause})")
+        return InputFile(path, location, problem=f"{shown(path)}: cannot be read ({cause_of(error, path)})")
 
 
 def _copy_pipe(path: str, copy: Path) -> str:

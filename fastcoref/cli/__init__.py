@@ -11,6 +11,7 @@ import click
 
 from fastcoref._version import __version__
 from fastcoref.core.errors import FastcorefError, UsageError
+from fastcoref.core.urls import without_secrets
 from fastcoref.output.safe import one_line
 
 COMMANDS = ("resolve", "characters", "batch", "train", "score", "convert", "info")
@@ -28,8 +29,13 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Run the command, and turn each fault that a user can cause into one line and an exit status."""
+        arguments = ctx.meta["arguments"]
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
@@ -42,6 +48,9 @@ class _LazyGroup(click.Group):
         except KeyboardInterrupt:
             tell("interrupted")
             ctx.exit(_INTERRUPTED)
+        except click.ClickException as error:  # click quotes the arguments that it refuses
+            vars(error)["message"] = _without_secrets(error.message, arguments)
+            raise
         except FastcorefError as error:
             tell(f"error: {error}")
             ctx.exit(_BAD_USAGE if isinstance(error, UsageError) else _FAILED)
@@ -71,6 +80,14 @@ def cli() -> None:
 def tell(message: str) -> None:
     """One line on stderr. Messages quote files, so control characters are shown, not obeyed."""
     click.echo(f"fastcoref: {one_line(message)}", err=True)
+
+
+def _without_secrets(message: str, arguments: Sequence[str]) -> str:
+    for argument in sorted(arguments, key=len, reverse=True):
+        value = argument.partition("=")[2] if argument.startswith("--") else argument
+        for spelling in (value, repr(value)[1:-1]) if without_secrets(value) != value else ():
+            message = message.replace(spelling, without_secrets(value))
+    return message
 
 
 def _drop_pending_output() -> None:

@@ -46,7 +46,7 @@ def command(
     """
     output_format = output_format or _FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), "text")
     paths = expand(list(inputs))
-    check_output(output, paths, output_format)
+    check_output(output, paths, output_format, model=model, aliases=options["aliases"])
     results = load(model, **options).pipe(io.read(paths, input_format, text_field, encoding))
     pieces = cast_table(results, output_format)
     write(map(printable, pieces) if output == "-" and sys.stdout.isatty() else pieces, output)

@@ -58,7 +58,7 @@ def command(
     style = OutputStyle(**take_style(options))
     style.check_for(output_format)
     paths = _input_paths(inputs)
-    check_output(output, paths, table_format)
+    check_output(output, paths, table_format, model=model, aliases=options["aliases"], key=key)
     resolver = load(model, **options)
     on_terminal = output == "-" and sys.stdout.isatty()
     results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field, encoding)))

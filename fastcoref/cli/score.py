@@ -9,6 +9,7 @@ from fastcoref import io
 from fastcoref.cli import tell
 from fastcoref.cli.reading import encoding_option, text_field_option
 from fastcoref.core.errors import UsageError
+from fastcoref.io.places import shown
 from fastcoref.output.safe import one_line
 from fastcoref.scoring import metrics
 from fastcoref.scoring.pairing import score
@@ -66,7 +67,9 @@ def command(
     if intervals:
         click.echo(_interval_table("F1, with 95% intervals", intervals, ""))
     if gains:
-        click.echo(_interval_table(f"Gain in F1 over {one_line(str(against))}, with paired 95% intervals", gains, "+"))
+        click.echo(
+            _interval_table(f"Gain in F1 over {one_line(shown(str(against)))}, with paired 95% intervals", gains, "+")
+        )
     if per_document:
         click.echo(_document_table(scores))
 

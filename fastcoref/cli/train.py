@@ -8,7 +8,9 @@ from typing import Any
 import click
 
 from fastcoref.cli import tell
+from fastcoref.cli.writing import check_unread
 from fastcoref.core.errors import InputError, UsageError
+from fastcoref.core.files import check_local
 from fastcoref.io.inputs import expand
 from fastcoref.models.classic.dense import PREFERENCES
 from fastcoref.models.classic.design import ANAPHORICITY
@@ -49,12 +51,14 @@ def command(
     system: str, train_paths: tuple[str, ...], dev_paths: tuple[str, ...], output: str, **settings: Any
 ) -> None:
     """Train a system on an annotated corpus, and write it as one model file."""
-    _check_output(Path(output), [*train_paths, *dev_paths])
+    check_local(output, "the model")
+    others = {name: settings[name] for name in ("start", "detector", "vectors", "language", "encoder")}
+    _check_output(Path(output), [*train_paths, *dev_paths], others)
     train(system, train_paths, dev_paths, progress=True, **settings).save(output)
     tell(f"wrote {output}")
 
 
-def _check_output(output: Path, inputs: list[str]) -> None:
+def _check_output(output: Path, inputs: list[str], others: dict[str, str | None]) -> None:
     """Before training, which may take half an hour."""
     if str(output) == "-":
         raise UsageError("a model is written to a file, not to stdout; give -o a path")
@@ -62,9 +66,10 @@ def _check_output(output: Path, inputs: list[str]) -> None:
         raise InputError.at(output, None, "is a folder; name a file to write")
     if output.exists() and not output.is_file():  # a device or a pipe
         return
-    if output.exists() and any(os.path.exists(path) and output.samefile(path) for path in expand(inputs)):
-        raise UsageError(f"{output} is one of the inputs; name another file for the model")
+    check_unread(str(output), expand(inputs) if output.exists() else (), **others)
     try:
+        if output.exists():
+            os.close(os.open(output, os.O_WRONLY))
         tempfile.TemporaryFile(dir=output.resolve().parent).close()
     except OSError as error:
         raise InputError.at(output, None, f"cannot be written ({error.strerror}); choose another place") from error

@@ -6,6 +6,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import ParamSpec, TypeVar
 
+from fastcoref.core.urls import without_secrets
+
 _Arguments = ParamSpec("_Arguments")
 _Answer = TypeVar("_Answer")
 
@@ -20,7 +22,8 @@ class InputError(FastcorefError, ValueError):
     @classmethod
     def at(cls, path: object, line: int | None, problem: str) -> "InputError":
         """An error that starts with its place, as compilers write it."""
-        return cls(f"{path}: {problem}" if line is None else f"{path}:{line}: {problem}")
+        place = without_secrets(path)
+        return cls(f"{place}: {problem}" if line is None else f"{place}:{line}: {problem}")
 
 
 class LimitError(InputError):

@@ -5,17 +5,16 @@ Reading runs bytes (``inputs``) → lines (``lines``) → a ``Source`` for each 
 """
 
 import os
-import warnings
 from collections.abc import Iterator
 
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
-from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
+from fastcoref.core.errors import InputError, UsageError
 from fastcoref.io.decoding import check_encoding
 from fastcoref.io.formats import characters, records
 from fastcoref.io.formats.table import FORMATS, INPUT_FORMATS, OUTPUT_FORMATS, format_named
 from fastcoref.io.inputs import Inputs, expand
-from fastcoref.io.places import distinct_ids, listed, shown
+from fastcoref.io.places import distinct_ids, report_empty, shown
 from fastcoref.io.sources import open_sources
 
 __all__ = [
@@ -55,10 +54,10 @@ def read(
 def _read_files(
     files: list[str], empty: set[str], format: str | None, text_field: str, encoding: str | None
 ) -> Iterator[Document]:
-    ids, faults = distinct_ids(files), []
+    ids, passed = distinct_ids(files), []
     for file in files:
         if file in empty:
-            faults.append((file, "is empty"))
+            passed.append(file)
             continue
         with open_sources(file, format, text_field=text_field, encoding=encoding, name=ids.get(file)) as sources:
             documents = (parse(source, text_field) for source in sources)
@@ -69,15 +68,13 @@ def _read_files(
                     raise
                 raise type(error)(f"{error}. The file looks like {sources.looks_like.name}, not {format}") from error
             if first is None:
-                faults.append((file, "is empty" if sources.is_blank else "holds no documents"))
+                passed.append(file)
+                empty.update([file] * sources.is_blank)
             else:
                 yield first
                 yield from documents
-    if faults and len(faults) == len(files):
-        raise InputError.at(shown(faults[0][0]), None, faults[0][1])
-    if faults:
-        names = listed([shown(file) for file, _ in faults])
-        warnings.warn(f"these files are empty, and are passed over: {names}", FastcorefWarning, stacklevel=2)
+    if passed:
+        report_empty(passed, len(passed) == len(files), "is empty" if passed[0] in empty else "holds no documents")
 
 
 def parse(source: Source, text_field: str = "text") -> Document:

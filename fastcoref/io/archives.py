@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from fastcoref.core import limits
 from fastcoref.core.errors import InputError, LimitError
+from fastcoref.core.urls import is_url
 from fastcoref.io.compression import check_expansion
 from fastcoref.io.folders import Sieve
 from fastcoref.io.places import file_name, shown
@@ -81,7 +82,8 @@ class _Archive:
         raise NotImplementedError
 
     def member(self, name: str) -> Member:
-        member = Member(f"{shown(self.path)}/{name}")
+        is_remote = is_url(self.path)  # then these signs would start a query, which is never shown
+        member = Member(f"{shown(self.path)}/{name.replace('?', '%3F').replace('#', '%23') if is_remote else name}")
         member.archive, member.inside = self, name
         return member
 

@@ -1,10 +1,11 @@
-"""From bytes to text: in the encoding that a file declares or the user names, else UTF-8, else a library's guess."""
+"""From bytes to text: in the encoding that is declared or named, else UTF-8, else charset-normalizer's guess."""
 
 import codecs
 import io
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 from fastcoref.core.errors import InputError, UsageError
@@ -16,6 +17,8 @@ _MARK_DAMAGE = "fastcoref.mark-damage"
 codecs.register_error(_MARK_DAMAGE, lambda error: (DAMAGE, error.end))
 
 _CHUNK = 1 << 16
+_SAMPLE = 1 << 20  # bytes at a file's start, from which its encoding is told
+_MARK_BYTES = 9  # more than were peeked at for signs of compression
 _MARKS = {  # UTF-32's starts with UTF-16's
     codecs.BOM_UTF32_LE: "UTF-32-LE",
     codecs.BOM_UTF32_BE: "UTF-32-BE",
@@ -41,71 +44,65 @@ def check_encoding(name: object) -> None:
         raise UsageError(f"the encoding must be a name such as utf-8, cp1252 or utf-16-le, not {name!r}") from error
 
 
-class Decoder:
-    """The text of a stream, in pieces, with DAMAGE for bad bytes. ``encoding`` is the one in use by then."""
+def declared_encoding(charset: str | None) -> str | None:
+    """What a server's word for it means. As browsers know, Latin-1 and ASCII are said of Windows-1252."""
+    try:
+        check_encoding(charset)
+    except UsageError:
+        return None
+    return charset and ("Windows-1252" if codecs.lookup(charset).name in ("iso8859-1", "ascii") else charset)
 
-    def __init__(self, stream: BinaryIO, path: str, encoding: str | None) -> None:
-        self._stream, self._path = stream, path
-        self._is_settled = encoding is not None
-        self._use(encoding or "UTF-8")
-        self._lead: int | None = None  # while Windows-1252 is a guess: how far the signs of that outnumber UTF-8's
-        self.mark_size = 0
-        self.is_mixed = False  # it was taken for Windows-1252, and has turned out to be UTF-8
+
+class Decoder:
+    """The text of a stream, in pieces, with DAMAGE for bad bytes. ``encoding`` is settled with the first."""
+
+    def __init__(self, stream: BinaryIO, path: str, encoding: str | None, is_live: bool = False) -> None:
+        self._stream, self._path, self._named, self._is_live = stream, path, encoding, is_live
+        self.encoding, self.mark_size = encoding or "UTF-8", 0
 
     def __iter__(self) -> Iterator[str]:
-        data = self._stream.read(4)
-        data += read_some(self._stream, _CHUNK) if data else b""
+        data, failure = self._sample()
         for magic, problem in _BINARY.items():
             if re.match(magic, data):
                 raise InputError.at(shown(self._path), None, problem)
-        if mark := next(filter(data.startswith, _MARKS), b""):
-            self._use(_MARKS[mark])
-            self._is_settled, self.mark_size = True, len(mark)
-        elif not self._is_settled and 50 * data.count(0) > len(data):  # more zeros than a stray one
-            # Read in the wrong order, a short text is fair Chinese, so the library is not left to choose the order.
-            self._guess(data, ["utf_8", "utf_16_le" if data[1::2].count(0) > data[::2].count(0) else "utf_16_be"])
+        mark = next(filter(data.startswith, _MARKS), b"")
+        self.encoding, self.mark_size = _MARKS.get(mark) or self._named or _guess(data, self._path), len(mark)
+        decoder = codecs.getincrementaldecoder(self.encoding)(_MARK_DAMAGE)
+        sample = io.BytesIO(data[len(mark) :])
         try:
-            yield self._decode(data[len(mark) :], final=False)
-            while data:
-                data = read_some(self._stream, _CHUNK)
-                yield self._decode(data, final=not data)
+            yield from map(decoder.decode, iter(partial(sample.read, _CHUNK), b""))
+            if failure:
+                raise failure
+            yield from map(decoder.decode, iter(partial(read_some, self._stream, _CHUNK), b"") if data else ())
+            yield decoder.decode(b"", True)
         except UnicodeError as error:  # as for "utf-16" with no mark
             raise InputError.at(shown(self._path), None, f"is not {self.encoding} ({error})") from error
 
-    def _use(self, encoding: str) -> None:
-        self.encoding = encoding
-        self._decoder = codecs.getincrementaldecoder(encoding)(_MARK_DAMAGE)
-
-    def _decode(self, data: bytes, final: bool) -> str:
-        if self._lead is not None:
-            self._lead += _lead_of_damage(data.decode("utf-8", _MARK_DAMAGE))
-            if self._lead <= 0:
-                self._lead, self.is_mixed = None, True
-                self._use("UTF-8")
-        pending = self._decoder.getstate()[0]
-        text = self._decoder.decode(data, final)
-        if self._is_settled or text.isascii():  # ASCII leaves the choice open
-            return text
-        self._is_settled = True
-        # The library rules UTF-8 out for a single stray byte, so it is asked only where those are the majority.
-        if (lead := _lead_of_damage(text)) > 0 and self._guess(pending + data, ["cp1252"]):
-            self._lead = lead
-            return self._decoder.decode(pending + data, final)
-        return text
-
-    def _guess(self, data: bytes, candidates: list[str]) -> bool:
-        from charset_normalizer import from_bytes  # takes longer to import than a short text to resolve
-
-        # Its default threshold refuses tables and French, which have many signs and accents.
-        best = from_bytes(data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False).best()
-        if best is None or (encoding := _GUESSES[best.encoding]) == self.encoding:
-            return False
-        self._use(encoding)
-        self._is_settled = True
-        warn_at(self._path, None, f"is not UTF-8, and is read as {encoding}; --encoding confirms that or names another")
-        return True
+    def _sample(self) -> tuple[bytes, InputError | None]:
+        """With any failure to read on, which must not cost the lines before it. A pipe's next line may be slow."""
+        sample = bytearray()
+        try:
+            while len(sample) < (_MARK_BYTES if self._is_live else _SAMPLE) and (
+                data := read_some(self._stream, _CHUNK)
+            ):
+                sample += data
+        except InputError as error:
+            return bytes(sample), error
+        return bytes(sample), None
 
 
-def _lead_of_damage(as_utf8: str) -> int:
-    """The bad bytes, less the sound characters that are not ASCII."""
-    return 2 * as_utf8.count(DAMAGE) - (len(as_utf8) - len(as_utf8.encode("ascii", "ignore")))
+def _guess(sample: bytes, path: str) -> str:
+    """The library rules UTF-8 out for one stray byte, and finds Chinese in any short text: it needs a short list."""
+    text = codecs.utf_8_decode(sample, _MARK_DAMAGE, len(sample) < _CHUNK)[0]  # a long one may end in mid-character
+    if 50 * sample.count(0) > len(sample):
+        candidates = ["utf_8", "utf_16_le" if sample[1::2].count(0) > sample[::2].count(0) else "utf_16_be"]
+    elif 2 * text.count(DAMAGE) > len(text) - len(text.encode("ascii", "ignore")):
+        candidates = ["cp1252"]
+    else:
+        return "UTF-8"
+    from charset_normalizer import from_bytes  # takes longer to import than a short text to resolve
+
+    best = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False).best()
+    if (encoding := _GUESSES[best.encoding] if best else "UTF-8") != "UTF-8":
+        warn_at(path, None, f"is not UTF-8, and is read as {encoding}; --encoding confirms that or names another")
+    return encoding

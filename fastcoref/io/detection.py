@@ -23,17 +23,20 @@ def binary_format(start: bytes) -> Format | None:
     )
 
 
-def take_head(lines: Iterator[str]) -> Head:
-    """Take enough lines to tell the format. One record is enough, since a pipe's next may be slow to come."""
+def take_head(lines: Iterator[str], is_live: bool = False) -> Head:
+    """Take enough lines to tell the format. A pipe that opens with a record is not kept waiting for its next."""
     head: list[str] = []
-    rows = size = 0
+    rows = size = records = 0
     for line in lines:
         head.append(line)
         rows += is_row(line)
         size += len(line)
-        if len(head) == _LINES_TO_SEE or size > _CHARACTERS_TO_SEE or jsonl.is_record(line):
+        records += jsonl.is_record(line)
+        if len(head) == _LINES_TO_SEE or size > _CHARACTERS_TO_SEE:
             break
-        if rows == _ROWS_TO_SEE and is_row(line) and _by_content(Head(head)):  # else records may follow a log
+        if records == (1 if is_live and rows == 1 else _ROWS_TO_SEE):
+            break
+        if rows == _ROWS_TO_SEE and is_row(line) and not records and _by_content(Head(head)):  # else a log may go on
             break
     return Head(head)
 

@@ -11,9 +11,13 @@ from fastcoref.io.places import listed, warn_at
 
 # What systems and jobs leave in any folder. Nobody misses these, so they are not reported.
 _LITTER = re.compile(
-    r"\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git|_run|_SUCCESS|\..*\.(crc|partial)", re.IGNORECASE
+    r"\.DS_Store|\._.*|__MACOSX|Thumbs\.db|desktop\.ini|\.git|__pycache__|_run|\..*\.(crc|partial)"
+    r"|_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+",  # Hadoop's and Spark's
+    re.IGNORECASE,
 )
-_NOT_DATA = re.compile(r"[._].*|.*~|.*\.dtd|(README|LICEN[CS]E|COPYING|NOTICE)(\.(txt|md|rst))?", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"\..*|.*~|.*\.dtd|(README|LICEN[CS]E|COPYING|NOTICE)(\.(txt|md|rst))?|_delta_log|_logs", re.IGNORECASE
+)
 
 
 class Sieve:

@@ -2,19 +2,21 @@
 
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import BinaryIO
 
 from fastcoref.core.errors import InputError
 from fastcoref.core.files import PathLike
+from fastcoref.core.urls import is_url
 from fastcoref.io import remote
 from fastcoref.io.archives import Archives, Member, is_archive
 from fastcoref.io.compression import decompressed
 from fastcoref.io.folders import files_below
 from fastcoref.io.places import STDIN, quoted, shown, split_path
-from fastcoref.io.remote import is_url
 from fastcoref.io.streams import Counted
 
 Inputs = PathLike | Iterable[PathLike]
@@ -53,7 +55,7 @@ def expand(inputs: Inputs, damaged: dict[str, InputError] | None = None) -> list
 
 def _local_files(name: str) -> list[str]:
     if "\0" in name or (not os.path.exists(name) and "\n" in name):
-        raise InputError(f"{quoted(name)} is not the path of a file")
+        raise InputError(f"{quoted(shown(name))} is not the path of a file")
     found = [name] if os.path.exists(name) else sorted(glob.glob(os.path.expanduser(name), recursive=True))
     if not found:
         raise InputError.at(name, None, "matches no file" if glob.has_magic(name) else "no such file or folder")
@@ -69,6 +71,23 @@ def beside(path: str, name: str) -> str:
         return path.beside(name)
     folder, _, rest = split_path(path)
     return folder + name + rest
+
+
+def as_given(path: str) -> str:
+    """The path or whole URL of the file that holds an input: itself, or its archive."""
+    return path.archive.path if isinstance(path, Member) else path
+
+
+def local_files_of(path: str) -> list[str]:
+    """The files on this machine that reading one input may open."""
+    if is_url(path := as_given(path)):
+        last = path.rpartition("::")[2]
+        path = os.path.expanduser(re.sub(r"^(?:file|local)://", "", last))
+    return [path, path.removesuffix(".apf.xml") + ".sgm"] if path.endswith(".apf.xml") else [path]
+
+
+def is_pipe(path: str) -> bool:
+    return path == STDIN or (os.path.exists(path) and Path(path).is_fifo())
 
 
 def open_stored(path: str) -> AbstractContextManager[BinaryIO]:

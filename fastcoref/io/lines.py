@@ -24,8 +24,11 @@ class Lines:
     With ``salvage`` the lines go on past damage, which is left in them for ``damage`` to find.
     """
 
-    def __init__(self, stream: BinaryIO, path: str, encoding: str | None = None, salvage: bool = False) -> None:
-        self._decoder, self._path, self._salvage = Decoder(stream, path, encoding), shown(path), salvage
+    def __init__(
+        self, stream: BinaryIO, path: str, encoding: str | None = None, salvage: bool = False, is_live: bool = False
+    ) -> None:
+        self._decoder, self._path, self._salvage = Decoder(stream, path, encoding, is_live), shown(path), salvage
+        self.is_live = is_live  # it comes through a pipe, so nothing may wait for more than it needs
         self.error: InputError | None = None  # the first that would have ended the reading
 
     def __iter__(self) -> Iterator[str]:
@@ -43,25 +46,17 @@ class Lines:
         return next(filter(None, faults), None) if self.error else None
 
     def _checked(self) -> Iterator[list[str]]:
-        number, first_foreign = 1, None
+        number = 1
         for lines, is_suspect in self._batches():
-            if first_foreign is None and self._decoder.encoding != "UTF-8":
-                first_foreign = next((at for at, line in enumerate(lines, number) if not line.isascii()), None)
-            if self._decoder.is_mixed and not self.error:
-                self._fail(self._not_encoded(first_foreign or number))
             for index, line in enumerate(lines if is_suspect and not self.error else ()):
                 if fault := self._fault(line, number + index):
+                    self.error = fault
                     if not self._salvage:
                         yield lines[:index]
-                    self._fail(fault)
+                        raise fault
                     break
             yield lines
             number += len(lines) - (not lines[-1].endswith(("\n", "\r")))
-
-    def _fail(self, error: InputError) -> None:
-        self.error = error
-        if not self._salvage:
-            raise error
 
     def _batches(self) -> Iterator[tuple[list[str], bool]]:
         """Lines, and whether any may be damaged."""
@@ -112,8 +107,5 @@ class Lines:
             return LimitError.at(self._path, number, problem)
         if found[0] == "\0":
             return InputError.at(self._path, number, "holds a zero byte, so it is no text file; save it as UTF-8")
-        return self._not_encoded(number)
-
-    def _not_encoded(self, number: int) -> InputError:
         remedy = "mend the line and save it as UTF-8, or name the file's encoding with --encoding"
         return InputError.at(self._path, number, f"the line is not valid {self._decoder.encoding}; {remedy}")

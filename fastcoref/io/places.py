@@ -10,12 +10,10 @@ from pathlib import PurePosixPath
 
 from fastcoref.core.document import Source
 from fastcoref.core.errors import FastcorefWarning, InputError
+from fastcoref.core.urls import without_secrets
 
 STDIN = "-"
 COMPRESSED = (".gz", ".zst", ".bz2", ".xz")
-# Where a URL keeps its secrets: before its host, and in its query.
-_USER = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@|(?<=://)[^/:\s]*:[^/\s]*@")
-_QUERY = re.compile(r"(https?://[^?\s]*|://[^?\s]*(?=\?\S*=))\?\S*?(?=::|\s|$)")
 # Of a chained URL such as simplecache::zip://a.txt::s3://b/c.zip, the link that names the file. [::1] is no chain.
 _OWN_LINK = re.compile(r"((?:[\w+.-]+::)*[\w+.-]+://(?:[^:]|:(?!:)|::(?=[0-9a-f:]*\]))*)(.*)", re.DOTALL)
 _NAMES_SHOWN = 10
@@ -30,14 +28,17 @@ def warn_at(path: str, line: int | None, problem: str) -> None:
     warnings.warn(str(InputError.at(shown(path), line, problem)), FastcorefWarning, stacklevel=2)
 
 
+def report_empty(paths: Sequence[str], is_all: bool, problem: str = "holds no documents") -> None:
+    """Files with no documents are passed over, unless they are all that there is."""
+    if is_all:
+        raise InputError.at(shown(paths[0]), None, problem)
+    names = listed(list(map(shown, paths)))
+    warnings.warn(f"these files are empty, and are passed over: {names}", FastcorefWarning, stacklevel=3)
+
+
 def shown(path: str) -> str:
     """A path as it may be printed or stored."""
     return "<stdin>" if path == STDIN else without_secrets(path)
-
-
-def without_secrets(text: str) -> str:
-    """A path or a message, with no password or signature in its URLs."""
-    return _QUERY.sub(r"\1", _USER.sub("", text)) if "://" in text else str(text)
 
 
 def quoted(value: object) -> str:

@@ -1,24 +1,23 @@
-"""Listing and opening URLs, through fsspec."""
+"""Listing and opening URLs: those of the web through ``web``, and all others through fsspec."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from fastcoref.core.errors import FastcorefError, InputError, MissingDependencyError, require
+from fastcoref.core.urls import WEB, cause_of
 from fastcoref.io.folders import Sieve
-from fastcoref.io.places import shown, without_secrets
+from fastcoref.io.places import shown
 from fastcoref.io.streams import pulled_from
 
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+(://|::)")
-_WEB = ("http://", "https://")
-_SILENT_SECONDS = 120  # after which a server counts as gone
-_CHECKSUMS = ("ETag", "etag", "md5Hash", "crc32c")  # as S3, Azure, Google and web servers give them
+_CHECKSUMS = ("ETag", "etag", "md5Hash", "crc32c")  # as S3, Azure and Google give them
+# For a web address at the end of a chain. Otherwise aiohttp ignores http_proxy, and respells signed links.
+_AIOHTTP = {"encoded": True, "client_kwargs": {"trust_env": True, "requote_redirect_url": False}}
 
 
-def is_url(path: str) -> bool:
-    return _URL.match(path) is not None and not os.path.exists(path)
+def is_web(url: str) -> bool:
+    return url[:8].lower().startswith(WEB)
 
 
 @contextmanager
@@ -29,41 +28,44 @@ def _errors(url: str) -> Iterator[None]:
     except FastcorefError:
         raise
     except ImportError as error:
-        raise MissingDependencyError(f"{shown(url)}: {error}") from error
+        raise MissingDependencyError(f"{shown(url)}: {error}") from None
     except Exception as error:
-        raise InputError.at(shown(url), None, _problem(error, url)) from None
+        raise InputError.at(url, None, _problem(error, url)) from None
 
 
 def _problem(error: BaseException, url: str) -> str:
     if isinstance(error, FileNotFoundError):
-        if not (error.__cause__ and any(scheme in url for scheme in _WEB)):
+        if not (error.__cause__ and any(scheme in url for scheme in WEB)):
             return "no such file or folder"
         error = error.__cause__  # fsspec calls a page missing, whatever went wrong
     status = getattr(error, "status", None)
-    if not isinstance(status, int) or status < 400:
-        return f"cannot be read ({without_secrets(str(error)) or type(error).__name__})"
+    if not isinstance(status, int) or status < 300:
+        return f"cannot be read ({cause_of(error, url)}); check the URL and the network"
     if status in (404, 410):
         return f"no such file or folder (the server answers {status})"
+    from http.client import responses
+
     remedy = "try again later" if status >= 500 or status == 429 else "check the URL, and that it has not expired"
-    return f"the server answers {status} {getattr(error, 'message', '')}; {remedy}"
+    return f"the server answers {status} {responses.get(status, '')}; {remedy}"
 
 
 def _locate(url: str) -> tuple[Any, str]:
     fsspec = require("fsspec", "Reading a URL")
-    if not url.startswith(_WEB):
-        return fsspec.core.url_to_fs(url)
-    # aiohttp would end any download after five minutes, and respell the escapes that a signature covers.
-    patience = require("aiohttp", "Reading from the web").ClientTimeout(
-        sock_connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS
-    )
-    return fsspec.filesystem("http", timeout=patience, encoded=url.isascii() and " " not in url), url
+    return fsspec.core.url_to_fs(url, **{scheme[:-3]: _AIOHTTP for scheme in WEB if f"::{scheme}" in url})
+
+
+def _download(url: str) -> Any:
+    from fastcoref.io.web import Download  # urllib takes longer to import than a short text to resolve
+
+    return Download(url)
 
 
 def files_at(url: str) -> list[str]:
-    if url.startswith(_WEB):  # fsspec would take a page's links for a folder's files
+    if is_web(url):
         return [url]
     with _errors(url):
         system, root = _locate(url)
+        system.invalidate_cache()  # a listing would last as long as the process, and hide later changes
         if system.isfile(root) and (system.size(root) or not system.isdir(root)):
             return [url]
         if system.isdir(root):
@@ -95,24 +97,31 @@ def _files(listing: dict[str, dict[str, Any]]) -> list[str]:
 
 @contextmanager
 def open_url(url: str) -> Iterator[BinaryIO]:
-    is_web = url.startswith(_WEB)
+    """If a web server declares the text's encoding, the stream has it as ``charset``."""
     with _errors(url):
-        system, path = _locate(url)  # held, since an archive's file system closes its files when it is freed
-        # Not every web server can send part of a file; a block size of 0 streams it.
-        file = system.open(path, "rb", **({"block_size": 0} if is_web else {}))
+        # The file system is held, since that of an archive closes its files when it is freed.
+        system, path = (None, url) if is_web(url) else _locate(url)
+        file = system.open(path, "rb") if system else _download(url)
 
     def read(count: int) -> bytes:
         with _errors(url):
             return file.read(count)
 
     with file:
-        yield pulled_from(read) if is_web else file  # fsspec's stream claims that it can seek
+        stream: Any = file if system else pulled_from(read)
+        if not system:
+            stream.charset = file.charset
+        yield stream
 
 
 def stored_checksum(url: str) -> tuple[int, str] | None:
     """A file's size and the store's own checksum of it, if it gives both."""
     with _errors(url):
-        system, path = _locate(url)
-        facts = system.info(path)
+        if is_web(url):
+            with _download(url) as file:  # not HEAD, which a signed link does not allow
+                facts = {"size": file.size, "ETag": file.etag}
+        else:
+            system, path = _locate(url)
+            facts = system.info(path)
     checksum = next(filter(None, map(facts.get, _CHECKSUMS)), None)
     return (facts["size"], checksum) if checksum and facts.get("size") else None

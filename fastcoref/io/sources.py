@@ -13,14 +13,16 @@ from fastcoref._ext.io.lines import take_until
 from fastcoref.core import limits
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError
+from fastcoref.core.urls import without_secrets
 from fastcoref.io import detection
 from fastcoref.io.blocks import whole_text
 from fastcoref.io.compression import decompressed
+from fastcoref.io.decoding import declared_encoding
 from fastcoref.io.formats.base import MAGIC_BYTES, ByteReader, Format, LineReader
 from fastcoref.io.formats.table import format_named
-from fastcoref.io.inputs import beside, open_binary, open_stored
+from fastcoref.io.inputs import beside, is_pipe, open_binary, open_stored
 from fastcoref.io.lines import Lines
-from fastcoref.io.places import shown, warn_at, without_secrets
+from fastcoref.io.places import shown, warn_at
 from fastcoref.io.ranges import Block, utf_8
 from fastcoref.io.streams import Counted, peek, seekable
 
@@ -54,6 +56,7 @@ def open_sources(
     with open_stored(location or path) as file:
         stored, path = Counted(file), without_secrets(path)  # documents keep their path, and users keep documents
         start, stream = peek(decompressed(stored, path), MAGIC_BYTES)
+        encoding = encoding or declared_encoding(getattr(file, "charset", None))
         binary = detection.binary_format(start)
         if asked and asked is not binary and (binary or isinstance(asked.reader, ByteReader)):
             raise InputError.at(shown(path), None, f"is not {asked.name}; leave out --from")
@@ -61,7 +64,8 @@ def open_sources(
             with seekable(stream) as whole:
                 yield _BinarySources(binary, whole, path, options)
         else:
-            sources = _LineSources(asked, Lines(stream, path, encoding, salvage), stored, path, name, options)
+            lines = Lines(stream, path, encoding, salvage, is_live=is_pipe(location or path))
+            sources = _LineSources(asked, lines, stored, path, name, options)
             sources.is_plain_file = stream is file and isinstance(file, BufferedReader)
             yield sources
 
@@ -103,7 +107,7 @@ class _LineSources(Sources):
     ) -> None:
         self._lines, self._stored, self._path, self._name, self._options = lines, stored, path, name, options
         self._rest = iter(lines)
-        self._head = detection.take_head(self._rest)
+        self._head = detection.take_head(self._rest, lines.is_live)
         self.is_blank = detection.is_blank(self._head)
         self.looks_like = detection.format_of_lines(self._head, path)
         self._format = asked or self.looks_like

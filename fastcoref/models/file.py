@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref.core.errors import ModelError
-from fastcoref.core.files import PathLike, atomic_write
+from fastcoref.core.files import PathLike, atomic_write, check_local
 from fastcoref.core.limits import MAX_MODEL_BYTES
 from fastcoref.models.base import ModelRecord
 
@@ -39,6 +39,7 @@ def _write_archive(record: ModelRecord, stream: BinaryIO) -> None:
 
 
 def read_record(path: PathLike) -> ModelRecord:
+    check_local(path, "a model")
     try:
         stream = open(path, "rb")  # noqa: SIM115 (closed below; a missing file is not a damaged one)
     except OSError as error:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from fastcoref import io
 from fastcoref.analysis.rewrite.editor import apply_edits
-from fastcoref.core.document import Source
+from fastcoref.core.document import Document, Source
 from fastcoref.io.formats import jsonl
+from fastcoref.io.formats.fields import is_ours, with_fields
+from fastcoref.io.formats.json_values import dumps
 from fastcoref.io.formats.records import to_record
 from fastcoref.output import terminal
 from fastcoref.output.style import OutputStyle
@@ -21,6 +24,8 @@ _VIEWS = {"resolved": ".jsonl", "chunks": ".jsonl", "html": ".html"}
 SUFFIXES = {name: io.FORMATS[name].suffixes[0] for name in io.OUTPUT_FORMATS} | _VIEWS
 OUTPUT_FORMATS = tuple(SUFFIXES)
 _PLAIN = OutputStyle()
+_OF_WHOLE_TEXT = {"clusters", "entities", "edits", "characters", "quotations", "resolved_text", "chunk", "start", "end"}
+_REPEATED_CHARACTERS = 2000  # of a record's own fields, in each of its chunks
 
 
 def default_format(source: Source | None, style: OutputStyle = _PLAIN) -> str:
@@ -79,16 +84,27 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
     clustering = result._clustering if singletons else result._clustering.without_singletons()
     if not added:
         return io.render(document, clustering, format)
-    record = to_record(document, clustering)
-    clusters = record.pop("clusters")
-    return jsonl.line_of(record | added | {"clusters": clusters})
+    return jsonl.line_of(to_record(document, clustering, **added))
 
 
 def _chunk_records(result: "Result", style: OutputStyle) -> Iterator[dict[str, Any]]:
-    """A text record's other fields go with each chunk, but for those that describe the whole text."""
-    source = result.document.source
-    fields = source.fields if source and source.text_field else {}
-    of_whole = (source and source.text_field, "clusters", "edits")
-    kept = {"id": result.document.name} | {key: value for key, value in fields.items() if key not in of_whole}
+    first, others = _passed_on(result.document)
+    notes = {"notes": result.notes} if result.notes else {}
     for number, piece in enumerate(result._pieces(style.max_characters, **style.rewriting)):
-        yield kept | {"chunk": number} | piece.chunk().to_dict() | (piece.details() if style.details else {})
+        ours = {"chunk": number} | piece.chunk().to_dict() | (piece.details() if style.details else {}) | notes
+        yield with_fields(others if number else first, ours)
+
+
+def _passed_on(document: Document) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A text record's fields for its first chunk, and for the others, which go without the largest of them."""
+    source = document.source
+    fields, text_field = (source.fields, source.text_field) if source and source.text_field else ({}, None)
+    kept = {"id": document.name} | {
+        key: value
+        for key, value in fields.items()
+        if key != text_field and not (key in _OF_WHOLE_TEXT and is_ours(key, fields, text_field))
+    }
+    sizes = sorted((len(key) + len(dumps(value)), key) for key, value in kept.items() if key != "id")
+    totals = accumulate(size for size, _ in sizes)
+    large = {key for (_, key), total in zip(sizes, totals, strict=True) if total > _REPEATED_CHARACTERS}
+    return kept, {key: value for key, value in kept.items() if key not in large}

@@ -221,7 +221,6 @@ def test_a_bad_file_costs_only_what_cannot_be_read(tmp_path, out, inline):
     noise = random.Random(0)
     whole = gzip.compress(as_lines({"id": n, "text": "Ann", "more": noise.randbytes(999).hex()} for n in range(100)))
     (folder / "a.gz").write_bytes(whole[: len(whole) // 2])
-    (folder / "b.txt").write_bytes(b"")
     (folder / "c.pdf").write_bytes(b"%PDF-1.7\n")
     (folder / "d.parquet").write_bytes(b"PAR1\x15 and no more")
     (folder / "e.txt").write_text("Ann is fine.")
@@ -230,7 +229,7 @@ def test_a_bad_file_costs_only_what_cannot_be_read(tmp_path, out, inline):
     assert (saved, last) == (list(range(len(saved))), "e")
     assert len(saved) > 40
     reasons = [failure["reason"] for failure in failures(out)]
-    expected = [f"cut short.*after the document at line {len(saved)} ", "no documents", "is a PDF", "Parquet"]
+    expected = [f"cut short.*after the document at line {len(saved)} ", "is a PDF", "Parquet"]
     assert all(re.search(*pair) for pair in zip(expected, reasons, strict=True))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from fastcoref import FastcorefError, run_batch
+from fastcoref.batch import folder
 from fastcoref.core.errors import InputError, UsageError
 from tests.batch.support import (
     Gate,
@@ -181,9 +182,9 @@ def test_damaged_records_are_refused_with_a_remedy(corpus, out, inline, record, 
 def test_a_folder_with_other_data_is_left_alone(corpus, tmp_path, out):
     out.mkdir()
     mine = write_corpus(out / "mine.jsonl", 1)
-    for inputs, folder in ((corpus, out), (mine, out), (tmp_path, out), (corpus, mine)):
+    for inputs, output in ((corpus, out), (mine, out), (tmp_path, out), (corpus, mine)):
         with pytest.raises(UsageError, match="folder"):
-            run_batch(inputs, folder, obedient(), restart=True)
+            run_batch(inputs, output, obedient(), restart=True)
     assert list(out.iterdir()) == [mine]
 
 
@@ -197,7 +198,9 @@ def test_records_of_version_1_carry_on(tmp_path, inline):
 
 def test_records_of_a_later_version_are_refused(tmp_path):
     run = shutil.copytree(VERSION_1, tmp_path / "run")
-    (run / "out" / "_run" / "run.json").write_text(json.dumps({"format": "fastcoref-run", "version": 3}))
+    (run / "out" / "_run" / "run.json").write_text(
+        json.dumps({"format": "fastcoref-run", "version": folder.VERSION + 1})
+    )
     with pytest.raises(FastcorefError, match="upgrade"):
         run_batch(run / "in", run / "out", obedient(singletons=True))
 

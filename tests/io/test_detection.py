@@ -131,3 +131,18 @@ def test_a_log_above_the_records_is_passed_over_with_a_warning(tmp_path, name, c
 def test_what_is_named_jsonl_is_never_prose(tmp_path, content):
     with pytest.raises(InputError, match=":1: not valid JSON"):
         list(io.read(saved(tmp_path, content, "dump.jsonl")))
+
+
+@pytest.mark.parametrize("name", ["notes", "notes.txt", "notes.md"])
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Ann wrote the parser\nRECORD",
+        "Ann wrote the parser.\n\nShe tried this:\nRECORD\nIt worked.\n",
+        "Ann wrote the parser.\n\nShe tried these:\nRECORDRECORD",
+        'RECORD\n"It worked," she said.\n',
+    ],
+)
+def test_prose_that_quotes_a_record(tmp_path, name, prose):
+    prose = prose.replace("RECORD", samples.RECORD)
+    assert text_of(saved(tmp_path, prose, name)) == prose

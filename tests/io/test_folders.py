@@ -41,10 +41,10 @@ def gist(path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 def test_what_a_folder_leaves_out_is_named(tmp_path):
-    folder = unpacked(tmp_path / "in", {"a.txt": "A.", "Notice.txt": "N.", "_old/b.txt": "B.", ".DS_Store": b"\0"})
+    folder = unpacked(tmp_path / "in", {"a.txt": "A.", "Notice.txt": "N.", ".old/b.txt": "B.", ".DS_Store": b"\0"})
     (folder / "linked").symlink_to(unpacked(tmp_path / "elsewhere", {"c.txt": "C."}))
     os.mkfifo(folder / "queue")
-    with pytest.warns(FastcorefWarning, match=r"out _old, linked \(a link\), Notice.txt, queue \(a pipe or device\);"):
+    with pytest.warns(FastcorefWarning, match=r"out .old, linked \(a link\), Notice.txt, queue \(a pipe or device\);"):
         assert [document.text for document in io.read(folder)] == ["A."]
     assert [document.text for document in io.read([folder / "Notice.txt", folder / "linked"])] == ["N.", "C."]
 
@@ -118,3 +118,9 @@ def test_an_office_document_is_no_archive_of_texts(tmp_path):
         archive.writestr("word/document.xml", "<w/>")
     with pytest.raises(InputError, match="Office document"):
         gist(tmp_path / "letter.docx")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_site_keeps_its_posts_under_an_underscore(tmp_path):
+    unpacked(tmp_path, {"_index.md": "I.", "_posts/a.md": "A.", "_SUCCESS": "", "_temporary/0/a.txt": "T."})
+    assert [document.text for document in io.read(tmp_path)] == ["I.", "A."]

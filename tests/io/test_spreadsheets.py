@@ -13,6 +13,7 @@ import fastcoref
 from fastcoref import io
 from fastcoref.cli import cli
 from fastcoref.core.errors import FastcorefWarning, InputError
+from fastcoref.io.aliases import as_aliases
 from fastcoref.io.formats.spreadsheet_writer import table, untable
 from tests.io import samples
 from tests.io.samples import saved
@@ -148,3 +149,52 @@ def test_what_is_written_reads_back(rows, separator):
     assert untable(header, body, separator) == lines
     content = streams.StringIO(header + body, newline="")
     assert [document.source.fields for document in samples.read_lines(content, "csv")] == given
+
+
+@pytest.mark.parametrize("header", ["id,type,body\n", ",type,body\n", "id,type,body\n\n", "id,type,body\n1,photo,A.\n"])
+@pytest.mark.parametrize("row", ["2,text,Ann left.\n", '2,note,"Ann\ntext\nleft."\n'])
+def test_a_row_that_holds_the_word_text_is_no_header(tmp_path, header, row):
+    with pytest.raises(InputError, match=r":1: no header names a column 'text'; this row has .*'type', 'body'"):
+        records(saved(tmp_path, header + row + "3,text,Bo left.\n", "a.csv"))
+
+
+@pytest.mark.parametrize("text", ["Ann left.\nShe\tran.", "Totals:\n2\t3\nand\tmore"])
+def test_a_quoted_cell_with_a_line_break_and_a_tab_is_one_document(tmp_path, text):
+    path = saved(tmp_path, sheet([["id", "text"], ["1", text], ["2", "Bo."]], delimiter="\t"), "a.tsv")
+    assert [document.text for document in io.read(path)] == [text, "Bo."]
+
+
+def test_rows_that_may_as_well_be_one_cell_are_refused(tmp_path):
+    with pytest.raises(InputError, match=":2: this may be one row"):
+        records(saved(tmp_path, 'id\ttext\n1\t"Go away.\n2\tNow."\n', "a.tsv"))
+
+
+@pytest.mark.parametrize("header", ['"City, state",text,n', "city,text, n"])
+def test_a_blank_in_the_header_strips_no_cell(tmp_path, header):
+    assert next(io.read(saved(tmp_path, f"{header}\nYork,  Ann left.,1\n", "a.csv"))).text == "  Ann left."
+
+
+NAMES = [["Elizabeth Bennet", "Lizzy", "Eliza"], ["Acme, Inc.", 'The "A" Team', ""], ["Zoë", "", ""]]
+
+
+@pytest.mark.filterwarnings("ignore:.*is not UTF-8")
+@pytest.mark.parametrize("name", ["names.csv", "names.tsv", "names"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(sheet(NAMES, delimiter=sign, quoting=quoting) for sign in ";\t|" for quoting in (0, csv.QUOTE_ALL)),
+        sheet(NAMES, delimiter="\t").encode("utf-16"),
+        sheet([["Name", "Alias 1", "Alias 2"], [], *NAMES], delimiter=";").encode("cp1252"),
+        "sep=;\n" + sheet(NAMES, delimiter=";"),
+        'Elizabeth Bennet\tLizzy\tEliza\nAcme, Inc.\tThe "A" Team\nZoë\n',
+        sheet(NAMES),
+    ],
+)
+def test_a_file_of_aliases_as_spreadsheets_save_it(tmp_path, content, name):
+    expected = as_aliases({row[0]: list(filter(None, row[1:])) for row in NAMES})
+    assert as_aliases(saved(tmp_path, content, name)).digest == expected.digest
+
+
+def test_a_line_of_quotes_and_commas_is_soon_told_from_a_header(tmp_path):
+    text = '",' * 3200 + " x\nAnna left.\n"
+    assert next(io.read(saved(tmp_path, text))).text == text

@@ -12,6 +12,7 @@ from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.io.formats import records
 from fastcoref.io.formats.base import Head
+from fastcoref.io.formats.json_values import DECODER, dumps
 from fastcoref.io.places import error_at, quoted, shown
 
 _START = re.compile(
@@ -23,9 +24,6 @@ _LIKE_JSON = re.compile(r"""[\s\ufeff]*(\{\s*("|\}|$)|\[\s*(\{|"|$)|")""")
 _DOCUMENT_KEY = re.compile(r'"(text|sentences|tokens)"\s*:', re.IGNORECASE)
 _NOT_ONE_A_LINE = re.compile(r"\s*(\[\s*(\{|\]|$)|\{\s*$)")
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
-_UNSAFE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")  # other programs end a line here, or UTF-8 cannot hold it
-_DECODER = json.JSONDecoder(strict=False)  # a tab in a string means a tab
 _WINDOW = 1 << 16
 _LONGEST_TOKEN = 16  # but for a string: an error this near the end of the window may be of the window's making
 
@@ -35,10 +33,14 @@ def is_record(line: str) -> bool:
 
 
 def recognise(head: Head) -> bool:
-    """The first line may be damaged, if a record follows it. Below a longer log, that must be a document."""
-    last = head.lines[-1] if head.lines else ""
-    is_near = len(head.lines) <= 2
-    return bool(_START.match(head.text) or (is_record(last) and (is_near or _DOCUMENT_KEY.search(last))))
+    """Prose may quote a record. So below other lines there must be documents, and more of them than of sentences."""
+    if _prose_follows(head):
+        return False
+    first = _first_record(head)
+    documents = sum(is_record(line) and bool(_DOCUMENT_KEY.search(line)) for line in head.lines[first:])
+    sentences = sum(line.rstrip().endswith(tuple(".?!:")) for line in head.lines[:first])
+    is_below_damage = first == 1 < len(head.lines) and head.text.startswith("{")
+    return bool(_START.match(head.text)) or is_below_damage or documents > 1 + min(sentences, 3)
 
 
 def is_sure(head: Head) -> bool:
@@ -46,10 +48,22 @@ def is_sure(head: Head) -> bool:
     return is_record(first) or bool(_KEY_FIRST.match(head.text) and _NOT_ONE_A_LINE.match(first))
 
 
+def _first_record(head: Head) -> int:
+    return next((index for index, line in enumerate(head.lines) if is_record(line)), len(head.lines))
+
+
+def _prose_follows(head: Head) -> bool:
+    """Whether, from the first whole record on, other lines are as many as those of JSON."""
+    kinds = [
+        line.lstrip("\ufeff \t")[0] in "{[" for line in head.lines[_first_record(head) :] if line.strip("\ufeff \t\r\n")
+    ]
+    return one_a_line(head) and bool(kinds) and 2 * sum(kinds) <= len(kinds)
+
+
 def preamble(head: Head) -> int:
     """A log or a title above the first record. What starts as JSON does is a damaged record, and is reported as one."""
     first = next((index for index, line in enumerate(head.lines) if _LIKE_JSON.match(line)), 0)
-    return first if any(map(str.strip, head.lines[:first])) and is_record(head.lines[-1]) else 0
+    return first if any(map(str.strip, head.lines[:first])) and _first_record(head) < len(head.lines) else 0
 
 
 def one_a_line(head: Head) -> bool:
@@ -115,7 +129,7 @@ class _Values:
     def _end_of_value(self) -> int:
         while True:
             try:
-                return _DECODER.raw_decode(self._text, self._at)[1]
+                return DECODER.raw_decode(self._text, self._at)[1]
             except json.JSONDecodeError as error:
                 is_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - _LONGEST_TOKEN
             except (RecursionError, ValueError):
@@ -130,7 +144,7 @@ class _Values:
 def _decode(source: Source, start: int, first_column: int = 0) -> tuple[Any, int]:
     """The value that starts here, and where it ends."""
     try:
-        return _DECODER.raw_decode(source.lines[0], start)
+        return DECODER.raw_decode(source.lines[0], start)
     except json.JSONDecodeError as error:
         text = source.lines[0].rstrip()
         before, after = text[: error.pos], text[error.pos : error.pos + 20]
@@ -172,7 +186,7 @@ def parse(source: Source, text_field: str) -> Document:
 def record_id(source: Source) -> Any:
     """None if it cannot be had."""
     try:
-        fields = json.loads(source.lines[0]) if source.lines else source.fields
+        fields = DECODER.decode(source.lines[0]) if source.lines else source.fields
         return fields.get("id", fields.get("doc_key"))
     except (ValueError, AttributeError, RecursionError):
         return None
@@ -183,5 +197,4 @@ def render(document: Document, clustering: Clustering | None) -> str:
 
 
 def line_of(record: dict[str, Any]) -> str:
-    line = _ENCODER.encode(record)
-    return (line if line.isascii() else _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)) + "\n"
+    return dumps(record) + "\n"

@@ -14,6 +14,8 @@ from fastcoref.core.errors import InputError, LimitError
 from fastcoref.core.known import Known, read_groups
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
 from fastcoref.io.formats.characters import CharacterSpan, guess_sentences
+from fastcoref.io.formats.fields import with_fields
+from fastcoref.io.formats.json_values import Numeral
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 _MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
@@ -173,6 +175,7 @@ def _without_mark(piece: str) -> str:
 
 def _whole_number(value: Any) -> int:
     """Negative if it is none. Data frames and spreadsheets turn 12 into 12.0 or "12"."""
+    value = float(value.text) if isinstance(value, Numeral) else value
     if isinstance(value, str):
         return int(value) if value.isdecimal() and len(value) < 10 else -1
     return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
@@ -220,7 +223,7 @@ def character_clusters(document: Document) -> tuple[list[CharacterSpan], list[in
     return spans, entities
 
 
-def to_record(document: Document, clustering: Clustering | None) -> dict[str, Any]:
+def to_record(document: Document, clustering: Clustering | None, **added: Any) -> dict[str, Any]:
     """A document that came as text stays text, with offsets in characters. Any other is given as tokens."""
     source = document.source
     record = dict(source.fields) if source else {}
@@ -241,7 +244,10 @@ def to_record(document: Document, clustering: Clustering | None) -> dict[str, An
     clusters: dict[int, list[list[int]]] = {}
     for start, end, label in plain_spans(document, clustering, "jsonl"):
         clusters.setdefault(label, []).append([starts[start], ends[end - 1]])
-    return record | {"clusters": list(clusters.values())}
+    added["clusters"] = list(clusters.values())
+    if clustering.notes:
+        added["notes"] = clustering.notes
+    return with_fields(record, added, source.text_field if source else None)
 
 
 def _token_record(document: Document) -> dict[str, Any]:

@@ -10,7 +10,9 @@ from typing import Any
 
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
-from fastcoref.io.formats import jsonl, spreadsheet
+from fastcoref.io.formats import jsonl
+from fastcoref.io.formats.json_values import DECODER, dumps
+from fastcoref.io.formats.rows import FORMULA, allow_long_cells, as_typed
 
 _IN_MEMORY = 1 << 24
 
@@ -27,7 +29,7 @@ def table(records: Iterable[str], separator: str, first_columns: Iterable[str] =
     with SpooledTemporaryFile(_IN_MEMORY, "w+", encoding="ascii") as spool:
         for piece in records:
             rows = [
-                {key: _cell(value) for key, value in json.loads(line).items()} for line in piece.split("\n") if line
+                {key: _cell(value) for key, value in DECODER.decode(line).items()} for line in piece.split("\n") if line
             ]
             for row in rows:
                 columns |= dict.fromkeys(row)
@@ -42,15 +44,14 @@ def table(records: Iterable[str], separator: str, first_columns: Iterable[str] =
 
 def untable(header: str, rows: str, separator: str) -> str:
     """The piece of JSON Lines that ``table`` would make these rows of."""
-    spreadsheet.allow_long_cells()
+    allow_long_cells()
     keys, *cells = csv.reader(io.StringIO(header.removeprefix("\ufeff") + rows, newline=""), delimiter=separator)
-    typed = spreadsheet.as_typed
-    return "".join(json.dumps(dict(zip(map(typed, keys), map(typed, row), strict=True))) + "\n" for row in cells)
+    return "".join(json.dumps(dict(zip(map(as_typed, keys), map(as_typed, row), strict=True))) + "\n" for row in cells)
 
 
 def _cell(value: Any) -> str:
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if spreadsheet.FORMULA.match(text) else text
+    text = value if isinstance(value, str) else "" if value is None else dumps(value)
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def _line(cells: Iterable[str], separator: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref.core.clustering import FloatArray, IntArray
+from fastcoref.core.notes import NOT_CONVERGED, TIME_RAN_OUT
 from fastcoref.models.base import Options
 from fastcoref.models.classic.mentions.schema import Gender, Kind, Number, Rows
 
@@ -15,7 +16,6 @@ PREFERENCES = ("global-mean", "column-mean", "gamma", "pronoun-floor", "anaphori
 DIVIDED_BY_GAMMA = PREFERENCES[2:]
 # Low enough that no pronoun stands alone, yet a long chain of "I" or "you" can still afford an exemplar of its own.
 PRONOUN_FLOOR = -6.0
-TIME_RAN_OUT = "the time limit ran out"
 _FAIR_SHARES = 8  # a window may take so many times its share of the time left, so a hard one cannot starve the rest
 
 
@@ -72,7 +72,7 @@ class DenseDecoder:
 
         result = affinity_propagation(similarity, preference, cannot_link=self._apart(rows))
         if not result.converged:
-            self.notes[f"affinity propagation had not converged after {result.n_iter} iterations"] = None
+            self.notes[f"{NOT_CONVERGED} after {result.n_iter} iterations"] = None
         return result.labels
 
     def _apart(self, rows: Rows) -> NDArray[np.intp] | tuple[()]:

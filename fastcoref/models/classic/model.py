@@ -12,6 +12,7 @@ from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, Me
 from fastcoref.core.document import Document
 from fastcoref.core.errors import UsageError
 from fastcoref.core.files import PathLike
+from fastcoref.core.notes import IN_WINDOWS
 from fastcoref.models.base import FromLaterRelease, ModelRecord, Options
 from fastcoref.models.classic.dense import DenseDecoder, log_probability, preferences
 from fastcoref.models.classic.design import DECODERS, DENSE_DECODERS, Design
@@ -77,7 +78,7 @@ class LinearModel:
         arcs = self.features.arcs(table)
         notes = []
         if len(table.rows) > WHOLE_DOCUMENT:
-            notes.append(f"a long document: {decoder} worked in windows of {REACH} mentions, joined by earlier links")
+            notes.append(f"{IN_WINDOWS}: {decoder} worked in windows of {REACH} mentions, joined by earlier links")
         if decoder in DENSE_DECODERS:
             dense = DenseDecoder(options, math.ceil(len(table.rows) / REACH))
             labels = number_by_appearance(self._partition(table, arcs, decoder, threshold, dense))

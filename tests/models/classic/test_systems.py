@@ -12,10 +12,11 @@ import fastcoref
 from fastcoref.cli import cli
 from fastcoref.core.clustering import NONE, int_array
 from fastcoref.core.errors import FastcorefWarning, InputError, ModelError, UsageError
+from fastcoref.core.notes import TIME_RAN_OUT
 from fastcoref.io import render
 from fastcoref.models.base import Options
 from fastcoref.models.classic import model as linear
-from fastcoref.models.classic.dense import PREFERENCES, PRONOUN_FLOOR, TIME_RAN_OUT, disagreements, preferences
+from fastcoref.models.classic.dense import PREFERENCES, PRONOUN_FLOOR, disagreements, preferences
 from fastcoref.models.classic.design import DECODERS
 from fastcoref.models.classic.features import WHOLE_DOCUMENT
 from fastcoref.models.classic.mentions.schema import Kind

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from fastcoref.core.notes import TIME_RAN_OUT
 from fastcoref.models.base import Options
 from fastcoref.models.classic import LinearModel
-from fastcoref.models.classic.dense import DIVIDED_BY_GAMMA, TIME_RAN_OUT
+from fastcoref.models.classic.dense import DIVIDED_BY_GAMMA
 from fastcoref.models.classic.features import WHOLE_DOCUMENT
 from fastcoref.models.classic.training.instances import Example
 from fastcoref.scoring.metrics import score_clusterings
