@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import partial
 from itertools import starmap, tee
-from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, overload
+
+import numpy as np
 
 from fastcoref.books.story import revise
 from fastcoref.core.clustering import Mentions, int_array
@@ -19,6 +20,7 @@ from fastcoref.core.facts import FactError
 from fastcoref.core.files import PathLike
 from fastcoref.core.known import Known, SpanLike, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
+from fastcoref.core.numbers import as_float, brief, check_whole
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
 from fastcoref.io.aliases import as_aliases
 from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers, as_one_stage
@@ -28,6 +30,7 @@ from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, lo
 from fastcoref.models.turns import apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
+from fastcoref.text import foreign
 from fastcoref.text.aliases import Aliases
 
 Context = TypeVar("Context")
@@ -37,18 +40,14 @@ MENTION_SOURCES = ("detect", "gold")
 _BATCH_TEXTS, _BATCH_TOKENS = 128, 2000
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 # option -> (test of a value, what passes it)
 _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "mentions": (lambda value: value in MENTION_SOURCES, " or ".join(map(repr, MENTION_SOURCES))),
     "decoder": (lambda value: value is None or isinstance(value, str), "a decoder's name or None"),
     "solver": (lambda value: value in SOLVERS, " or ".join(map(repr, SOLVERS))),
     "singletons": (lambda value: value is None or isinstance(value, bool), "True, False or None"),
-    "link_bias": (lambda value: _is_number(value) and math.isfinite(value), "a finite number"),
-    "time_limit": (lambda value: _is_number(value) and value > 0, "a number of seconds above 0"),
+    "link_bias": (lambda value: math.isfinite(as_float(value)), "a finite number"),
+    "time_limit": (lambda value: as_float(value) > 0, "a number of seconds above 0"),
     "agreement": (lambda value: isinstance(value, bool), "True or False"),
     "scheme": (lambda value: value is None or value in SCHEMES, " or ".join(map(repr, SCHEMES))),
     "aliases": (lambda value: value is None or isinstance(value, Aliases), "a mapping or a file's path"),
@@ -117,10 +116,12 @@ class Resolver:
         for document, (seen, mentions) in asked:
             try:
                 clustering, evidence = next(answered)
-                if mentions is None:
+                if is_foreign := foreign.NOTE in clustering.notes:
+                    clustering = clustering.unlinked()
+                elif mentions is None:
                     clustering, evidence = apply_layout(seen, clustering, evidence)
                 story = None
-                if self._model.reads_books:
+                if self._model.reads_books and not is_foreign:
                     may_add = mentions is None and self._options.scheme != "ontonotes"  # which marks fewer names
                     clustering, evidence, story = revise(seen, clustering, evidence, may_add=may_add)
                 if seen.facts:  # last, so that nothing overrules them
@@ -173,8 +174,7 @@ class Resolver:
             raise InputError(f"pipe takes texts, not a {type(iterable).__name__}; give its values, or one column")
         if batch_size is None:  # reading ahead in a stream could wait for a text that awaits our last answer
             batch_size = _BATCH_TEXTS if isinstance(iterable, list | tuple) or hasattr(iterable, "shape") else 1
-        if not isinstance(batch_size, Integral) or batch_size < 1:
-            raise UsageError(f"batch_size must be a whole number from 1, or None, not {batch_size!r}")
+        check_whole("batch_size", batch_size)
         if not as_tuples:
             return _each(self._in_batches(starmap(_text_at, enumerate(iterable)), batch_size))
         pairs, again = tee(starmap(_pair, enumerate(iterable)))
@@ -198,6 +198,8 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
     shipped_as = str(name_or_path) if lasting_name(name_or_path) else None
     options["aliases"] = as_aliases(options.get("aliases"))
+    if as_float(options.get("time_limit")) == math.inf:
+        options["time_limit"] = math.inf
     return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
 
 
@@ -218,7 +220,7 @@ def _restore(model: str | ModelRecord, options: Options) -> Resolver:
 def check_values(options: Options) -> None:
     for name, (accepts, wanted) in _OPTION_RULES.items():
         if not accepts(value := getattr(options, name)):
-            raise UsageError(f"{name} must be {wanted}, not {value!r}")
+            raise UsageError(f"{name} must be {wanted}, not {brief(value)}")
 
 
 def _pair(position: int, item: Any) -> tuple[Any, Any]:
@@ -231,7 +233,8 @@ def _text_at(position: int, item: object) -> str | Document:
     if isinstance(item, str | Document):
         return item
     problem = f"cannot resolve the item at position {position} (counting from 0)"
-    if item is None or (isinstance(item, Real) and math.isnan(item)) or type(item).__name__ == "NAType":  # pandas.NA
+    is_nan = isinstance(item, float | np.floating) and math.isnan(item)
+    if item is None or is_nan or type(item).__name__ == "NAType":  # pandas.NA
         raise InputError(f'{problem}: it is {item}, a missing value; leave it out, or fill it in as with `fillna("")`')
     remedy = "for (text, context) pairs, pass as_tuples=True" if isinstance(item, tuple) else "give a str or a Document"
     raise InputError(f"{problem}: it is of type {type(item).__name__}; {remedy}")

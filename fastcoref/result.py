@@ -15,6 +15,7 @@ from fastcoref.books.story import Story, read_story
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError, UsageError
+from fastcoref.core.numbers import brief
 from fastcoref.output import html
 from fastcoref.output.cast_panel import LONG_TEXT
 from fastcoref.output.key import key_clusters
@@ -158,7 +159,7 @@ class Result:
         except (TypeError, ValueError):
             found = None
         if found is None or (isinstance(wanted, Mention) and wanted != found):
-            raise InputError(f"{wanted!r:.80} is not a mention of this result; take one from its clusters")
+            raise InputError(f"{brief(wanted)} is not a mention of this result; take one from its clusters")
         return found
 
     def _level(self, min_probability: float | None) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning, InputError, UsageError
 from fastcoref.core.files import PathLike, check_local
+from fastcoref.core.numbers import check_whole
 from fastcoref.io import read, with_marked_mentions
 from fastcoref.models.base import Options
 from fastcoref.models.classic.model import tagger_of
@@ -76,12 +77,12 @@ def train(
         if metric == "none":
             raise UsageError(f"{system} has no printed form to fall back on, so it is always tuned; name a metric")
         for name, value, least in (("epochs", epochs, 1), ("seed", seed, 0)):
-            if value is not None and not (isinstance(value, int) and least <= value < 2**63):
-                raise UsageError(f"{name} must be a whole number from {least} up, not {value!r}")
+            if value is not None:
+                check_whole(name, value, least, 2**63 - 1)
         check_values(Options(device=device or "cpu"))
         from fastcoref.models.neural.training import Run, train_afresh, train_further
 
-        run = Run(epochs, seed or 0, metric, device or "cpu", progress)
+        run = Run(epochs and int(epochs), int(seed or 0), metric, device or "cpu", progress)
         if start is not None:
             return Resolver(train_further(system, start, *_corpora(train, dev), run, partial))
         return Resolver(train_afresh(system, *_corpora(train, dev), run, vectors, language, encoder))

@@ -1,16 +1,16 @@
 """Cutting a resolved document into pieces that can be read alone."""
 
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits
 from fastcoref.core.clustering import IntArray
-from fastcoref.core.errors import UsageError
+from fastcoref.core.numbers import check_whole
 
 MAX_CHARACTERS = 1000
 
@@ -65,8 +65,7 @@ class Piece:
 
 
 def check_size(max_characters: object) -> None:
-    if not isinstance(max_characters, Integral) or isinstance(max_characters, bool) or int(max_characters) < 1:
-        raise UsageError(f"max_characters must be a whole number from 1, not {max_characters!r}")
+    check_whole("max_characters", max_characters)
 
 
 def cut(
@@ -88,7 +87,7 @@ class _Cutter:
     """Takes as much as fits, before and after resolving, up to the last break of the best kind in it."""
 
     def __init__(self, table: MentionTable, sentence_starts: IntArray, edits: Sequence[Edit], limit: int) -> None:
-        self._text, self._edits, self._limit = table.text, edits, limit
+        self._text, self._edits, self._limit = table.text, edits, min(limit, sys.maxsize // 2)
         self._starts = [edit.start for edit in edits]
         self._breaks = _breaks(table, sentence_starts)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from itertools import chain
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -28,6 +27,7 @@ from fastcoref.batch.work import Work
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, UsageError, require
 from fastcoref.core.files import PathLike, check_local
+from fastcoref.core.numbers import as_float, brief, check_whole
 from fastcoref.io.decoding import check_encoding
 from fastcoref.io.inputs import Inputs
 from fastcoref.io.places import STDIN, report_empty, shown
@@ -38,6 +38,7 @@ from fastcoref.resolver import Resolver, load
 DEFAULT_TIMEOUT = 300.0
 ACCURATE_TIMEOUT = 14_400.0  # its encoder takes a quarter of an hour for a novel
 _TASKS_PER_WORKER = 3  # handed out ahead, so that no worker waits while the driver writes; this bounds memory
+_MOST_WORKERS = 4096  # each is a process, with a model
 _WAKE_SECONDS = 0.5
 
 
@@ -103,7 +104,10 @@ def run_batch(
     with folder.held():
         job = Job(as_begun(resolver, None if restart else folder.next.model_digest() or folder.model_digest()), style)
         settings = job.settings()
-        with closing(_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool, closing(counts):
+        with (
+            closing(_pool(worker.pack(job, settings), as_float(timeout), workers, scheduler, folder)) as pool,
+            closing(counts),
+        ):
             files = _surveyed(paths, damaged, folder, counts)
             start = resuming.begin(folder, settings, files, style, restart, prune)
             counts.resumed, counts.noted = sum(s.documents for s in start.shards), sum(s.noted for s in start.shards)
@@ -147,14 +151,14 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"the output must be a folder on this machine, not {output!r}")
     if resolver is not None and not isinstance(resolver, Resolver):
         raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
-    if workers is not None and (not isinstance(workers, Integral) or int(workers) < 1):
-        raise UsageError(f"workers must be a whole number from 1, not {workers!r}")
+    if workers is not None:
+        check_whole("workers", workers, most=_MOST_WORKERS)
     if scheduler is not None and not (isinstance(scheduler, str) and scheduler):
         raise UsageError(f"scheduler must be an address such as tcp://127.0.0.1:8786, not {scheduler!r}")
     if workers is not None and scheduler is not None:
         raise UsageError("a cluster has its own workers: give --workers or --scheduler, not both")
-    if timeout is not None and not (isinstance(timeout, Real) and float(timeout) > 0):
-        raise UsageError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+    if timeout is not None and not as_float(timeout) > 0:
+        raise UsageError(f"timeout must be a number of seconds above 0, not {brief(timeout)}")
 
 
 def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: RunFolder) -> Pool:

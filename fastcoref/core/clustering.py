@@ -159,6 +159,17 @@ class Clustering:
             types=[types[index] for index in order.tolist()] if types else None,
         ), np.where(order < count, order, NONE)
 
+    def unlinked(self) -> "Clustering":
+        """With each mention as an entity of its own."""
+        count = len(self.labels)
+        return replace(
+            self,
+            labels=np.arange(count, dtype=np.int32),
+            antecedents=np.full(count, NONE, dtype=np.int32),
+            probabilities=None if self.probabilities is None else np.full(count, np.nan, dtype=np.float32),
+            rivals=None,
+        )
+
     def given_names(self) -> dict[int, str]:
         """By entity: what the user's aliases call it."""
         if self.constraints is None:

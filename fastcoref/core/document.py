@@ -12,6 +12,7 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.core.facts import Facts
 from fastcoref.core.known import Known, listed, read_groups, read_spans
+from fastcoref.core.numbers import brief
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
 
@@ -275,7 +276,8 @@ def _singletons(spans: Iterable[tuple[int, int]], word_count: int) -> Clustering
             raise InputError(f"mention {index} must be a pair of integers: start and end") from error
         if not 0 <= start < end <= word_count:
             raise InputError(
-                f"mention {index} is ({start}, {end}), but needs 0 <= start < end <= {word_count}; ends are exclusive"
+                f"mention {index} is {brief((start, end))}, but needs 0 <= start < end <= {word_count}; "
+                "ends are exclusive"
             )
         checked.add((start, end))
     starts, ends = int_array(list(checked)).reshape(-1, 2).T

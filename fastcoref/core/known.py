@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastcoref.core.errors import InputError
+from fastcoref.core.numbers import brief
 
 Span = tuple[int, int]  # the end is exclusive
 SpanLike = Any  # a (start, end) pair, or a Mention
@@ -47,10 +48,10 @@ def read_spans(spans: Any, what: str, length: int, inclusive: bool = False) -> G
             is_mention = hasattr(span, "head") and not isinstance(span, Iterable)
             start, end = map(operator.index, (span.start, span.end) if is_mention else span)
         except (TypeError, ValueError, AttributeError) as error:
-            raise InputError(f"{what} holds {span!r:.60} where a pair of integers, start and end, belongs") from error
+            raise InputError(f"{what} holds {brief(span)} where a pair of integers, start and end, belongs") from error
         if not 0 <= start < end + inclusive <= length:
             rule = f"start <= end < {length}" if inclusive else f"start < end <= {length}; ends are exclusive"
-            raise InputError(f"{what} holds the span ({start}, {end}), but needs 0 <= {rule}")
+            raise InputError(f"{what} holds the span {brief((start, end))}, but needs 0 <= {rule}")
         checked.append((start, end + inclusive))
     return tuple(checked)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from fastcoref.core.errors import InputError, UsageError
+from fastcoref.core.errors import InputError
+from fastcoref.core.numbers import check_whole
 from fastcoref.scoring.counts import METRICS, Counts, f1_scores, measures
 from fastcoref.scoring.intervals import Interval, resample
 
@@ -53,8 +54,8 @@ class Scores(Mapping[str, Any]):
 
         With a baseline they are of this F1 minus the baseline's, and paired: both get the same samples.
         """
-        if samples < 1:
-            raise UsageError("the bootstrap needs at least one sample")
+        check_whole("samples", samples, most=1_000_000)
+        check_whole("seed", seed, 0)
         if len(self.names) < 2:
             raise InputError("intervals come from resampling documents, so they need at least two")
         if baseline is not None and self.names != baseline.names:

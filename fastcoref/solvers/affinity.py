@@ -1,13 +1,13 @@
 """Affinity propagation (Frey and Dueck 2007) on a dense matrix. docs/solvers.md describes it."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
 from fastcoref.core.errors import InputError, UsageError, within_memory
+from fastcoref.core.numbers import as_float, brief, check_whole
 from fastcoref.solvers import affinity_kernels as kernels
 from fastcoref.solvers.dense import check_constraints, check_scores, real_array, square_matrix
 
@@ -83,11 +83,10 @@ def affinity_propagation(
 
 
 def _check_settings(damping: float, max_iter: int, convergence_iter: int) -> None:
-    if not isinstance(damping, Real) or not 0 <= float(damping) < 1:
-        raise UsageError(f"damping must be at least 0 and below 1, not {damping!r}")
-    for name, count in ("max_iter", max_iter), ("convergence_iter", convergence_iter):
-        if not isinstance(count, Integral) or int(count) < 1:
-            raise UsageError(f"{name} must be a whole number of at least 1, not {count!r}")
+    if not 0 <= as_float(damping) < 1:
+        raise UsageError(f"damping must be at least 0 and below 1, not {brief(damping)}")
+    check_whole("max_iter", max_iter)
+    check_whole("convergence_iter", convergence_iter)
 
 
 def _preferences(preference: ArrayLike, size: int) -> Vector:

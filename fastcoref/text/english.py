@@ -255,8 +255,6 @@ GENDER_OF_NOUN = dict.fromkeys(_words("""
 TIMES = _words("night day week month year morning evening time summer winter spring autumn")
 
 # Layout
-# Frequent in English, and no words of its neighbours.
-HALLMARKS = frozenset(["the", "and", "that", "with", "this", "from", "which", "they", "she", "it"])
 # Labels of speakers who go by no name.
 ROLES = _words("""
     a advisor agent ai anchor answer assistant attorney audience bot buyer caller candidate chair chairman chairwoman

@@ -16,21 +16,13 @@ from fastcoref._ext.text.words import (
     VECTOR_ROW,
     WordTable,
     distinct_words,
-    familiarity,
     hash_words,
 )
 from fastcoref.core.clustering import FloatArray, IntArray, int_array
 from fastcoref.core.document import Document
-from fastcoref.text import english
 from fastcoref.text.language import Language
 
 VECTOR_STEP = 1 / 48  # of one unit in a stored vector; the network sees components of about this many units as 1
-
-NOT_ENGLISH = "this text does not look like English, the only language that the model knows; do not trust its clusters"
-# Of the words in lower case, English has next to no letters in unknown ones, and nearly half in the word lists.
-# The vectors know other languages' commonest words too, so even a small unknown share is a sign.
-_FEWEST_LETTERS, _FOREIGN_SHARE = 20, 0.15
-_HALLMARKS, _HALLMARK_SHARE = hash_words(english.HALLMARKS), 0.05
 
 
 @dataclass(eq=False, slots=True)  # a frozen one takes five times as long to make
@@ -82,7 +74,6 @@ class Lexicon:
         self.vectors = vectors
         self.genders = genders
         self._table = WordTable(hashes)
-        self._is_english = str(language.lists.get("name")).lower() == "english"
 
     @classmethod
     def from_arrays(cls, language: Language, arrays: Mapping[str, NDArray[Any]]) -> "Lexicon":
@@ -109,16 +100,6 @@ class Lexicon:
             *quotations(text, document.offsets),
             _speaker_hashes(document),
         )
-
-    def is_foreign(self, tokens: Tokens) -> bool:
-        """Whether an English lexicon has met a text that is plainly not English."""
-        if not self._is_english:
-            return False
-        assert tokens.document.offsets is not None
-        letters, unknown, words, listed = familiarity(tokens.index, tokens.words, tokens.document.offsets)
-        if letters < _FEWEST_LETTERS or unknown / letters <= max(_FOREIGN_SHARE, 1.5 * listed / words):
-            return False
-        return np.isin(tokens.words[tokens.index, HASH], _HALLMARKS).sum() < _HALLMARK_SHARE * words  # or it is jargon
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)

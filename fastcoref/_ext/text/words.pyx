@@ -7,6 +7,8 @@ import unicodedata
 
 import numpy as np
 
+from libc.string cimport memset
+
 
 cdef extern from "Python.h":
     int PyUnicode_KIND(object text)
@@ -150,24 +152,41 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
 
 
 def familiarity(const int32_t[::1] index not None, const uint64_t[:, ::1] words not None,
-                const int32_t[:, ::1] offsets not None):
-    """Of the tokens that are all lower-case letters: their letters, those in words without a vector, their number, and
-    how many are in the word lists. A letter of a script without spaces counts as three."""
-    cdef Py_ssize_t token, length, letters = 0, unknown = 0, count = 0, listed = 0
+                const int32_t[:, ::1] offsets not None, WordTable signs not None, int native, int foreign):
+    """``signs`` lists so many native words, then foreign ones, then those that are foreign only outside a name.
+
+    Returns the number of words, of native ones, of foreign ones in lower case, and of distinct foreign ones in any;
+    and of letters, of those in lower-case words without a vector, and of those in another script than Latin. A letter
+    of a script without spaces counts as three.
+    """
+    cdef Py_ssize_t token, length, count = 0, natives = 0, foreigners = 0, letters = 0, unknown = 0, others = 0
+    cdef Py_ssize_t particles = 0, distinct = 0
+    cdef uint8_t seen[1024]
     cdef const uint64_t* word
+    cdef int32_t row
+    cdef bint is_lower
     if (offsets.shape[0], offsets.shape[1], words.shape[1]) != (index.shape[0], 2, WORD_COLUMNS):
         raise ValueError("the words do not fit the tokens")
+    if not all_below(index, words.shape[0]):
+        raise ValueError("the words do not fit the tokens")
+    memset(seen, 0, sizeof(seen))
     for token in range(index.shape[0]):
-        if not 0 <= index[token] < words.shape[0]:
-            raise ValueError("the words do not fit the tokens")
         word = &words[index[token], 0]
-        if word[SHAPE] & CHARACTER_KINDS == HAS_LOWER:
-            length = (offsets[token, 1] - offsets[token, 0]) * (3 if word[INITIAL] >= 0x2E80 else 1)
-            letters += length
-            unknown += length * (word[VECTOR_ROW] == 0)
-            count += 1
-            listed += word[LISTED_ROW] != 0
-    return letters, unknown, count, listed
+        if word[SHAPE] & (HAS_DIGIT | HAS_SYMBOL) or not word[SHAPE] & CHARACTER_KINDS:
+            continue
+        is_lower, row = word[SHAPE] & CHARACTER_KINDS == HAS_LOWER, signs.find(word[HASH])
+        length = (offsets[token, 1] - offsets[token, 0]) * (3 if word[INITIAL] >= 0x2E80 else 1)
+        count, letters = count + 1, letters + length
+        natives += 0 < row <= native
+        if row > native + foreign:
+            particles += is_lower
+        else:
+            foreigners += (particles + (row > native)) * is_lower
+            distinct += (particles > 0 and is_lower) + (row > native and not seen[row & 1023])
+            seen[row & 1023], particles = True, 0
+        unknown += length * (is_lower and word[VECTOR_ROW] == 0)
+        others += length * (0x370 <= word[INITIAL] < 0x1E00 or 0x2E80 <= word[INITIAL] < 0xFB00)
+    return count, natives, foreigners, distinct, letters, unknown, others
 
 
 cdef int check_offsets(const Text* text, const int32_t[:, ::1] offsets) except -1:

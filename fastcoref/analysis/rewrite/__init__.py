@@ -18,6 +18,7 @@ from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
 from fastcoref.core.errors import InputError
+from fastcoref.core.numbers import brief
 
 __all__ = ["Edit", "pronoun_edits", "replace_pronouns"]
 
@@ -49,10 +50,10 @@ def _span(mention: Any, cluster: int, length: int) -> Span:
     try:
         start, end = map(operator.index, (mention.start, mention.end) if hasattr(mention, "probability") else mention)
     except (TypeError, ValueError) as error:
-        raise InputError(f"cluster {cluster}: {mention!r:.60} is not a (start, end) pair of whole numbers") from error
+        raise InputError(f"cluster {cluster}: {brief(mention)} is not a (start, end) pair of whole numbers") from error
     if not 0 <= start < end <= length:
         raise InputError(
-            f"cluster {cluster}: ({start}, {end}) is no span of this text of {length} characters; "
+            f"cluster {cluster}: {brief((start, end))} is no span of this text of {length} characters; "
             "give character offsets, end exclusive"
         )
     return Span(start, end)

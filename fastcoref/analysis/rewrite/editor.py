@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from numbers import Real
 from typing import NamedTuple
 
 from fastcoref.analysis.rewrite import grammar, her, speakers
@@ -20,6 +19,7 @@ from fastcoref.analysis.rewrite.speakers import Change
 from fastcoref.analysis.turns import Turns
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.errors import UsageError
+from fastcoref.core.numbers import as_float, brief
 from fastcoref.text import english
 
 KINDS = ("pronouns", "descriptions", "speakers")  # of what can be replaced
@@ -69,8 +69,8 @@ def kinds_to_replace(replace: object) -> tuple[str, ...]:
 
 
 def check_level(min_probability: object) -> None:
-    if min_probability is not None and not (isinstance(min_probability, Real) and 0 <= float(min_probability) <= 1):
-        raise UsageError(f"min_probability must be a number from 0 to 1, or None, not {min_probability!r}")
+    if min_probability is not None and not 0 <= as_float(min_probability) <= 1:
+        raise UsageError(f"min_probability must be a number from 0 to 1, or None, not {brief(min_probability)}")
 
 
 class _Unsayable(Exception):

@@ -23,6 +23,7 @@ from fastcoref.models.classic.mentions.syntax import has_tags_and_tree
 from fastcoref.models.classic.weights import by_name, from_names, strongest
 from fastcoref.models.registry import FIRST_MODEL, load_model
 from fastcoref.solvers.windows import partition_in_windows
+from fastcoref.text import foreign
 
 if TYPE_CHECKING:
     from fastcoref.models.neural.tagger import Tagger
@@ -69,7 +70,11 @@ class LinearModel:
         return (self.detector or tagger_of(FIRST_MODEL)).tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
-        return self.decode(mention_table(document, mentions, self.detector), options)
+        clustering = self.decode(mention_table(document, mentions, self.detector), options)
+        is_read_as_english = self.detector is None and mentions is None and not has_tags_and_tree(document)
+        if is_read_as_english and foreign.is_foreign(tagger_of(FIRST_MODEL).lexicon.read(document)):
+            return replace(clustering, notes=(foreign.NOTE,))
+        return clustering
 
     def decode(self, table: MentionTable, options: Options) -> Clustering:
         decoder = options.decoder or self.design.decoder

@@ -26,7 +26,8 @@ from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.together import find_together, may_join
 from fastcoref.models.neural.weights import finite
-from fastcoref.text.lexicon import NOT_ENGLISH, Tokens
+from fastcoref.text import foreign
+from fastcoref.text.lexicon import Tokens
 
 # Explaining a link in a text with so few mentions runs the model again. For a longer one, the grounds are kept.
 _QUICK_TO_REPEAT = 1000
@@ -53,6 +54,10 @@ class NeuralModel(Answering):
         self._has_penn_tags = "PRP$" in self.tagger.labels.xpos
         self.reads_books = settings.get("books") is True
         self._about = dict(settings["about"])
+        # A user may have trained an English model further on any language, and not every model file says which.
+        is_adapted = {"started from", "training documents"} <= self._about.keys()
+        has_english_lists = str(self.tagger.lexicon.language.lists.get("name")).lower() == "english"
+        self.is_english_only = bool(settings.get("english_only", has_english_lists and not is_adapted))
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))
         self.schemes = [self.scheme, *self._other_schemes] if self.scheme else []
@@ -204,7 +209,7 @@ class NeuralModel(Answering):
         facts = tokens.document.facts
         if constraints := facts.constraints(mentions) if facts else None:
             persons, constraints = reconciled(persons, constraints)
-        notes = (NOT_ENGLISH,) if lexicon.is_foreign(tokens) else ()
+        notes = (foreign.NOTE,) if self.is_english_only and foreign.is_foreign(tokens) else ()
         is_ruled = self.scheme == "ontonotes" and given is None
         unlinked = Unlinked.of(detections.spans, profiles, tokens) if is_ruled else None
         problem = Problem(profiles, projections, classes, persons, parsed, constraints, notes, unlinked)

@@ -4,7 +4,6 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from fastcoref._ext.partition import presolve as kernel
 from fastcoref.core.clustering import IntArray, number_by_appearance
 from fastcoref.core.errors import InputError, SolverError, UsageError, within_memory
+from fastcoref.core.numbers import as_float, brief
 from fastcoref.solvers import SOLVERS
 from fastcoref.solvers.dense import Constraints, check_constraints, check_scores, square_matrix
 from fastcoref.solvers.ilp import gurobi, highs
@@ -99,9 +99,9 @@ def solve_core(core: Core, solver: str) -> None:
 def _deadline(time_limit: float | None) -> float:
     if time_limit is None:
         return math.inf
-    if not isinstance(time_limit, Real) or not float(time_limit) >= 0:
-        raise UsageError(f"time_limit must be None or a number of seconds from 0 up, not {time_limit!r}")
-    return time.perf_counter() + float(time_limit)
+    if not as_float(time_limit) >= 0:
+        raise UsageError(f"time_limit must be None or a number of seconds from 0 up, not {brief(time_limit)}")
+    return time.perf_counter() + as_float(time_limit)
 
 
 def _symmetric_copy(weights: ArrayLike) -> Matrix:
