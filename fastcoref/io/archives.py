@@ -17,7 +17,7 @@ from fastcoref.io.streams import pulled_from, read_some, seekable
 Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 _Entry = tuple[str, Any, str | None]  # a member's name, where it lies, and any reason to leave it out
 
-_TAR = (".tar", ".tgz", ".tbz2", ".txz")
+_TAR = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 _MOST_REWINDS = 3  # a batch run that goes through a tar in order needs two
 
 
@@ -48,6 +48,7 @@ class Archives:
         self.opener = opener
         self.held = ExitStack()
         self.holder: str | None = None
+        self.file: Any = None  # the holder's. Kept here, since members outlive their turn and a decoder is large
         weakref.finalize(self, self.held.close)
 
     def members(self, path: str) -> list[str]:
@@ -101,7 +102,7 @@ class _Archive:
         return self._shared.holder == self._key
 
     def _reopen(self) -> BinaryIO:
-        self._shared.holder = None
+        self._shared.holder = self._shared.file = None
         self._shared.held.close()
         stream = self._shared.held.enter_context(self._shared.opener(self.path))
         self._shared.holder = self._key
@@ -150,23 +151,27 @@ class _Zip(_Archive):
             stream = self._reopen()
             stream = self._shared.held.enter_context(seekable(stream))
             self._size = stream.seek(0, os.SEEK_END)
-            self._zip = self._shared.held.enter_context(ZipFile(stream))
-            self._shared.held.callback(vars(self).pop, "_zip")
-        return self._zip
+            self._shared.file = self._shared.held.enter_context(ZipFile(stream))
+        return self._shared.file
 
 
 class _Tar(_Archive):
     _rewinds = _position = 0
-    _stream: BinaryIO
 
     def entries(self) -> Iterator[_Entry]:
         import tarfile
 
+        files: dict[str, tuple[int, int]] = {}
         with self._shared.opener(self.path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
             for member in tar:
-                if not member.isdir():
-                    is_plain = member.isfile() and not member.issparse()
-                    yield member.name, (member.offset_data, member.size), None if is_plain else "a link or device"
+                place = member.offset_data, member.size
+                if member.islnk() and member.linkname in files:  # tar stores a file with two names once
+                    yield member.name, files[member.linkname], None
+                elif member.isfile() and not member.issparse():
+                    files[member.name] = place
+                    yield member.name, place, None
+                elif not member.isdir():
+                    yield member.name, place, "a link or device"
             # tarfile stops without a word at a damaged header, and before the checksum of the compression.
             rest = iter(lambda: tar.fileobj.read(1 << 16), b"")
             if {bool(piece.strip(b"\0")) for piece in rest} != {False}:
@@ -176,20 +181,33 @@ class _Tar(_Archive):
         return self.places[name]
 
     def _reader(self, place: Any) -> Callable[[int], bytes]:
-        start, size = place
-        if not self._is_open() or (start < self._position and not self._stream.seekable()):
+        at, end = place[0], sum(place)
+
+        def read(count: int) -> bytes:
+            nonlocal at
+            if at == end:
+                return b""
+            self._go_to(at)  # another member may have been read since
+            data = self._read(min(count, end - at))
+            at += len(data)
+            return data
+
+        return read
+
+    def _go_to(self, start: int) -> None:
+        shared = self._shared
+        if not self._is_open() or (start < self._position and not shared.file.seekable()):
             self._rewinds += self._is_open()
-            self._stream, self._position = self._reopen(), 0
+            shared.file, self._position = self._reopen(), 0
             if self._rewinds > _MOST_REWINDS:  # read out of order, it would be decompressed anew for each member
-                self._stream = self._shared.held.enter_context(seekable(self._stream))
-        if self._stream.seekable():
-            self._position = self._stream.seek(start)
+                shared.file = shared.held.enter_context(seekable(shared.file))
+        if shared.file.seekable():
+            self._position = shared.file.seek(start)
         while self._position < start:
             self._read(min(start - self._position, 1 << 16))
-        return lambda count: self._read(min(count, start + size - self._position))
 
     def _read(self, count: int) -> bytes:
-        data = read_some(self._stream, count) if count else b""
+        data = read_some(self._shared.file, count) if count else b""
         if count and not data:
             raise EOFError("it ends inside a file")
         self._position += len(data)
