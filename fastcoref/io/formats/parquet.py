@@ -2,18 +2,26 @@
 
 import base64
 import math
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import dropwhile, takewhile
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 from fastcoref.core import limits
 from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, LimitError, require
 from fastcoref.io.formats.records import key_like
-from fastcoref.io.places import shown
+from fastcoref.io.places import STDIN, shown, split_path
+from fastcoref.io.remote import is_url
 
 _MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 64
+_PARTITION = re.compile(r"([^=]+)=(.*)", re.DOTALL)
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,15}")  # no reader of JSON rounds these
 
 
 def recognise(start: bytes) -> bool:
@@ -25,11 +33,45 @@ def split(stream: BinaryIO, path: str, text_field: str, encoding: str | None) ->
     """A row's number, from 1, serves as its line."""
     parquet = require("pyarrow.parquet", "Reading Parquet")
     with _errors(path):
-        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        text_key = key_like(text_field, file.schema_arrow.names)
+        file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+        names = file.schema_arrow.names
+    text_key = key_like(text_field, names)
+    shared = {name: value for name, value in partition_columns(path).items() if name not in names}
     rows = enumerate(_rows(file, path), 1)
-    sources = (Source("jsonl", path, number, fields=_record(row, text_key, encoding)) for number, row in rows)
+    sources = (Source("jsonl", path, number, fields=_record(row, text_key, encoding) | shared) for number, row in rows)
     return file.metadata.num_rows, sources
+
+
+def partition_columns(path: str) -> dict[str, str | int | None]:
+    """The columns that Hive's folders, such as ``lang=en/``, give each row of a file.
+
+    Only the run of such folders that is nearest to the file counts, as in Spark. The answer thus needs no root,
+    and is the same whether the user names the file or a folder above it.
+    """
+    upwards = map(_PARTITION.fullmatch, reversed(_folders(path)))
+    run = filter(None, takewhile(bool, dropwhile(lambda found: not found, upwards)))
+    return {unquote(found[1]): _partition_value(unquote(found[2])) for found in reversed(list(run))}
+
+
+def _folders(path: str) -> list[str]:
+    if path == STDIN:
+        return []
+    if not is_url(path):
+        return _real(os.path.dirname(path)).split(os.sep)
+    start, _, below = split_path(shown(path))[0].partition("://")
+    # On the web, a folder's name is escaped once more.
+    return [unquote(name) if start.endswith(("http", "https")) else name for name in below.split("/")]
+
+
+def _real(folder: str) -> str:
+    """Absolute and without links, but for partitions that are links themselves: their names are data."""
+    above, name = os.path.split(folder)
+    return os.path.join(_real(above), name) if _PARTITION.fullmatch(name) else os.path.realpath(folder)
+
+
+def _partition_value(text: str) -> str | int | None:
+    """The types that pyarrow gives. Spark's fractions would make one of ``1.1`` and ``1.10``, and JSON has no dates."""
+    return None if text == _NULL_PARTITION else int(text) if _WHOLE_NUMBER.fullmatch(text) else text
 
 
 @contextmanager
@@ -40,7 +82,8 @@ def _errors(path: str) -> Iterator[None]:
     except InputError:
         raise
     except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise InputError.at(shown(path), None, f"is not readable Parquet ({' '.join(str(error).split())})") from error
+        problem = f"is not readable Parquet ({' '.join(str(error).split())}); fetch it again, or write it anew"
+        raise InputError.at(shown(path), None, problem) from error
 
 
 def _rows(file: Any, path: str) -> Iterator[dict[str, Any]]:
