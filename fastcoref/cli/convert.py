@@ -1,6 +1,7 @@
 """``fastcoref convert``."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -10,6 +11,7 @@ from fastcoref import io
 from fastcoref.cli.reading import encoding_option, format_option, text_field_option
 from fastcoref.cli.writing import check_output, write
 from fastcoref.core.document import Document
+from fastcoref.core.errors import FastcorefWarning
 from fastcoref.io.formats import characters, records
 from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.io.inputs import expand
@@ -51,9 +53,16 @@ def command(
 
 
 def _converted(documents: Iterable[Document], format: str) -> Iterator[str]:
+    row, stripped = io.FORMATS[format], 0
     for document in documents:
-        if document.is_raw and not io.FORMATS[format].holds_raw_text:
+        if not row.holds_coreference:
+            gold, fields = document.gold, document.source.fields if document.source else {}
+            stripped += bool(len(gold.labels) or gold.irregular if gold else fields.get("clusters"))
+        if document.is_raw and not row.holds_raw_text:
             clusters = records.character_clusters(document)
             document = characters.tokenise(document, clusters[0] if clusters else ())
             document = characters.with_mentions(document, *clusters) if clusters else document
         yield io.render(document, document.gold, format)
+    if stripped:
+        problem = f"{format} cannot show mentions, so those in {stripped:,} of the documents are left out"
+        warnings.warn(problem, FastcorefWarning, stacklevel=2)

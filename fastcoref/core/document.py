@@ -64,6 +64,7 @@ class Source:
     entity_fields: str | None = None  # CoNLL-U: the ``global.Entity`` in force, which an earlier document may have set
     named: bool = True  # False where the file gave the document no name, so that it got the file's
     separator: str | None = None  # of the cells in a table
+    in_dialect: bool = False  # CoNLL-U: its gold is in other fields than ``Entity``
 
 
 class GivenTurn(NamedTuple):

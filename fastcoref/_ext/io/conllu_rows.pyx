@@ -108,7 +108,7 @@ cdef class Rows:
     Of the comments, only those whose text starts with one of the ``keywords`` are kept.
     """
 
-    cdef readonly list words, lemmas, upos, xpos, feats, deprels, entities, comments, others
+    cdef readonly list words, lemmas, upos, xpos, feats, deprels, entities, dialect, comments, others
     cdef readonly object ids, heads, lines, spaces
 
     def __init__(self, list lines not None, repair, tuple keywords=()):
@@ -120,7 +120,7 @@ cdef class Rows:
         table = np.empty((4, len(lines)), dtype=np.int32)
         cdef int[:, ::1] numbers = table
         self.words, self.lemmas, self.upos, self.xpos, self.feats, self.deprels = [], [], [], [], [], []
-        self.entities, self.comments, self.others = [], [], []
+        self.entities, self.dialect, self.comments, self.others = [], [], [], []
         for index, line in enumerate(tuple(lines)):
             if len(line) == 1 and line[0] == "\n":
                 continue
@@ -155,6 +155,12 @@ cdef class Rows:
                     self.entities.append((count, index, PyUnicode_Substring(line, start + 7, end)))
                 elif holds(&row, start, end, b"SpaceAfter=No", 13):
                     numbers[3, count] = 0
+                elif (
+                    holds(&row, start, end, b"coref_chains=", 13)
+                    or holds(&row, start, end, b"Cluster", 7)
+                    or holds(&row, start, end, b"MentionSpan", 11)
+                ):
+                    self.dialect.append((count, index, PyUnicode_Substring(line, start, end)))
                 start = end + 1
             count += 1
         self.ids, self.heads, self.lines, self.spaces = table[:, :count]

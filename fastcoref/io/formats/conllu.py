@@ -1,4 +1,4 @@
-"""Reads CoNLL-U. Its entities are in ``corefud``, and ``conllu_writer`` writes it."""
+"""Reads CoNLL-U. Its entities are in ``corefud`` and ``conllu_dialects``, and ``conllu_writer`` writes it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastcoref._ext.io.conllu_rows import Rows
-from fastcoref.core.clustering import SENTENCE_INITIAL, IntArray, Node, int_array
+from fastcoref.core.clustering import IntArray, Node, int_array
 from fastcoref.core.document import Document, Source
 from fastcoref.io.blocks import check_row_lengths, cut_before, is_row
-from fastcoref.io.formats import corefud
+from fastcoref.io.formats import conllu_dialects, corefud
 from fastcoref.io.formats.layers import layer, read_parents
 from fastcoref.io.places import error_at, fallback_name, quoted
 
@@ -21,6 +21,7 @@ GLOBAL_ENTITY = re.compile(r"\s*#\s*global\.Entity\s*=\s*(\S+)")
 _SENTENCE_COMMENT = re.compile(r"#\s*(?:(speaker|addressee)\s*=(.*)|newpar\b)")
 _RANGE = re.compile(r"([0-9]{1,8})-([0-9]{1,8})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,8})\.(0*[1-9][0-9]{0,7})")
+_MARK = re.compile(f"Entity=|{conllu_dialects.MENTION_FIELD}")
 _GAPS = np.array(["", " ", "\n\n"], dtype=object)  # by length
 
 
@@ -69,7 +70,7 @@ def parse(source: Source, text_field: str) -> Document:
     check_row_lengths(source)
     rows = Rows(list(source.lines), lambda index: tidy(source, index), ("newdoc", "newpar", "speaker", "addressee"))
     sentence_starts = _sentence_starts(rows, source)
-    multiwords, empty_nodes, empty_cells = other_rows(rows, source)
+    multiwords, empty_nodes, empty_items = other_rows(rows, source)
     name, notes = _name(rows), _sentence_comments(rows)
     text, offsets = _text(rows, multiwords, notes["newpar"])
     speakers, addressees = (
@@ -89,12 +90,19 @@ def parse(source: Source, text_field: str) -> Document:
         xpos=layer(rows.xpos),
         feats=layer(rows.feats),
         deprels=layer(rows.deprels),
-        parents=read_parents(rows.heads, sentence_starts, rows.lines, source),
+        parents=None if _has_dummy_heads(rows) else read_parents(rows.heads, sentence_starts, rows.lines, source),
         source=replace(source, named=bool(name)),
     )
-    if not (rows.entities or empty_cells or source.entity_fields):
-        return document
-    return corefud.with_entities(document, source, rows.entities, empty_nodes, empty_cells)
+    has_entities = bool(rows.entities) or any(item.startswith("Entity=") for *_, item in empty_items)
+    if has_entities or source.entity_fields:
+        document = corefud.with_entities(document, source, rows.entities, empty_nodes, empty_items)
+    items = [((word, 0), line, item) for word, line, item in rows.dialect] + empty_items
+    return conllu_dialects.with_mentions(document, items, empty_nodes, has_entities) if items else document
+
+
+def _has_dummy_heads(rows: Rows) -> bool:
+    """Where no parser has run, Stanza gives each word the one before it for a head."""
+    return not any(rows.deprels) and np.array_equal(rows.heads, rows.ids - 1)
 
 
 def _name(rows: Rows) -> str:
@@ -112,28 +120,30 @@ def _sentence_starts(rows: Rows, source: Source) -> IntArray:
     return int_array(np.append(np.flatnonzero(rows.ids == 1), len(rows.ids)))
 
 
-def other_rows(rows: Rows, source: Source) -> tuple[list[Multiword], dict[Node, int], dict[Node, str]]:
-    """Multiword tokens; the empty nodes with the index of their lines; and the Entity cells of those."""
-    multiwords, empty_nodes, cells = [], {}, {}
+def other_rows(rows: Rows, source: Source) -> tuple[list[Multiword], dict[Node, int], list[corefud.Item]]:
+    """Multiword tokens; the empty nodes with the index of their lines; and what marks mentions on those."""
+    multiwords, empty_nodes, items = [], {}, []
     for word, index, line in rows.others:
         row_id, form, *_, misc = line.rstrip("\r\n").split("\t")
+        marks = list(filter(_MARK.match, misc.split("|"))) if misc != "_" else []
         if span := _RANGE.fullmatch(row_id):
             end = word + int(span[2]) - int(span[1]) + 1
             if not word < end <= len(rows.ids) or rows.ids[end - 1] != int(span[2]):
                 raise error_at(source, index, f"the multiword token {row_id} is not followed by its words")
+            if marks:
+                problem = f"the multiword token {row_id} has {quoted(marks[0])}, but only words can be in a mention"
+                raise error_at(source, index, f"{problem}; move it to the token's words")
             multiwords.append(Multiword(word, end, form, "SpaceAfter=No" not in misc.split("|")))
         elif empty := _EMPTY_NODE.fullmatch(row_id):
             after, rank = int(empty[1]), int(empty[2])
-            node = (word - 1, rank) if after else (word, SENTENCE_INITIAL + rank)
+            node = corefud.node_at(word - after, after, rank)
             if not 0 <= node[0] < len(rows.ids) or rows.ids[node[0]] != max(after, 1) or node in empty_nodes:
                 raise error_at(source, index, f"the empty node {row_id} is out of place")
             empty_nodes[node] = index
-            for item in misc.split("|"):
-                if item.startswith("Entity="):
-                    cells[node] = item.removeprefix("Entity=")
+            items += [(node, index, item) for item in marks]
         else:
             raise error_at(source, index, f"{quoted(row_id)} is not an ID such as 1, 1-2 or 1.1")
-    return multiwords, empty_nodes, cells
+    return multiwords, empty_nodes, items
 
 
 def _sentence_comments(rows: Rows) -> dict[str, dict[int, str]]:

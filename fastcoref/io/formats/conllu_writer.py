@@ -11,13 +11,15 @@ import numpy as np
 from fastcoref._ext.io.conllu_rows import Rows
 from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.document import Document, Source
-from fastcoref.io.formats import brackets, conllu, corefud
+from fastcoref.io.formats import brackets, conllu, conllu_dialects, corefud
 from fastcoref.io.formats.annotation import head_of, report_loss
 from fastcoref.io.formats.layers import cells, head_column, word_numbers
 from fastcoref.text.heads import fill_heads
 
 # Bridge and SplitAnte name entities by the ids that are being replaced.
-_COREFERENCE = re.compile("(Entity|Bridge|SplitAnte|Split)=")
+_COREFERENCE = re.compile(
+    f"(Entity|Bridge|SplitAnte|Split)=|{conllu_dialects.MENTION_FIELD}|{conllu_dialects.NOTE_FIELD}"
+)
 _RESERVED = re.compile(r"[-%()|=\s]")
 
 
@@ -34,7 +36,9 @@ def _write_back(document: Document, clustering: Clustering | None, source: Sourc
         for index, line in enumerate(source.lines)
     ]
     fields = source.entity_fields
-    if clustering is not document.gold:
+    if source.in_dialect and clustering is document.gold:
+        conllu_dialects.report_lost_notes(source)
+    if source.in_dialect or clustering is not document.gold:
         rows = Rows(list(source.lines), lines.__getitem__)
         if not f"{fields}-".startswith("eid-etype-head-"):
             fields = corefud.STANDARD_FIELDS

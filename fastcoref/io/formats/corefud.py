@@ -5,18 +5,23 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
+from operator import itemgetter
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastcoref._ext.io.brackets import fields
-from fastcoref.core.clustering import NONE, IntArray, IrregularMention, Node, int_array
+from fastcoref.core.clustering import NONE, SENTENCE_INITIAL, IntArray, IrregularMention, Node, int_array
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError
 from fastcoref.io.formats import brackets
 from fastcoref.io.formats.annotation import entity_numbers, with_gold
 from fastcoref.io.places import error_at, quoted
 from fastcoref.text.heads import tree_ranks
+
+Item = tuple[Node, int, str]  # of the MISC column: its node, the index of its line, and `name=value`
 
 STANDARD_FIELDS = "eid-etype-head-other"
 _DEPS = 8
@@ -36,6 +41,11 @@ def _id_field(names: Sequence[str], source: Source) -> int:
         f"`# global.Entity = {source.entity_fields}` does not say which field is the entity's id; call that one eid"
     )
     raise error_at(source, next((at for at, line in enumerate(source.lines) if "global.Entity" in line), 0), problem)
+
+
+def node_at(sentence_start: int, word: int, rank: int) -> Node:
+    """The node with the ID ``word.rank``."""
+    return (sentence_start + word - 1, rank) if word else (sentence_start, SENTENCE_INITIAL + rank)
 
 
 class RowNumbering:
@@ -60,6 +70,33 @@ class RowNumbering:
         """The index of the word on each of these rows, or NONE on an empty node's."""
         before = np.searchsorted(self.empty_rows, rows)
         return int_array(np.where(before == np.searchsorted(self.empty_rows, rows, "right"), rows - before, NONE))
+
+
+class Spans(NamedTuple):
+    """A document's runs of rows, as columns. A discontinuous mention has several, and its first speaks for it."""
+
+    firsts: IntArray
+    lasts: IntArray
+    heads: IntArray  # NONE where the file gives none
+    entities: list[str]
+    types: list[str]
+    parts: dict[int, list[int]]  # by a discontinuous mention's first run, all of them
+
+    def rows_of(self, span: int) -> list[tuple[int, int]]:
+        """The first and last row of each part of a mention. Parts with no row between them are one."""
+        merged: list[tuple[int, int]] = []
+        for part in self.parts.get(span, [span]):
+            first, last = int(self.firsts[part]), int(self.lasts[part])
+            if merged and first <= merged[-1][1] + 1:
+                first, last = merged[-1][0], max(last, merged.pop()[1])
+            merged.append((first, last))
+        return merged
+
+
+def _starts_mention(count: int, parts: dict[int, list[int]]) -> NDArray[np.bool_]:
+    starts = np.ones(count, dtype=bool)
+    starts[[part for spans in parts.values() for part in spans[1:]]] = False
+    return starts
 
 
 class _Brackets:
@@ -87,23 +124,13 @@ class _Brackets:
             self._source, next(line for row, line, _ in self._cells if row == self.firsts[bracket]), problem
         )
 
-    def rows_of(self, bracket: int) -> list[tuple[int, int]]:
-        """The first and last row of each part of a mention. Parts with no row between them are one."""
-        merged: list[tuple[int, int]] = []
-        for part in self.parts.get(bracket, [bracket]):
-            first, last = int(self.firsts[part]), int(self.lasts[part])
-            if merged and first <= merged[-1][1] + 1:
-                first, last = merged[-1][0], max(last, merged.pop()[1])
-            merged.append((first, last))
-        return merged
-
-    def head_rows(self, mentions: Iterable[int]) -> IntArray:
+    def head_rows(self) -> IntArray:
         """For each bracket that starts a mention, the row of its head, or NONE where the file gives none."""
         if not any(self.heads):
             return np.full_like(self.firsts, NONE)
         rows = [NONE] * len(self.heads)
         firsts, lasts = self.firsts.tolist(), self.lasts.tolist()
-        for bracket in mentions:
+        for bracket in np.flatnonzero(_starts_mention(len(rows), self.parts)).tolist():
             if not (head := self.heads[bracket]):
                 continue
             position = int(head) if head.isdecimal() and len(head) < 9 else 0  # from 1, over all parts
@@ -138,24 +165,29 @@ class _Brackets:
 
 
 def with_entities(
-    document: Document,
-    source: Source,
-    word_cells: list[brackets.Cell],
-    empty_nodes: dict[Node, int],
-    empty_cells: dict[Node, str],
+    document: Document, source: Source, word_cells: list[brackets.Cell], empty_nodes: dict[Node, int], items: list[Item]
 ) -> Document:
-    """The document with the mentions in its Entity cells. Those of words come by word, those of empty nodes by node."""
+    """The document with the mentions in its Entity cells. Those of empty nodes are among ``items``."""
     numbering, cells = RowNumbering(empty_nodes), word_cells
     if empty_nodes:
         rows = numbering.rows_of_words(len(document.words)).tolist()
         cells = [(rows[word], line, cell) for word, line, cell in word_cells]
-    if empty_cells:
-        cells = sorted(cells + [(numbering.row(node), empty_nodes[node], cell) for node, cell in empty_cells.items()])
+        cells += [
+            (numbering.row(node), line, item.removeprefix("Entity="))
+            for node, line, item in items
+            if item.startswith("Entity=")
+        ]
+        cells.sort(key=itemgetter(0))
     found = _Brackets(cells, source)
+    spans = Spans(found.firsts, found.lasts, found.head_rows(), found.entities, found.types, found.parts)
+    return with_spans(document, source, spans, empty_nodes)
+
+
+def with_spans(document: Document, source: Source, found: Spans, empty_nodes: dict[Node, int]) -> Document:
+    """The document with these mentions as its gold. ``empty_nodes`` has the index of each one's line."""
+    numbering, head_rows = RowNumbering(empty_nodes), found.heads
     entities = int_array(entity_numbers(found.entities))
-    kept = np.ones(len(entities), dtype=bool)
-    kept[[part for parts in found.parts.values() for part in parts[1:]]] = False
-    head_rows = found.head_rows(np.flatnonzero(kept).tolist())
+    kept = _starts_mention(len(entities), found.parts)
     starts, lasts, heads = map(numbering.words, (found.firsts, found.lasts, head_rows))
     ends = lasts + 1
 
