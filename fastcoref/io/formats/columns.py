@@ -1,6 +1,7 @@
 """What CoNLL-2012 and SemEval-2010 share: ``#begin document``, a row for each word, and coreference last."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +13,12 @@ import numpy as np
 
 from fastcoref.core.clustering import Clustering, IntArray, int_array
 from fastcoref.core.document import Document, Source
-from fastcoref.core.errors import InputError
+from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.io.blocks import check_row_lengths, cut_before, is_row
 from fastcoref.io.formats import brackets
 from fastcoref.io.formats.annotation import entity_numbers, plain_spans, report_loss, with_gold
 from fastcoref.io.formats.characters import guess_sentences
+from fastcoref.io.formats.layers import BAD_HEAD, NO_HEAD, read_parents
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 BEGIN = re.compile(r"[\s\ufeff]*#\s*begin\s+document\b(.*)")
@@ -63,6 +65,23 @@ class Table:
             if runs_on.any() and (runs_on | restarts).all() and (restarts.any() or double_spaced):
                 starts = set((np.flatnonzero(restarts) + 1).tolist())
         return int_array(sorted(starts | {0, len(self.rows)}))
+
+    def parents(self, column: int, starts: IntArray, source: Source, is_predicted: bool) -> IntArray | None:
+        """A root may be its own head, as in SemEval's Dutch and Italian. A parser's guess need not be a tree at all."""
+        heads = int_array(
+            [
+                NO_HEAD if cell in EMPTY else int(cell) if cell.isdecimal() and len(cell) < 9 else BAD_HEAD
+                for cell in self.column(column)
+            ]
+        )
+        heads[heads == np.arange(len(heads)) - np.repeat(starts[:-1], np.diff(starts)) + 1] = 0
+        try:
+            return read_parents(heads, starts, int_array(self.lines), source)
+        except InputError as error:
+            if not is_predicted:
+                raise
+            warnings.warn(f"{error}; the document's predicted trees are passed over", FastcorefWarning, stacklevel=2)
+            return None
 
     def width(self, full: int, source: Source) -> int:
         """The number of columns that most rows have, up to ``full``. No row may have fewer."""
@@ -183,14 +202,21 @@ def coreference_column(document: Document, clustering: Clustering | None, format
 
 
 def write_back(
-    document: Document, clustering: Clustering | None, source: Source, table: Table, frame: tuple[str, str], empty: str
+    document: Document,
+    clustering: Clustering | None,
+    source: Source,
+    table: Table,
+    frame: tuple[str, str],
+    empty: str,
+    is_no_word: Callable[[list[str]], bool] | None = None,
 ) -> str:
     """The source's lines with a new last column, inside ``frame``'s begin and end lines if they have none."""
     lines = [line.rstrip("\r\n") for line in source.lines]
     if clustering is not document.gold:
         empty = next((row[-1] for row in table.rows if row[-1] in EMPTY), empty)
-        column = coreference_column(document, clustering, source.format, empty)
-        for index, row, cell in zip(table.lines, table.rows, column, strict=True):
+        column = iter(coreference_column(document, clustering, source.format, empty))
+        for index, row in zip(table.lines, table.rows, strict=True):
+            cell = empty if is_no_word and is_no_word(row) else next(column)
             line = lines[index].rstrip(_BLANKS)
             lines[index] = (line.removesuffix(row[-1]) if row[-1] else line + "\t") + cell
     if not any(map(BEGIN.match, lines)):

@@ -1,4 +1,4 @@
-"""CoNLL-2012 and its dialects: OntoNotes, LitBank, and the narrow layouts of GUM and of scorers' test files."""
+"""CoNLL-2012 and its dialects: OntoNotes, LitBank, Democrat, and the narrow layouts of GUM and of scorers."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, LabelledSpan, Source
 from fastcoref.io.blocks import is_row
-from fastcoref.io.formats import brackets, columns
+from fastcoref.io.formats import brackets, columns, democrat
 from fastcoref.io.formats.layers import cells, word_numbers
 from fastcoref.io.places import error_at, quoted
 
@@ -41,6 +41,8 @@ def read_table(source: Source) -> columns.Table:
     table = columns.read_table(source)
     if has_word_first(table.rows):
         return columns.read_table(source, _HASH_WORD.fullmatch)
+    if democrat.recognise(table.rows):
+        return table
     located = zip(table.rows, table.lines, strict=True)
     short = [(row, line) for row, line in located if len(row) == FULL_WIDTH and row[-1] == "_"]
     longer = [row for row in table.rows if len(row) > FULL_WIDTH]
@@ -52,8 +54,15 @@ def read_table(source: Source) -> columns.Table:
     return table
 
 
+def word_lines(source: Source) -> list[int]:
+    table = read_table(source)
+    return (democrat.words_of(table, source) if democrat.recognise(table.rows) else table).lines
+
+
 def parse(source: Source, text_field: str) -> Document:
     table = read_table(source)
+    if democrat.recognise(table.rows):
+        return _parse_democrat(democrat.words_of(table, source), source)
     width = table.width(FULL_WIDTH, source)
     if has_word_first(table.rows):
         starts, speakers = table.sentence_starts(None), table.layer(1)
@@ -79,6 +88,22 @@ def parse(source: Source, text_field: str) -> Document:
         constituents=_read_bits(table, PARSE, source),
         named_entities=_read_bits(table, NAMED_ENTITY, source),
     )
+    return document.with_speakers(speakers) if speakers else document
+
+
+def _parse_democrat(table: columns.Table, source: Source) -> Document:
+    is_full = table.width(democrat.FULL_WIDTH, source) == democrat.FULL_WIDTH
+    starts = table.sentence_starts(democrat.ID)
+    table.check_widths(starts, source)
+    document = table.document(
+        table.column(democrat.FORM),
+        starts,
+        source,
+        **{name: table.layer(column) for name, column in democrat.LAYERS.items()},
+        parents=table.parents(democrat.HEAD, starts, source, is_predicted=True),
+        named_entities=_read_bits(table, democrat.NAMED_ENTITY, source) if is_full else None,
+    )
+    speakers = table.layer(democrat.SPEAKER) if is_full else None
     return document.with_speakers(speakers) if speakers else document
 
 
@@ -112,7 +137,9 @@ def render(document: Document, clustering: Clustering | None) -> str:
         name, part = found.groups()
     frame = (f"#begin document ({name}); part {part:0>3}", "#end document")
     if source is not None and source.format == "conll2012":
-        return columns.write_back(document, clustering, source, read_table(source), frame, "-")
+        table = read_table(source)
+        is_no_word = democrat.is_fused if democrat.recognise(table.rows) else None
+        return columns.write_back(document, clustering, source, table, frame, "-", is_no_word)
     count = len(document.words)
     speakers = document.speaker_of_tokens()
     tags, lemmas, unknown, speakers = (

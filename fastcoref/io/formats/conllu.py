@@ -19,7 +19,7 @@ COLUMNS = 10
 NEWDOC = re.compile(r"[\s\ufeff]*#\s*newdoc\b(?:\s+id\s*=(.*))?")
 GLOBAL_ENTITY = re.compile(r"\s*#\s*global\.Entity\s*=\s*(\S+)")
 _SENTENCE_COMMENT = re.compile(r"#\s*(?:(speaker|addressee)\s*=(.*)|newpar\b)")
-_RANGE = re.compile(r"([0-9]{1,8})-([0-9]{1,8})")
+RANGE = re.compile(r"([0-9]{1,8})-([0-9]{1,8})")
 _EMPTY_NODE = re.compile(r"([0-9]{1,8})\.(0*[1-9][0-9]{0,7})")
 _MARK = re.compile(f"Entity=|{conllu_dialects.MENTION_FIELD}")
 _GAPS = np.array(["", " ", "\n\n"], dtype=object)  # by length
@@ -126,7 +126,7 @@ def other_rows(rows: Rows, source: Source) -> tuple[list[Multiword], dict[Node, 
     for word, index, line in rows.others:
         row_id, form, *_, misc = line.rstrip("\r\n").split("\t")
         marks = list(filter(_MARK.match, misc.split("|"))) if misc != "_" else []
-        if span := _RANGE.fullmatch(row_id):
+        if span := RANGE.fullmatch(row_id):
             end = word + int(span[2]) - int(span[1]) + 1
             if not word < end <= len(rows.ids) or rows.ids[end - 1] != int(span[2]):
                 raise error_at(source, index, f"the multiword token {row_id} is not followed by its words")

@@ -116,11 +116,12 @@ def _cluster_mentions(
     starts, sentence_of = document.sentence_starts.tolist(), document.sentence_of_tokens().tolist()
     for head, line, fields in cells:
         span, sentence = fields.get("MentionSpan", ""), sentence_of[head[0]]
+        start, end = starts[sentence : sentence + 2]
         if not fields.get("ClusterId"):
             raise error_at(source, line, "this mention has no ClusterId; add one, or remove its other fields")
         parts = []
         for run in span.split(",") if span else ():
-            ends = [_node(name, *starts[sentence : sentence + 2], empty_nodes) for name in run.split("-", 1)]
+            ends = [_node(name, start, end, empty_nodes) for name in run.split("-", 1)]
             if ends[0] is None or ends[-1] is None or ends[0] > ends[-1]:
                 problem = f"MentionSpan holds {quoted(run)}, which is no run of IDs in this sentence"
                 raise error_at(source, line, f"{problem}; write it as in 3-5,7")

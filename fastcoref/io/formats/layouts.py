@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fastcoref.io.formats import columns, conll2012, conllu, semeval
+from fastcoref.io.formats import columns, conll2012, conllu, democrat, semeval
 from fastcoref.io.formats.base import Head
 
 _CONLLU_COMMENT = re.compile(r"\s*#\s*(newdoc(\s+id\s*=|\s*$)|(sent_id|global\.Entity|global\.columns)\s*=)")
@@ -28,7 +28,7 @@ def _format_of(head: Head) -> str | None:
     title = next(filter(None, map(columns.BEGIN.match, head.top)), None)
     if title:
         numbered = any(row[0].isdecimal() for row in rows) and not _is_conll2012_row(rows[0])
-        numbered = numbered and not conll2012.has_word_first(rows)
+        numbered = numbered and not conll2012.has_word_first(rows) and not democrat.recognise(rows)
         in_brackets = re.fullmatch(r"\(.*\);.*", title[1].strip())
         if not rows:
             return "conll2012" if in_brackets else "semeval"
@@ -53,6 +53,8 @@ def _format_of_row(row: Sequence[str]) -> str | None:
     """For files with no header. Prose may start with a number too, but has no cells that stand for nothing."""
     is_numbered = len(row) >= conll2012.FULL_WIDTH and row[1].isdecimal() and row[2].isdecimal()
     if is_numbered and sum(cell in ("_", "-", "*") for cell in row) > 2:
+        return "conll2012"
+    if len(row) == democrat.FULL_WIDTH and democrat.recognise([row]):
         return "conll2012"
     if not _CONLLU_ID.fullmatch(row[0]) or len(row) < conllu.COLUMNS - 2:
         return None

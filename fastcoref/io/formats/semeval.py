@@ -1,18 +1,14 @@
 """SemEval-2010 task 1: each layer has a gold column and, after it, a predicted one."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from fastcoref.core.clustering import Clustering, IntArray, int_array
+from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, LabelledSpan, Source
-from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.io.formats import brackets, columns
 from fastcoref.io.formats.annotation import check_nesting
-from fastcoref.io.formats.layers import BAD_HEAD, NO_HEAD, cells, head_column, read_parents, word_numbers
+from fastcoref.io.formats.layers import cells, head_column, word_numbers
 from fastcoref.io.places import error_at, quoted
 
 ID, TOKEN, LEMMA, POS, FEAT, HEAD, DEPREL, NAMED_ENTITY = 0, 1, 2, 4, 6, 8, 10, 12
@@ -46,7 +42,7 @@ def parse(source: Source, text_field: str) -> Document:
         xpos=table.layer(best(POS)),
         feats=table.layer(best(FEAT)),
         deprels=table.layer(best(DEPREL)),
-        parents=_parents(table, best(HEAD), starts, source),
+        parents=table.parents(best(HEAD), starts, source, is_predicted=best(HEAD) != HEAD),
         named_entities=_named_entities(table.cells(best(NAMED_ENTITY)), source) or None,
     )
 
@@ -64,24 +60,6 @@ def read_table(source: Source) -> columns.Table:
         if len(row) == 2 < width:
             row[1:1] = ["_"] * (width - 2)
     return table
-
-
-def _parents(table: columns.Table, column: int, starts: IntArray, source: Source) -> IntArray | None:
-    """In the Dutch and Italian files a root may be its own head. What a parser predicted need not be a tree at all."""
-    heads = int_array(
-        [
-            NO_HEAD if cell in columns.EMPTY else int(cell) if cell.isdecimal() and len(cell) < 9 else BAD_HEAD
-            for cell in table.column(column)
-        ]
-    )
-    heads[heads == np.arange(len(heads)) - np.repeat(starts[:-1], np.diff(starts)) + 1] = 0
-    try:
-        return read_parents(heads, starts, int_array(table.lines), source)
-    except InputError as error:
-        if column == HEAD:
-            raise
-        warnings.warn(f"{error}; the document's predicted trees are passed over", FastcorefWarning, stacklevel=2)
-        return None
 
 
 def _named_entities(cells: Sequence[brackets.Cell], source: Source) -> list[LabelledSpan]:

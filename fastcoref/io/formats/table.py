@@ -58,7 +58,7 @@ _ROWS = (
         _columns("conll2012", partial(columns.split, "conll2012")),
         conll2012.parse,
         conll2012.render,
-        word_lines=columns.word_lines,
+        word_lines=conll2012.word_lines,
     ),
     Format(
         "semeval",
