@@ -198,3 +198,7 @@ def test_convert_says_which_links_it_leaves_out(tmp_path):
 def test_convert_says_that_plain_text_has_no_mentions(tmp_path, content):
     with pytest.warns(FastcorefWarning, match="text cannot show mentions, so those in 2 of the documents"):
         converted(saved(tmp_path, 2 * content), "text")
+
+
+def test_a_comment_may_have_no_break_spaces():
+    assert parsed(CLUSTERS.replace(" ", "\xa0"), "conllu").name == "gaps"

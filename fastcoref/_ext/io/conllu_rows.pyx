@@ -167,7 +167,7 @@ cdef class Rows:
 
     cdef add_comment(self, Py_ssize_t word, str line, tuple keywords):
         cdef Py_ssize_t start = 1
-        while start < len(line) and line[start] in " \t":
+        while start < len(line) and line[start] in " \t\xa0":
             start += 1
         if line.startswith(keywords, start):
             self.comments.append((word, line))
