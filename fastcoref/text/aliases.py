@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -21,7 +22,7 @@ def _key(name: str) -> str:
     """The same however a tokeniser cuts the name, or a line's end breaks it."""
     if name.replace(" ", "").isalnum():
         return " ".join(name.split())
-    return " ".join(_PIECE.findall(name.replace(FILLER, "").replace("’", "'")))
+    return " ".join(_PIECE.findall(unicodedata.normalize("NFC", name.replace(FILLER, "").replace("’", "'"))))
 
 
 class Aliases:

@@ -1,12 +1,14 @@
 """The names of those who take part in a conversation: what can be one, who bears it, and who is spoken to."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import groupby
 
+from fastcoref.core.document import FILLER
 from fastcoref.text import english
 
 _LONGEST_REPLY = 300  # characters; in a longer turn, "you" mostly means anyone
@@ -32,6 +34,8 @@ class Kind(Enum):
 
 
 def _words(name: str) -> list[str]:
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name.replace(FILLER, ""))
     return [word.lower() for word in _WORD.findall(_INNER_CAPITAL.sub(" ", name.partition("@")[0] or name))]
 
 

@@ -23,12 +23,15 @@ _ACCENTS = r"\u0300-\u036f"  # they may be characters of their own
 _CLITIC = rf"['’](?:{'|'.join(english.CLITIC_ENDINGS)})\b"
 _NEGATION = r"n['’]t\b"
 _LETTERS = rf"(?:[^\W_]|[{_ACCENTS}{FILLER}])+"
+_LAST_SIGNS = rf"(?:(?-i:(?<=\b[A-Z]))\*|[+#]{{1,2}})(?![\w*+#]){FILLER}*"  # of A*, C++ and F#
 
 _INNER_STOP = r"(?-i:(?<![a-z\d]{2})\.|\.(?![A-Z][a-z]|I\b))"  # not that of "the boat.She left"
 
 # The words that resolved text is made of, as a writer counts them: "well-known", "s/he" and "didn't" are one each.
 WRITTEN_WORD = re.compile(
-    rf"{_LETTERS}(?:(?:[-&/_]|{_INNER_STOP}|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*|{_CLITIC}|--+|\S", re.IGNORECASE
+    rf"{_LETTERS}(?:(?:[-&/_]|{_INNER_STOP}|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*(?:{_LAST_SIGNS})?"
+    rf"|{_CLITIC}|--+|\S{FILLER}*",
+    re.IGNORECASE,
 )
 # The tokens that `convert` and the ACE reader give a text.
 _FILE_TOKEN = re.compile(
@@ -45,18 +48,18 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
     if draft.is_plain:
         return document.with_tokens(*_cut_at_mentions(document, *tokeniser(text)))
     reading = draft.reading()
-    offsets, sentence_starts = _cut_at_mentions(document, *tokeniser(reading))
+    offsets, sentence_starts = _cut_at_mentions(document, *_without_fillers(reading, tokeniser))
 
     def tokens_at(positions: Iterable[int]) -> IntArray:
         """The token at each of the draft's positions, or else the next."""
-        return int_array(np.searchsorted(offsets[:, 1], int_array(list(positions))))
+        return int_array(np.searchsorted(offsets[:, 1], int_array(draft.places(positions)), "right"))
 
     breaks = tokens_at([*draft.breaks, *(voice.start for voice in draft.voices)])
     false_pronouns, inert = (each[each < len(offsets)] for each in map(tokens_at, (draft.false_pronouns, draft.inert)))
     layout = Layout(
         draft.shown(),
         reading,
-        dict(zip(tokens_at(draft.labels).tolist(), draft.labels.values(), strict=True)),
+        dict(zip(tokens_at(draft.labels).tolist(), draft.as_spelt(draft.labels.values()), strict=True)),
         false_pronouns,
         inert,
     )
@@ -68,6 +71,15 @@ def tokenise(document: Document, tokeniser: Tokeniser) -> Document:
         layout=layout,
     )
     return _with_speakers(document, draft) if draft.voices else document
+
+
+def _without_fillers(text: str, tokeniser: Tokeniser) -> tuple[IntArray, IntArray]:
+    """The tokens that the text would have without them. Each takes in those that follow it."""
+    if FILLER not in text:
+        return tokeniser(text)
+    offsets, sentence_starts = tokeniser(text.replace(FILLER, ""))
+    places = np.cumsum([len(piece) for piece in text.split(FILLER)[:-1]])
+    return int_array(offsets + np.searchsorted(places, offsets, "right")), sentence_starts
 
 
 def _cut_at_mentions(document: Document, offsets: IntArray, sentence_starts: IntArray) -> tuple[IntArray, IntArray]:
@@ -86,11 +98,13 @@ def _with_speakers(document: Document, draft: Draft) -> Document:
     starts = document.offsets[document.sentence_starts[:-1], 0]
     ends = document.offsets[document.sentence_starts[1:] - 1, 1]
     voices = [Voice(0), *sorted(draft.voices, key=lambda voice: voice.start)]
-    in_force = [voices[row] for row in np.searchsorted([voice.start for voice in voices], starts + 1, "right") - 1]
-    speakers = [voice.speaker for voice in in_force]
+    in_force = [
+        voices[row] for row in np.searchsorted(draft.places(voice.start for voice in voices), starts, "right") - 1
+    ]
+    speakers = draft.as_spelt(voice.speaker for voice in in_force)
     sentences = TextWords(document.layout.reading, np.stack([starts, ends], axis=1))[:]
-    stated = [voice.addressee for voice in in_force]
-    addressees, doubtful = find_addressees(sentences, speakers, stated, draft.labels.values())
+    stated = draft.as_spelt(voice.addressee for voice in in_force)
+    addressees, doubtful = find_addressees(sentences, speakers, stated, document.layout.labels.values())
     layout = replace(document.layout, doubtful_addressees=frozenset(doubtful))
     return replace(document, speakers=speakers, addressees=addressees, layout=layout)
 

@@ -304,6 +304,6 @@ def test_the_shortcut_for_a_bare_line_changes_nothing(monkeypatch):
     lines = [" ".join(choose.choices([*words.split(), "   "], k=choose.randint(1, 7))) for _ in range(3000)]
     documents = list(map(fastcoref.Document.from_text, lines))
     assert 1000 < sum(bool(layout._BARE_LINE.fullmatch(line)) for line in lines) < 2500
-    by_shortcut = [vars(layout.read_layout(document)) for document in documents]
+    by_shortcut = [vars(layout.read_layout(document)) | {"_cleaned": None} for document in documents]
     monkeypatch.setattr(layout, "_BARE_LINE", re.compile("(?!)"))
-    assert [vars(layout.read_layout(document)) for document in documents] == by_shortcut
+    assert [vars(layout.read_layout(document)) | {"_cleaned": None} for document in documents] == by_shortcut

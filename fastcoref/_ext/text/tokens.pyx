@@ -104,6 +104,8 @@ cdef class Tokeniser:
             end = part = end + 1
         if c == "." and char_at(text, end + 1) != "." and self.takes_dot(text, start, part, end):
             end += 1
+        elif c in "+#*" and kind_at(text, start) == UPPER:
+            end = signs_end(text, start, end)
         return end
 
     cdef bint joins(self, const Text* text, Py_ssize_t part, Py_ssize_t at) noexcept nogil:
@@ -207,6 +209,15 @@ cdef Py_ssize_t letters_in(const Text* text, Py_ssize_t start, Py_ssize_t end) n
     for i in range(start, end):
         count += kind_at(text, i) != MARK
     return count
+
+
+cdef Py_ssize_t signs_end(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """After the signs that end a name: C++, F#, A*. On a longer word, a star marks a footnote."""
+    cdef Py_UCS4 sign = char_at(text, end)
+    cdef Py_ssize_t after = end + 1 + (sign == "+" and char_at(text, end + 1) == "+")
+    if kind_at(text, after) >= MARK or char_at(text, after) in "+#*":
+        return end
+    return end if sign == "*" and (end - start > 1 or char_at(text, start - 1) == "*") else after
 
 
 cdef bint lacks_space(const Text* text, Py_ssize_t stop, Py_ssize_t start, Py_ssize_t end) noexcept nogil:

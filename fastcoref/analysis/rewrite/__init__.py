@@ -17,8 +17,11 @@ from typing import Any
 from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Span
+from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError
 from fastcoref.core.numbers import brief
+from fastcoref.text import english
+from fastcoref.text.layout import read_layout
 
 __all__ = ["Edit", "pronoun_edits", "replace_pronouns"]
 
@@ -43,7 +46,17 @@ def pronoun_edits(text: str, clusters: Iterable[Iterable[Any]], *, keep_pronouns
     entities = [
         sorted({_span(mention, index, len(text)) for mention in cluster}) for index, cluster in enumerate(listed)
     ]
-    return Editor(Passage(text), entities).edits(keep_pronouns)
+    draft = read_layout(Document.from_text(text))
+    if draft.is_plain:
+        return Editor(Passage(text), entities).edits(keep_pronouns)
+    shown, reading = draft.shown(), draft.reading()
+
+    def is_code(span: Span) -> bool:
+        words = shown[span.start : span.end]
+        return words.strip().lower() in english.PRONOUNS and words != reading[span.start : span.end]
+
+    entities = [[span for span in mentions if not is_code(span)] for mentions in entities]
+    return Editor(Passage(text, shown), entities).edits(keep_pronouns)
 
 
 def _span(mention: Any, cluster: int, length: int) -> Span:

@@ -154,14 +154,26 @@ class Editor:
         return edits
 
     def _changes(self, keep: bool) -> Iterator[Change]:
+        """All that is written passes here, and is made fit for the text's markup."""
+        source, markup = self._passage.source, self._passage.markup
+        for group in filter(None, map(list, self._groups(keep))):
+            if not any(markup.is_label(change.start) for change in group):
+                for start, end, new in group:
+                    written = (
+                        f"{source[start:end]} {markup.note(new, end)}" if keep else markup.written(new, start, end)
+                    )
+                    yield Change(start, end, written)
+
+    def _groups(self, keep: bool) -> Iterator[Iterator[Change]]:
+        """The changes for each mention, in plain words. With ``keep`` they are the names that follow."""
         for pronoun, place in self._pronouns.values():
             if pronoun.word.key in speakers.PRONOUNS:
                 if "speakers" in self._replace:
-                    yield from self._for_speaker(pronoun, place, keep)
+                    yield self._for_speaker(pronoun, place, keep)
             elif "pronouns" in self._replace:
-                yield from self._for_pronoun(pronoun, place, keep)
+                yield self._for_pronoun(pronoun, place, keep)
         for words, place in self._descriptions.values():
-            yield from self._for_description(words, place, keep)
+            yield self._for_description(words, place, keep)
 
     def _for_pronoun(self, pronoun: Pronoun, place: _Place, keep: bool) -> Iterator[Change]:
         word = pronoun.word
@@ -171,7 +183,7 @@ class Editor:
         if name is None or self._is_introduction(pronoun, place.entity, name):
             return
         if keep:
-            yield self._annotation(word.start, pronoun.end, name)
+            yield Change(word.start, pronoun.end, name.text)
         elif grammar.admits_name(self._passage, pronoun, name):
             end, new = word.end, self._inflected(word, name)
             if pronoun.clitic and (verb := grammar.spelled_out(self._passage, pronoun.clitic, name)):
@@ -183,7 +195,7 @@ class Editor:
             word = pronoun.word
             reflexive = self._reflexive(place.entity) if word.key in english.REFLEXIVES else ""
             changes = speakers.changes(self._passage, pronoun, name, reflexive, word.end in self._edges[1])
-            yield from [self._annotation(word.start, pronoun.end, name)] if keep and changes else changes
+            yield from [Change(word.start, pronoun.end, name.text)] if keep and changes else changes
 
     def _for_description(self, words: list[Word], place: _Place, keep: bool) -> Iterator[Change]:
         start, end = words[0].start, words[-1].end
@@ -191,15 +203,12 @@ class Editor:
             return
         if keep:
             mark = self._passage.words(end, end + 2, 1)
-            yield self._annotation(start, mark[0].end if mark and mark[0].key == "'s" else end, name)
+            yield Change(start, mark[0].end if mark and mark[0].key == "'s" else end, name.text)
         elif not self._passage.has_markup(start, end):  # half of a link or a tag would be lost
             if words[-1].key.endswith("s") and self._passage.text.startswith(("' ", "’ "), end):
                 yield self._replacement(words[0], end + 1, grammar.possessive(name, self._passage.apostrophe))
             else:
                 yield self._replacement(words[0], end, name.text)
-
-    def _annotation(self, start: int, end: int, name: Name) -> Change:
-        return Change(start, end, f"{self._passage.source[start:end]} [{name.text}]")
 
     def _replacement(self, first: Word, end: int, new: str) -> Change:
         if self._passage.text.startswith(".", end):
@@ -333,7 +342,7 @@ class Editor:
 
     def _spellings(self, phrase: Phrase) -> list[str]:
         words, keys = phrase.words, phrase.keys
-        spellings = [self._passage.as_written(word) for word in words]
+        spellings = [word.text for word in words]
         if not phrase.keeps_capital:
             is_shouted = len(words) > 1 and "".join(spellings).isupper()
             spellings = [each.lower() if is_shouted or not index else each for index, each in enumerate(spellings)]

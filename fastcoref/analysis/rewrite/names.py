@@ -94,11 +94,12 @@ def _is_shouted(name: Phrase) -> bool:
 
 def join(passage: Passage, words: Sequence[Word], spellings: Iterable[str]) -> str:
     """Words in new spellings, spaced as in the text but on one line."""
-    pieces = []
-    for previous, word, spelling in zip([None, *words], words, spellings, strict=False):
-        follows_markup = word.key == "'s" and not passage.source[word.start - 1].isspace()  # "**Ida**'s"
-        touches = previous is None or previous.end == word.start or word.key == "," or follows_markup
-        pieces.append(spelling if touches else " " + spelling)
+    pieces, previous = [], None
+    italics = [word for word in words if word.key == "_"]
+    for word, spelling in zip(words, spellings, strict=False):
+        touches = previous is None or word.key == "," or passage.are_adjacent(previous, word)
+        pieces += ["" if touches else " ", "" if word in italics and len(italics) % 2 == 0 else spelling]
+        previous = word
     return "".join(pieces)
 
 

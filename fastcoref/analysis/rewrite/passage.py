@@ -3,16 +3,17 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from html import unescape
 from types import MappingProxyType
 from typing import NamedTuple
 
 from fastcoref._ext.text.written import WrittenWords, inside_sentences
 from fastcoref.core.document import FILLER
 from fastcoref.text import english
+from fastcoref.text.layout.escaping import Markup
 from fastcoref.text.tokeniser import WRITTEN_WORD
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
+_UNSPACED = re.compile(r"(?:<[^<>]*>|&(?!nbsp|#160|#32|#xa0|e[mn]sp|thinsp)|[^\s<&]){0,2000}")
 _LONGEST_PHRASE = 400  # characters
 _NEIGHBOURHOOD = 60
 _EMPHASIS = frozenset("_*")
@@ -77,10 +78,16 @@ class Passage:
         """A word that is broken at a line's end does not count."""
         return re.sub(r"[\s‐\xad-]", "", self.source[start:end]) != re.sub(r"[\s‐\xad-]", "", self.text[start:end])
 
-    def as_written(self, word: Word) -> str:
-        """With its character references, so that a name put into HTML holds no bare "&" or "<"."""
-        written = self.source[word.start : word.end]
-        return written if "&" in written and unescape(written) == word.text else word.text
+    def are_adjacent(self, first: Word, second: Word) -> bool:
+        """Whether a reader sees no space between them, as in "(<b>Acme</b>)"."""
+        if first.end == second.start:
+            return True
+        gap = slice(first.end, second.start)
+        return "\n" not in self.text[gap] and _UNSPACED.fullmatch(self.source[gap]) is not None
+
+    @cached_property
+    def markup(self) -> Markup:
+        return Markup(self.source, self.text)
 
     def is_whole_word(self, start: int, end: int) -> bool:
         """False inside "herd", "he-man" or "s/he"."""

@@ -15,7 +15,7 @@ from fastcoref.core.document import Source
 from fastcoref.core.errors import InputError, LimitError, require
 from fastcoref.io.formats.records import key_like
 from fastcoref.io.places import STDIN, shown, split_path
-from fastcoref.io.remote import is_url
+from fastcoref.core.urls import is_url
 
 _MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 64

@@ -16,7 +16,7 @@ _BARE_LINE = re.compile(r"""(?=[^\s-])[A-Za-z0-9À-ɏ ,.;?!%()'"‘’“”–�
 
 def read_layout(document: Document) -> Draft:
     draft = Draft(document.text or "", document.given_turns or ())
-    if document.given_turns is None and _BARE_LINE.fullmatch(document.text or ""):
+    if document.given_turns is None and _BARE_LINE.fullmatch(draft.text, 1, len(draft.text) - 1):
         turns.read(draft)  # "Q." needs no colon
     else:
         _read_structure(document, draft)
@@ -36,3 +36,4 @@ def _read_structure(document: Document, draft: Draft) -> None:
     markdown.read_blocks(draft)  # mail needed the marks of quotation
     pages.join_broken_words(draft)
     addresses.read(draft)
+    markdown.read_escapes(draft)  # last, so that nothing takes their signs for markup

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fastcoref.text import english
 from fastcoref.text.layout.draft import Draft
 
-EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
+EMAIL = r"\w[\w.+'’%=-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
 
 _SIGN = re.compile(r"[/\\@_][\w/.~][^\s<>\"“”]*")  # only words with one of these are looked at
 _REST = r"[^\s<>\"“”]*(?<![.,;:!?)\]'’])"
@@ -27,7 +27,7 @@ def read(draft: Draft) -> None:
         return
     for start, end in _words_with_signs(text):
         if address := _ADDRESS.search(text, start, end):
-            changes.append((address.start(), draft.set_aside(address)))
+            changes.append(draft.set_aside(*address.span()))
         elif (handle := _HANDLE.search(text, start, end)) and english.is_handle(handle[1].lower(), handle[2].lower()):
             spelling = " ".join(part[0].upper()[0] + part[1:] for part in handle.groups())
             draft.stand_ins.append((handle.start(), spelling))

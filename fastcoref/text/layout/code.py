@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from fastcoref.text.layout import fences, html
 from fastcoref.text.layout.draft import Draft, blanked
 
-_FENCE = re.compile(r"```+|~~~+")
-_LANGUAGE = re.compile(r"[ \t]?[\w{.][^\n`~]{0,80}\n")
-_HTML_BLOCK = re.compile(r"<(?:(pre|script|style|textarea|svg)(?=[\s>])|!--)", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\n\ufeff?(---|\+\+\+) *\n(?=[a-z][\w-]* ?[:=])(?:.*\n){1,60}?\1 *(?=\n)")
+_HTML = re.compile(r"<(?:(pre|script|style|textarea|svg|code|kbd|samp|tt|var)(?=[\s>])|!--|!\[CDATA\[|\?php)", re.I)
+_HTML_INLINE = ("code", "kbd", "samp", "tt", "var")
+_CLOSERS = {"<!--": "-->", "<![cdata[": "]]>", "<?php": "?>"}
+_FRONT_MATTER = re.compile(r"\n(---|\+\+\+) *\n(?=[a-z][\w-]* *[:=]|(?<=\+\n))(?:.*\n){1,60}?\1 *(?=\n)")
 _SESSION = re.compile(r"\n[ \t]*(?:>>> (?:[\w.]+(?:[(\[]| = )|(?:import|from|for|def) \w).*(?:\n *\S.*)*|\$ [a-z./].*)")
 _INDENTED = re.compile(r"\n *(?:\n(?: {4}|\t).*)+")
 # Verse, letters and the further paragraphs of a list item are indented too.
@@ -25,69 +26,60 @@ _BARE_BLOCK = re.compile(
 _LOOP = re.compile(r"\s*(?:for \w+(?:, \w+)? in [\w.]+|(?:if|while|class) [\w.]+):")
 _OPENS_BLOCK = re.compile(r": *\n[ \t]")  # a quicker sieve
 _LITERAL_BLOCK = re.compile(r"::(?:(?<=code-block::)|(?<=code::)|(?= *\n)).*(?:\n+[ \t].*)+")
-# Inside a sentence: a formula, a template's field or a JSON object.
-_FORMULA = re.compile(r"\$\$[^$]{1,1000}\$\$|\$(?=[A-Za-z\\])(?=[^$\n]{0,200}?[\\=^_])[^$\n]{1,200}(?<!\s)\$(?!\d)")
+_ASSIGNMENT = re.compile(r"""\n[ \t]*[A-Za-z_][\w.-]{0,60} ?[:+]?= ?(?:"[^"\n]*"|'[^'\n]*')[;,]? *(?=\n)""")
+# Inside a sentence: a formula, a template's field or a JSON object. Prices are written $$ too, with prose between.
+_FORMULA = re.compile(
+    r"\$\$(?:(?<=\n\$\$) *\n[^$]{1,2000}\n *|[^$\s]{1,200}|(?=[^$]{0,1000}[\\=^_{])(?:[^$\n]|\n(?!\n)){1,1000})\$\$"
+    r"|\$(?=[A-Za-z\\])(?=[^$\n]{0,200}?[\\=^_])[^$\n]{1,200}(?<!\s)\$(?!\d)"
+)
 _FIELD = re.compile(r"\{(?:\{[^{}\n]{1,200}\}|%[^{}\n]{1,200}%|\s{0,20}[\"'][\w -]{1,60}[\"']:[^{}]{1,1000})\}")
-# A quotation in old plain text opens with a backtick too, but the next one follows a blank.
-_INLINE = re.compile(r"`(?<![\w`]`)(?:`(?!`)[^\n]{1,300}?(?<![\s`])``|[^`\n]{1,300}(?:\n[^`\n]{1,100})?(?<!\s)`)(?!`)")
-_HTML_INLINE = re.compile(r"<(code|kbd|samp|tt|var)(?:\s[^<>]{0,300})?>[^<]{1,500}</\1>", re.IGNORECASE)
 
 
 def read(draft: Draft) -> None:
     if front_matter := _FRONT_MATTER.match(draft.text, 0, draft.end_of_turn(1)):
         draft.hide([front_matter.span()])
     if draft.has("`", "~"):
-        draft.hide(list(_fenced(draft)))
-    if draft.has("<"):
-        draft.hide(list(_html_blocks(draft)))
-        draft.substitute(_HTML_INLINE, draft.set_aside)
+        draft.hide(list(fences.blocks(draft, _is_code)))
     if draft.has(">", "$"):
         draft.hide_matches(_SESSION)
     draft.substitute(_INDENTED, lambda block: blanked(block[0]) if _is_code(block[0]) else block[0])
-    if draft.has("`"):
-        draft.substitute(_INLINE, draft.set_aside)
+    if draft.has("`"):  # before HTML, since Markdown writes of `<script>` thus
+        draft.overwrite(list(_spans(draft)))
+    if draft.has("<"):
+        draft.overwrite(list(_in_html(draft)))
+    if draft.has("="):
+        draft.hide_matches(_ASSIGNMENT)
     if draft.has("::"):
         draft.hide_matches(_LITERAL_BLOCK)
     if draft.has("{") or (draft.has(":") and _OPENS_BLOCK.search(draft.text)):
         draft.substitute(_BARE_BLOCK, lambda block: blanked(block[0]) if _is_program(block[0]) else block[0])
     if draft.has("$"):
-        draft.substitute(_FORMULA, draft.set_aside)
+        draft.set_matches_aside(_FORMULA)
     if draft.has("{"):
-        draft.substitute(_FIELD, draft.set_aside)
+        draft.set_matches_aside(_FIELD)
 
 
-def _fenced(draft: Draft) -> Iterator[tuple[int, int]]:
-    """Chat programs let a fence of backticks open and close anywhere in a line."""
-    text, opening = draft.text, None
-    for fence in _FENCE.finditer(text):
-        if opening and fence.start() >= draft.end_of_turn(opening.start()):
-            yield _unclosed(draft, opening)
-            opening = None
-        if opening is None:
-            is_rule = len(fence[0]) > 3 or text[fence.start() - 1] != "\n" or text.startswith("\n\n", fence.end())
-            opening = None if fence[0][0] == "~" and is_rule else fence
-        elif fence[0].startswith(opening[0]):
-            yield opening.start(), fence.end()
-            opening = None
-    if opening:
-        yield _unclosed(draft, opening)
+def _spans(draft: Draft) -> Iterator[tuple[int, str]]:
+    for start, end, run in fences.spans(draft):
+        yield draft.set_aside(start, end, " " * run + draft.text[start + run : end - run] + " " * run)
 
 
-def _unclosed(draft: Draft, fence: re.Match[str]) -> tuple[int, int]:
-    """In a text that was cut out of a longer one, a bare fence may as well be the end of a block."""
-    names_language = _LANGUAGE.match(draft.text, fence.end()) and draft.text[fence.start() - 1].isspace()
-    return fence.start(), draft.end_of_turn(fence.start()) if names_language and fence[0][0] == "`" else fence.end()
-
-
-def _html_blocks(draft: Draft) -> Iterator[tuple[int, int]]:
-    position, never_closed = 0, set()
-    while opening := _HTML_BLOCK.search(draft.text, position):
-        position, closer = opening.end(), f"</{opening[1].lower()}>" if opening[1] else "-->"
+def _in_html(draft: Draft) -> Iterator[tuple[int, str]]:
+    text, position, never_closed = draft.text, 0, set()
+    while opening := _HTML.search(text, position):
+        name = (opening[1] or "").lower()
+        position, closer = opening.end(), f"</{name}" if name else _CLOSERS[opening[0].lower()]
         if closer in never_closed:
             continue
-        if closing := re.compile(closer, re.IGNORECASE).search(draft.text, position):
+        if closing := re.compile(re.escape(closer) + r"\s{0,99}>" * bool(name), re.IGNORECASE).search(text, position):
             position = min(closing.end(), draft.end_of_turn(position))
-            yield opening.start(), position
+            code = text[opening.start() : position]
+            is_inline = name in _HTML_INLINE and "\n\n" not in code
+            yield (
+                draft.set_aside(opening.start(), position, html.shown(code))
+                if is_inline
+                else (opening.start(), blanked(code))
+            )
         else:
             never_closed.add(closer)
 

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastcoref.core.document import FILLER, GivenTurn
+from fastcoref.text.layout.characters import Cleaned
 
 _NOT_IN_WORD = re.compile(r"[\W_]")
 
@@ -20,16 +21,21 @@ class Voice(NamedTuple):
 
 class Draft:
     """``text`` has a line break added at each end, so that a pattern finds a line's start by a plain "\\n", which is
-    many times faster than by "^". So every position here is one more than in the document.
+    many times faster than by "^". It lacks what ``characters`` takes out, so ``places`` must turn a position here into
+    one in the document.
     """
 
     def __init__(self, text: str, given_turns: Sequence[GivenTurn] = ()) -> None:
         if "\r" in text:
             text = text.replace("\r\n", " \n").replace("\r", "\n")
-        self.text = self._original = f"\n{text}\n"
-        self.given_turns = [GivenTurn(start + 1, end + 1, speaker) for start, end, speaker in given_turns]
+        self._cleaned = cleaned = Cleaned(text)
+        self.text = self._original = f"\n{cleaned.text}\n"
+        self.given_turns = [
+            GivenTurn(cleaned.from_source(start) + 1, cleaned.from_source(end) + 1, speaker)
+            for start, end, speaker in given_turns
+        ]
         self.stand_ins: list[tuple[int, str]] = []  # what only the model reads in place of the text
-        self.verbatim: list[tuple[int, int]] = []  # overwritten in ``text``, so that no later pattern matches there
+        self.verbatim: list[tuple[int, str]] = []  # what a reader sees where ``text`` is masked from later patterns
         self.breaks: list[int] = []  # a sentence starts with the next token
         self.voices: list[Voice] = []
         self.labels: dict[int, str] = {}  # by start: the participant whom a label names
@@ -39,7 +45,7 @@ class Draft:
     @property
     def is_plain(self) -> bool:
         marks = self.stand_ins or self.breaks or self.voices or self.false_pronouns or self.inert
-        return not marks and self.text == self._original
+        return not marks and self.text == self._original and not self._cleaned.is_shorter
 
     def has(self, *signs: str) -> bool:
         """A sieve for plain prose: looking for one character is many times faster than any pattern."""
@@ -68,19 +74,31 @@ class Draft:
         self.stand_ins.append((start, "-".ljust(end - start, FILLER) + " " * has_colon))
         self.labels[start] = participant
 
-    def set_aside(self, match: re.Match[str]) -> str:
-        """For ``substitute``: code or an address in a sentence is one token, an unknown word and no mention."""
-        self.inert.append(match.start())
-        self.verbatim.append(match.span())
-        return "X" + _NOT_IN_WORD.sub(FILLER, match[0][1:])
+    def set_aside(self, start: int, end: int, shown: str | None = None) -> tuple[int, str]:
+        """The change that makes code or an address in a sentence one token, an unknown word and no mention."""
+        self.inert.append(start)
+        self.verbatim.append((start, self._original[start:end] if shown is None else shown))
+        return start, "X" + _NOT_IN_WORD.sub(FILLER, self.text[start + 1 : end])
+
+    def set_matches_aside(self, pattern: re.Pattern[str]) -> None:
+        self.overwrite([self.set_aside(*match.span()) for match in pattern.finditer(self.text)])
 
     def shown(self) -> str:
         """The text without its markup, in the document's positions."""
-        return overwritten(self.text, ((start, self._original[start:end]) for start, end in self.verbatim))[1:-1]
+        return self._cleaned.restored(overwritten(self.text, self.verbatim)[1:-1], accents=True)
 
     def reading(self) -> str:
         """The text for the tokeniser and the model, in the document's positions."""
-        return overwritten(self.text, self.stand_ins)[1:-1]
+        return self._cleaned.restored(overwritten(self.text, self.stand_ins)[1:-1])
+
+    def places(self, positions: Iterable[int]) -> list[int]:
+        """In the document."""
+        return [self._cleaned.to_source(position - 1) for position in positions]
+
+    def as_spelt(self, names: Iterable[str | None]) -> list[Any]:
+        """Participants' names, with their accents as the document has them."""
+        spellings = {} if self.given_turns else self._cleaned.spellings()
+        return [name and name.translate(spellings) for name in names] if spellings else list(names)
 
     def end_of_turn(self, position: int) -> int:
         """Markup that is never closed stops here."""

@@ -4,27 +4,54 @@ import re
 from html import unescape
 
 from fastcoref.core.document import FILLER
-from fastcoref.text.layout.draft import Draft
+from fastcoref.text import english
+from fastcoref.text.layout.draft import Draft, blanked
 
 _BLOCKS = """address|article|aside|blockquote|body|br|button|caption|center|dd|details|div|dl|dt|figcaption|figure
     |footer|form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|section|summary
     |table|tbody|td|tfoot|th|thead|title|tr|ul"""
-_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|img|ins|mark|q|s|small|span|strong|sub|sup|time|u|wbr"
+_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|img|ins|mark|q|s|small|span|strong|sub|sup|time|u|wbr|kbd|samp|tt|var"
 _BLOCK = re.compile(_BLOCKS, re.IGNORECASE | re.VERBOSE)
 _KNOWN = re.compile(f"{_BLOCKS}|{_INLINE}", re.IGNORECASE | re.VERBOSE)
-_VALUE = r"""(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]{1,500})"""
-_TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,40}})((?:\s+[\w:.@-]{{1,60}}(?:={_VALUE})?){{0,40}})\s*(/?)>")
+_ATTRIBUTE = r"""\s{1,200}[^\s"'<>/=]{1,100}(?:\s{0,200}=\s{0,200}(?:"[^"]*"|'[^']*'|[^\s"'<>]{1,2000}))?"""
+_TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,40}})((?:{_ATTRIBUTE}){{0,100}})\s{{0,200}}(/?)>")
 _DECLARATION = re.compile(r"<(?:!DOCTYPE|\?xml)[^<>]{0,300}>", re.IGNORECASE)
-_REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,9}|#[0-9]{1,6}|#[xX][0-9A-Fa-f]{1,5});")
+_REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_CLITIC = re.compile(rf"(?:{'|'.join(english.CLITIC_ENDINGS)})\b", re.IGNORECASE)
 
 
 def read(draft: Draft) -> None:
-    if draft.has("<"):
-        closed = {tag[2] for tag in _TAG.finditer(draft.text) if tag[1]}
-        draft.hide_matches(_DECLARATION)
-        draft.substitute(_TAG, lambda tag: _without_tag(tag, closed))
-    if draft.has("&"):
-        draft.substitute(_REFERENCE, _character)
+    if draft.has("<", "&"):
+        draft.text = shown(draft.text)
+
+
+def shown(text: str) -> str:
+    """Without tags, and with a character for each reference, at the same offsets."""
+    if "<" in text:
+        closed = _closed(text)
+        text = _DECLARATION.sub(lambda found: blanked(found[0]), text)
+        text = _TAG.sub(lambda tag: _without_tag(tag, closed).ljust(len(tag[0])), text)
+    return _REFERENCE.sub(lambda reference: _character(reference).ljust(len(reference[0])), text)
+
+
+def has_tags(text: str) -> bool:
+    closed = _closed(text)
+    return "<!--" in text or any(_without_tag(tag, closed) != tag[0] for tag in _TAG.finditer(text))
+
+
+def references(source: str, shown: str) -> dict[str, str]:
+    """The characters that a reader sees in place of references, and how each is written."""
+    found = (each for each in _REFERENCE.finditer(source) if shown[each.start() : each.end()] != each[0])
+    signs = ((unescape(each[0]), each) for each in found)
+    return {
+        sign: each[0]
+        for sign, each in signs
+        if len(sign) == 1 and (sign.isspace() or sign in shown[each.start() : each.end()])
+    }
+
+
+def _closed(text: str) -> set[str]:
+    return {tag[2] for tag in _TAG.finditer(text) if tag[1]}
 
 
 def _without_tag(tag: re.Match[str], closed: set[str]) -> str:
@@ -42,6 +69,9 @@ def _character(reference: re.Match[str]) -> str:
         return reference[0]
     if character.isspace():
         return ""
-    if character in "\"'“”‘’«»…":  # the tokeniser tells these by what they touch
-        return character.ljust(width) if reference.string[reference.start() - 1].isspace() else character.rjust(width)
+    text, (start, end) = reference.string, reference.span()
+    is_in_word = text[start - 1 : start].isalpha() and text[end : end + 1].isalpha() and not _CLITIC.match(text, end)
+    if character in "\"'“”‘’«»…" and not (is_in_word and character in "'’"):  # these are told by what they touch
+        opens = not text[start - 1 : start].strip() or (text[end : end + 1].isalnum() and not text[start - 1].isalnum())
+        return character.ljust(width) if opens else character.rjust(width)
     return character.ljust(width, FILLER)

@@ -9,26 +9,25 @@ from typing import NamedTuple
 from fastcoref.text import english
 from fastcoref.text.layout.addresses import EMAIL
 from fastcoref.text.layout.draft import Draft, Voice
+from fastcoref.text.layout.mailboxes import Mailbox, is_surely_person, mailboxes
 from fastcoref.text.participants import Directory, Kind, kind_of_label
 
 _SIGN = re.compile(r":(?:(?<=(?i:from):)[ \t]|(?:(?<=wrote:)|(?<=writes:)) *\n)")
-_OPENING = re.compile(rf"[\s\ufeff]*(?:(?:Subject|Re): .*\s+)?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n")
+_OPENING = re.compile(
+    rf"\s{{0,999}}(?:(?:Subject|Re): .*\n\s{{0,999}})?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n"
+)
+_FIELD = re.compile(r"([A-Za-z][\w.-]{0,60}):(?:\s+|$|(?=[<\"]))")  # any header, as RFC 5322 has them
+# One that no speaker or heading would be called.
 _HEADER = re.compile(
-    r"(?i:(from|to|cc|bcc|sent|date|subject|re|reply-to|importance|attachments|in-reply-to|references|received"
-    r"|return-path|delivered-to|(?:x|message|mime|content)-[\w-]{1,40})):(?:\s+|$)"
+    r"(?i:from|to|cc|bcc|sent|date|subject|re|importance|attachments|references|received|\w+(?:-\w+)+):"
 )
 _SEPARATOR = re.compile(r"(?i:-{2,} ?(?:original|forwarded) message ?-{2,}|begin forwarded message:|_{10,})")
 _NAME = r"[^\W\d_][\w.'’-]{0,30}(?: [^\W\d_][\w.'’-]{0,30}){0,4}"
 _ADDRESS = rf"[<\[(] ?(?:mailto:)?(?P<address>{EMAIL})(?:<mailto:{EMAIL}>)? ?[>\])]"
-_MAILBOX = re.compile(
-    rf"""(?P<bare>{EMAIL}) | (?P<name>(?:[^\W\d_][\w'’-]{{0,30}},[ ])??{_NAME.replace(" ", "[ ]")})["']?
-    (?:[ ]\([^()@]{{1,40}}\))?["']?[ ]*(?:{_ADDRESS.replace(" ", "[ ]")})?(?=["']?[ ]*(?:[,;]|$))""",
-    re.VERBOSE,
-)
-_SURNAME_FIRST = re.compile(r"[\w'’-]{1,30}, [\w'’-]{1,30}(?: \w\.?)?(?![\w'’@.-])")
 _ATTRIBUTION = re.compile(
     rf"(?:On\s.{{0,80}}(?:\d\s[AaPp]\.?[Mm]\.?|\d\s[A-Z]{{1,2}}[ST]T?|\d|,|day)\s+)?"
-    rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})\"?\s*(?:{_ADDRESS})?|<?(?P<bare>{EMAIL})>?)"
+    rf"\"?(?:(?P<name>(?:[\w'’-]{{1,30}}, )??{_NAME})(?: [-–|/(@][^<>\n]{{1,60}}?)?\"?\s*(?:{_ADDRESS})?"
+    rf"|<?(?P<bare>{EMAIL})>?)"
     r"[\s>]+(?:wrote|writes):",
     re.DOTALL,
 )
@@ -36,7 +35,6 @@ _GREETING = re.compile(rf"(?:(?i:{'|'.join(english.GREETINGS)}),? )?(?P<name>{_N
 _FAREWELL = re.compile(rf"(?i:{'|'.join(english.FAREWELLS)})[,.!]?|--")
 _SIGNATURE = re.compile(rf"[-–—~]? ?(?P<name>{_NAME})")
 _LAST_LINE = re.compile(rf"(?:(?i:{'|'.join(english.FAREWELLS)}), )?{_SIGNATURE.pattern}")
-_LONGEST_HEADER = 2000  # characters that are searched for names
 _LONGEST_ENDING = 8  # lines from the farewell on
 _DEEPEST = 50  # levels of quotation
 
@@ -48,18 +46,11 @@ class _Line(NamedTuple):
     text: str
 
 
-class _Mailbox(NamedTuple):
-    start: int
-    end: int
-    name: str
-    address: str = ""
-
-
 @dataclass(eq=False)
 class _Message:
-    writer: _Mailbox | None = None
-    recipients: list[_Mailbox] = field(default_factory=list)
-    copied: list[_Mailbox] = field(default_factory=list)
+    writer: Mailbox | None = None
+    recipients: list[Mailbox] = field(default_factory=list)
+    copied: list[Mailbox] = field(default_factory=list)
     quoted_by: "_Message | None" = None
     quotes: "_Message | None" = None
     body: list[_Line] = field(default_factory=list)
@@ -100,7 +91,7 @@ class _Thread:
         self.hidden: list[tuple[int, int]] = []
         self.breaks: list[int] = []
         self.farewells: list[int] = []
-        row = 0
+        row = self._no_headers_before = 0
         while row < len(self._lines):
             row = self._headers(row) or self._attribution(row) or self._body(row)
 
@@ -116,18 +107,20 @@ class _Thread:
 
     def _headers(self, first: int) -> int | None:
         """Each of these three reads from one line on, and returns the next that it has not read."""
-        if not _HEADER.match(self._lines[first].text):
+        if first < self._no_headers_before or not _HEADER.match(self._lines[first].text):
             return None
         values: dict[str, tuple[int, int]] = {}
         name, row = "", first
-        while row < len(self._lines) and row - first < 60:
+        while row < len(self._lines):
             line = self._lines[row]
-            if header := _HEADER.match(line.text):
+            if row > first and line.text and self._is_folded(row, first):
+                values[name] = values[name][0], line.end
+            elif header := self._field(row):
                 name = header[1].lower()
                 if name == "from" and name in values:
                     break
                 values[name] = line.start + header.end(), line.end
-            elif line.text and (self._lines[row - 1].text.endswith((",", ";")) or self._is_folded(row)):
+            elif line.text and self._lines[row - 1].text.endswith((",", ";")):
                 values[name] = values[name][0], line.end
             elif (
                 line.text
@@ -136,10 +129,11 @@ class _Thread:
             ):
                 break
             row += 1
-        writers, to, cc = (self._mailboxes(*values.get(key, (0, 0))) for key in ("from", "to", "cc"))
+        self._no_headers_before = row
+        writers, to, cc = (mailboxes(self._text, *values.get(key, (0, 0))) for key in ("from", "to", "cc"))
         if not writers or len(values) < 2:
             return None
-        is_person = any(_is_surely_person(each.name) for each in writers + to)
+        is_person = any(is_surely_person(each.name) for each in writers + to)
         if not (is_person or writers[0].address or values.keys() & {"subject", "sent"}):  # "From: Leeds", "To: York"
             return None
         start, end = self._lines[first].start, self._lines[row - 1].end
@@ -149,25 +143,19 @@ class _Thread:
         self.breaks += [*subject, end]
         return row
 
-    def _is_folded(self, row: int) -> bool:
-        line, above = self._lines[row], self._lines[row - 1]
-        is_indented = not line.depth and self._text[line.start - 1] in " \t" and self._text[above.start - 1] == "\n"
-        return bool(above.text) and (is_indented or line.text.startswith("<"))
+    def _field(self, row: int) -> re.Match[str] | None:
+        """Where the empty line below the headers is lost, "Ben: call me." is the body."""
+        text, above = self._lines[row].text, self._lines[row - 1].text
+        is_sentence = text.endswith(tuple(".?!")) and not any(
+            _HEADER.match(line.text) for line in self._lines[row + 1 : row + 3]
+        )
+        return _FIELD.match(text) if _HEADER.match(text) or (above and not is_sentence) else None
 
-    def _mailboxes(self, start: int, end: int) -> list[_Mailbox]:
-        value = self._text[start:end][:_LONGEST_HEADER].replace("\n", " ")
-        found, position = [], 0
-        while match := _MAILBOX.search(value, position):
-            position = match.end()
-            if match["bare"]:
-                found.append(_Mailbox(start + match.start(), start + match.end(), match["bare"], match["bare"]))
-                continue
-            first, last = match.span("name")
-            is_reversed = not match["address"] and _is_surname_first(value, first, last)
-            if is_reversed and (given := _MAILBOX.search(value, last)) and not given["bare"]:
-                match, last, position = given, given.end("name"), given.end()
-            found.append(_Mailbox(start + first, start + last, value[first:last], match["address"] or ""))
-        return found
+    def _is_folded(self, row: int, first: int) -> bool:
+        line, above = self._lines[row], self._lines[row - 1]
+        is_indented = not line.depth and self._text[line.start - 1] in " \t" and not _HEADER.match(line.text)
+        is_indented &= self._text[self._lines[first].start - 1] == "\n"
+        return bool(above.text) and (is_indented or line.text.startswith("<"))
 
     def _attribution(self, row: int) -> int | None:
         """As in "On 3 May, Rosa Klein wrote:", which may be wrapped."""
@@ -183,7 +171,7 @@ class _Thread:
         if not match or not (is_quoted or match["address"] or match["bare"] or re.search(r"\d:\d\d", match[0])):
             return None  # "In 1850 Dickens wrote:"
         group = "bare" if match["bare"] else "name"
-        writer = _Mailbox(*match.span(group), match[group], match["bare"] or match["address"] or "")
+        writer = Mailbox(*match.span(group), match[group], match["bare"] or match["address"] or "")
         if is_quoted:
             self._open.pop(first.depth + 1, None)
         self._begin(_Message(writer), first.depth + is_quoted, first.start)
@@ -210,7 +198,7 @@ class _Thread:
 def _lines(text: str) -> Iterator[_Line]:
     start = 0
     for line in text.split("\n"):
-        words = line.lstrip("> \t\ufeff")
+        words = line.lstrip("> \t")
         margin, words = len(line) - len(words), words.rstrip()
         yield _Line(start + margin, start + margin + len(words), min(line.count(">", 0, margin), _DEEPEST), words)
         start += len(line) + 1
@@ -220,40 +208,24 @@ def _is_one_person(name: str) -> bool:
     return kind_of_label(name, False) in (Kind.PERSON, Kind.NAME) and " and " not in name
 
 
-def _is_surely_person(name: str) -> bool:
-    """One word may be a town that the dictionary lacks."""
-    return kind_of_label(name, False) is Kind.PERSON or (" " in name and kind_of_label(name, False) is Kind.NAME)
-
-
-def _is_surname_first(value: str, start: int, end: int) -> bool:
-    """True of "Klein, Rosa", but not of "Ben, Rosa"."""
-    word = value[start:end]
-    is_set_off = ";" in value or value[start - 1 : start] == '"'
-    return (
-        " " not in word
-        and bool(_SURNAME_FIRST.match(value, start))
-        and (is_set_off or not english.is_first_name(word.lower()))
-    )
-
-
 class _People:
     """One name for each person of a thread, who may come as "Rosa Klein", "Klein, Rosa", "Rosa" and an address."""
 
     def __init__(self, messages: list[_Message]) -> None:
-        mailboxes = [box for each in messages for box in [each.writer, *each.recipients, *each.copied] if box]
+        boxes = [box for each in messages for box in [each.writer, *each.recipients, *each.copied] if box]
         self._by_address = {
-            box.address.lower(): _in_order(box.name) for box in mailboxes[::-1] if box.address and "@" not in box.name
+            box.address.lower(): _in_order(box.name) for box in boxes[::-1] if box.address and "@" not in box.name
         }
-        self._directory = Directory(self._named(box) for box in mailboxes if " " in self._named(box))
-        self._directory = Directory(map(self.name_of, mailboxes))
+        self._directory = Directory(self._named(box) for box in boxes if " " in self._named(box))
+        self._directory = Directory(map(self.name_of, boxes))
         self._writers: dict[_Message, str] = {}
         for number, message in enumerate(messages):
             self._writers[message] = self._writer(message) or f"#{number + 1}"
 
-    def _named(self, mailbox: _Mailbox) -> str:
+    def _named(self, mailbox: Mailbox) -> str:
         return self._by_address.get(mailbox.address.lower()) or _in_order(mailbox.name)
 
-    def name_of(self, mailbox: _Mailbox) -> str:
+    def name_of(self, mailbox: Mailbox) -> str:
         return self._directory.find(self._named(mailbox)) or self._named(mailbox)
 
     def of(self, message: _Message) -> tuple[str, str]:

@@ -17,13 +17,15 @@ _BLANK = r"[^\S\n]"
 _CLOCK = rf"\d{{1,2}}:\d\d(?::\d\d)?(?:[.,]\d{{1,6}})?(?:{_BLANK}?[AaPp]\.?[Mm]\.?(?!\w))?"
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|[A-Z][a-z]{2,8}\.? \d{1,2}(?:st|nd|rd|th)?(?:, \d{4})?|Today|Yesterday)"
 _TIME = rf"[\[(]?(?:{_DATE}(?:,? |T| at ))?{_CLOCK}(?:Z| [A-Z]{{1,2}}[ST]T?| ?[-–] ?{_CLOCK})?(?:, {_DATE})?[\])]?"
-_PART = r"[^\W_][\w.'’&-]{0,40}"
-_NAME = rf"(?P<name>[@~]?{_PART}(?:,? #?{_PART}){{0,5}}?|\+\d[\d ()-]{{6,18}}\d)"
+_SIGNS = r"\u0300-\u036f\u0900-\u0eff\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff"  # marks, and emoji
+_PART = rf"(?:[^\W_]|[{_SIGNS}])[\w.'’&{_SIGNS}-]{{0,40}}"
+_NAME = rf"(?P<name>(?:@|~ ?)?{_PART}(?:,? #?{_PART}){{0,5}}?|\+\d[\d ()‑-]{{6,18}}\d)"
+_ANY_NAME = r"(?P<name>[^\s:][^:\n]{0,59}?)"
 _IN_CAPITALS = r"(?:(?:Mrs?\.|Ms\.|Dr\.|Senator|Chair\w{0,5}|The|[A-Z]{2,12}\.?) )?(?![IVXLC]+\.)[A-Z][A-Z'-]{2,30}"
 _CAPITALISED = r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?"
 _CHATBOT_ROLE = "(?:User|Human|Assistant|AI)"  # an export of a chat makes headings of these
 _ASIDE = r"(?: ?[(\[][^()\[\]\n]{1,60}[)\]])?"  # a role, or a direction: "Dana (host)"
-_LEAD = r"\n[ \t\ufeff\u200e]*(?:> )?"
+_LEAD = r"\n[ \t]*(?:> )?"
 _DASH = rf"{_BLANK}{{1,12}}(?:[-–—|]{_BLANK})?"
 
 # Each matches from a line's start up to the first word spoken. The first that fits a line is taken.
@@ -51,6 +53,10 @@ _PLAIN_FORMS = [
     )
 ]
 _FORMS = _MARKED_FORMS + _PLAIN_FORMS
+# People call themselves anything. Inside a conversation, a line that is laid out as its turns are is one too.
+_ANY_MARKED = re.compile(rf"{_LEAD}{_TIME}{_DASH}{_ANY_NAME} ?:(?=\s)")
+_ANY_BEFORE_TIME = re.compile(rf"{_LEAD}{_ANY_NAME},?{_DASH}{_TIME}(?::(?=\s)|{_BLANK}*(?=\n))")
+_ANY_PLAIN = re.compile(rf"{_LEAD}{_ANY_NAME} ?:(?= +\S)")
 _MAY_HOLD_LABEL = re.compile(  # a sieve, which spares most lines of prose the forms
     rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:>]{{0,160}}))\1[:>]"
     rf"|[ \t]*(?=[<\[#A-Z])(?:[<\[#]|[QA](?:[.\t]|  )|{_IN_CAPITALS}\.\s|{_CAPITALISED}(?: [-–—] |\t)))"
@@ -64,7 +70,12 @@ _TIME_ALONE = re.compile(rf"{_LEAD}{_TIME}(?=\s)")
 _NOTICE = re.compile(rf"{_LEAD}(?:{_TIME}{_DASH}(?:\*|-!-|-->|<--)|\*\*\* |[\[(]?{_DATE},? {_CLOCK}\]? - )")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
 _HEADING = re.compile(r"\n#{1,6} ")
+_FULL = re.compile(r"\n[ \t]*\S")
 _WORD = re.compile(r"[a-z]+|\?")
+_NOT_IN_NAMES = (
+    english.SUBJECTS | english.AUXILIARIES | {"here", "there", "this", "that", "s", "for"}
+) - english.MODALS
+_MOST_WORDS = 4
 
 _LONGEST_TURN = 6000  # characters; after more, a label opens another conversation
 _SAMPLE = 400  # characters of a turn that are searched for signs of talk
@@ -102,7 +113,8 @@ def read(draft: Draft) -> None:
         return
     runs = list(_runs([label for label in _labels(text, has_cues) if label.kind is not Kind.HEADING]))
     speakers = {name for run in runs for name in _speakers(text, run)}
-    conversations = list(_runs([label for run in runs for label in run if label.name.lower() in speakers]))
+    known = _runs([label for run in runs for label in run if label.name.lower() in speakers])
+    conversations = [sorted([*run, *_odd_labels(text, run)], key=lambda label: label.line) for run in known]
     if not conversations:
         return
     labels = [label for run in conversations for label in run]
@@ -146,12 +158,37 @@ def _label(match: re.Match[str] | None, is_marked: bool) -> _Label | None:
         match.start() + is_inside,
         *match.span("name"),
         match.end(),
-        match["name"].lstrip("@~"),
+        match["name"].lstrip("@~ "),
         kind,
         is_marked,
         (is_inside or match.lastgroup == "dash") and kind is not Kind.PERSON,
         match.groupdict().get("to") or "",
     )
+
+
+def _odd_labels(text: str, run: list[_Label]) -> Iterator[_Label]:
+    """Those among or next to a conversation's, whose names alone would not show them to be any."""
+    lines = {label.line for label in run}
+    first = max(text.rfind("\n\n", max(run[0].line - _SAMPLE, 0), run[0].line + 1) + 1, run[0].line - _SAMPLE)
+    after = _PARAGRAPH_BREAK.search(text, run[-1].words, run[-1].words + _LONGEST_TURN)
+    end = after.start() if after else run[-1].words + _LONGEST_TURN
+    others = [line.start() for line in _FULL.finditer(text, first, end) if line.start() not in lines]
+    is_marked = 2 * sum(label.is_marked for label in run) > len(run)
+    forms = [_ANY_MARKED, _ANY_BEFORE_TIME] if is_marked else [_ANY_PLAIN]
+    found = [
+        match for line in others if (match := next(filter(None, (form.match(text, line) for form in forms)), None))
+    ]
+    is_line_a_turn = len(run) > 1 and 4 * (len(others) - len(found)) < len(run)
+    for match in found if is_marked or is_line_a_turn else ():
+        name, words = match["name"].lstrip("@~ "), _WORD.findall(match["name"].lower())
+        is_sentence = (
+            len(words) > _MOST_WORDS or not _NOT_IN_NAMES.isdisjoint(words) or any(map(english.is_past, words[1:]))
+        )
+        is_heading = match.re is not _ANY_MARKED and kind_of_label(name, True) is Kind.HEADING
+        if name and not (
+            is_sentence or is_heading or (not is_marked and match.start() < run[0].line and name.isascii())
+        ):
+            yield _Label(match.start(), *match.span("name"), match.end(), name, Kind.NOUN, is_marked)
 
 
 def _runs(labels: list[_Label]) -> Iterator[list[_Label]]:
