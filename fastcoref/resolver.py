@@ -65,6 +65,8 @@ class Resolver:
     It never changes once made, so threads can share one. It pickles: a shipped model by name, any other in full.
     """
 
+    _path: str | None = None  # of the model's file, if `load` read one
+
     def __init__(self, model: Model, options: Options = Options(), *, shipped_as: str | None = None) -> None:  # noqa: B008 (frozen)
         check_values(options)
         model.check(options)
@@ -77,8 +79,9 @@ class Resolver:
         changed = "".join(f", {name}={value!r}" for name, value in chosen.items() if value != getattr(Options, name))
         return f"<Resolver {self._model.system!r}{changed}>"
 
-    def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options]]:
-        return _restore, (lasting_name(self._shipped_as or "") or self._model.to_record(), self._options)
+    def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options], object]:
+        model = lasting_name(self._shipped_as or "") or self._model.to_record()
+        return _restore, (model, self._options), {"_path": self._path} if self._path else None
 
     @within_memory("split the document")
     def resolve(
@@ -198,7 +201,10 @@ def load(name_or_path: PathLike = "default", **options: Any) -> Resolver:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from {', '.join(_OPTION_RULES)}")
     shipped_as = str(name_or_path) if lasting_name(name_or_path) else None
     options["aliases"] = as_aliases(options.get("aliases"))
-    return Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
+    resolver = Resolver(load_model(name_or_path), Options(**options), shipped_as=shipped_as)
+    if shipped_as is None:
+        resolver._path = os.path.abspath(name_or_path)
+    return resolver
 
 
 def resolve(

@@ -1,16 +1,20 @@
 """A LangChain document transformer. Nothing else in the package imports this module."""
 
+import uuid
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
+from fastcoref.analysis.chunks import Chunk
 from fastcoref.core.errors import require
-from fastcoref.integrations.pieces import checked, resolved_pieces
-from fastcoref.resolver import Resolver
+from fastcoref.integrations.pieces import checked, merged, origin
+from fastcoref.resolver import Resolver, load
 
 require("langchain_core", "The LangChain transformer", "langchain-core")
 
 from langchain_core.documents import BaseDocumentTransformer, Document  # noqa: E402
+
+_CHUNK_IDS = uuid.uuid5(uuid.NAMESPACE_URL, "fastcoref:chunk")  # users' stores hold ids made from this: never change it
 
 
 class CoreferenceTransformer(BaseDocumentTransformer):
@@ -26,14 +30,26 @@ class CoreferenceTransformer(BaseDocumentTransformer):
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         documents = list(documents)  # a loader's lazy_load gives an iterator
-        texts = (document.page_content for document in documents)
-        resolved = resolved_pieces(texts, self._resolver, self._max_characters, self._options)
-        return [
-            Document(text, metadata=deepcopy(document.metadata) | added, id=self._id(document, number))
-            for document, pieces in zip(documents, resolved, strict=True)
-            for number, (text, added) in enumerate(pieces)
-        ]
+        results = (self._resolver or load()).pipe(document.page_content for document in documents)
+        made = []
+        for document, result in zip(documents, results, strict=True):
+            if self._max_characters is None:
+                text = result.resolved_text(**self._options)
+                made.append(Document(text, metadata=deepcopy(document.metadata), id=document.id))
+            else:
+                chunks = result.chunks(self._max_characters, **self._options)
+                made += [_chunk_document(document, number, chunk) for number, chunk in enumerate(chunks)]
+        return made
 
-    def _id(self, document: Document, number: int) -> str | None:
-        """Chunks that shared an id would overwrite each other in a vector store."""
-        return document.id if document.id is None or self._max_characters is None else f"{document.id}:{number}"
+
+def _chunk_document(source: Document, number: int, chunk: Chunk) -> Document:
+    shift = origin(source.page_content, source.metadata.get("start_index"), source.metadata.get("end_index"))
+    ours = {"start_index": shift + chunk.start, "end_index": shift + chunk.end, "entities": chunk.entities}
+    chunk_id = None
+    if source.id:
+        ours["document_id"] = source.id
+        chunk_id = str(uuid.uuid5(_CHUNK_IDS, f"{source.id}:{number}"))  # Qdrant takes no other string
+    metadata = merged(source.metadata, ours)
+    if not chunk.entities:
+        del metadata["entities"]  # Chroma refuses an empty list
+    return Document(chunk.resolved_text, metadata=metadata, id=chunk_id)

@@ -1,11 +1,12 @@
-"""What the integrations with retrieval frameworks share: a text in, resolved pieces with their metadata out."""
+"""What the integrations with retrieval frameworks share: their options, and a chunk's place and metadata."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from typing import Any
 
 from fastcoref.core.errors import UsageError
 from fastcoref.output.style import OutputStyle
-from fastcoref.resolver import Resolver, load
+from fastcoref.resolver import Resolver
 
 
 def checked(resolver: Resolver | None, max_characters: int | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -19,15 +20,27 @@ def checked(resolver: Resolver | None, max_characters: int | None, options: dict
     return OutputStyle(max_characters=size, **options).rewriting
 
 
-def resolved_pieces(
-    texts: Iterable[str], resolver: Resolver | None, max_characters: int | None, options: dict[str, Any]
-) -> Iterator[list[tuple[str, dict[str, Any]]]]:
-    """For each text: its chunks, each with what to add to its metadata; or, with no size, the whole text."""
-    for result in (resolver or load()).pipe(texts):
-        if max_characters is None:
-            yield [(result.resolved_text(**options), {})]
-        else:
-            yield [
-                (chunk.resolved_text, {"start_index": chunk.start, "end_index": chunk.end, "entities": chunk.entities})
-                for chunk in result.chunks(max_characters, **options)
-            ]
+def origin(text: str, start: object, end: object) -> int:
+    """Where an earlier splitter says that it cut this text from its source, so that our offsets count there too.
+
+    0 if it does not say, or if the text has another length by now.
+    """
+    if not isinstance(start, int) or isinstance(start, bool) or start < 0:  # LangChain has -1 for "not found"
+        return 0
+    return start if end is None or end == start + len(text) else 0
+
+
+def moves(metadata: Mapping[str, Any], ours: Iterable[str]) -> dict[str, str]:
+    """The new name of each of the user's keys that is one of ours."""
+    names = {}
+    for key in filter(metadata.__contains__, ours):
+        names[key] = key
+        while names[key] in metadata:
+            names[key] = f"input_{names[key]}"
+    return names
+
+
+def merged(metadata: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of the user's metadata, with ours added and nothing lost."""
+    names = moves(metadata, ours)
+    return {names.get(key, key): deepcopy(value) for key, value in metadata.items()} | dict(ours)

@@ -59,6 +59,13 @@ class Aliases:
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self._entities, sort_keys=True).encode()).hexdigest()
 
+    def to_dict(self) -> dict[str, list[str]]:
+        """A mapping from which the same list is built again."""
+        names: dict[str, list[str]] = {}
+        for key, entity in self._entities.items():
+            names.setdefault(entity, []).append(key)
+        return names
+
     def find(self, document: Document) -> list[Name]:
         """In a tokenised document, in the order of mentions."""
         layout, offsets = document.layout, document.offsets

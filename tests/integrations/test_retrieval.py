@@ -1,6 +1,7 @@
 """The components for LangChain and LlamaIndex, in the real frameworks; and ``pipe`` as such pipelines use it."""
 
 import asyncio
+import json
 import pickle
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 import fastcoref
+from tests.paths import CASES
 
 TEXT = "Maria runs a shop.\n\nShe opened in 2004."
 RESOLVED = ["Maria runs a shop.", "Maria opened in 2004."]
@@ -65,8 +67,14 @@ def test_langchain():
     whole.metadata["tags"].append("b")
 
     chunks = CoreferenceTransformer(max_characters=25).transform_documents(iter([source]))
-    assert [(chunk.id, chunk.page_content) for chunk in chunks] == [("shop:0", RESOLVED[0]), ("shop:1", RESOLVED[1])]
-    assert chunks[1].metadata == {"tags": ["a"], "start_index": 20, "end_index": len(TEXT), "entities": ["Maria"]}
+    assert [chunk.page_content for chunk in chunks] == RESOLVED
+    # Users' stores hold these ids, so they never change.
+    assert [chunk.id for chunk in chunks] == [
+        "0c0ff66d-e978-5cf7-a36a-8b201b671c0a",
+        "3fdfea82-8070-545d-8f3c-664f7ee82cfd",
+    ]
+    ours = {"start_index": 20, "end_index": len(TEXT), "entities": ["Maria"], "document_id": "shop"}
+    assert chunks[1].metadata == {"tags": ["a"], **ours}
     assert source == documents.Document(TEXT, metadata={"tags": ["a"]}, id="shop")
     for wrong in ({"replace": ["nouns"]}, {"size": 3}, {"max_characters": 0}, {"resolver": "default"}):
         with pytest.raises(fastcoref.UsageError):
@@ -93,5 +101,113 @@ def test_llama_index():
 
     first, second = run(max_characters=25)
     assert [first.text, second.text] == RESOLVED and TEXT[second.start_char_idx :] == "She opened in 2004."
-    assert (second.metadata, second.excluded_llm_metadata_keys) == ({"tag": "a", "entities": ["Maria"]}, ["tag"])
+    assert second.metadata == {"tag": "a", "entities": "Maria"}
+    assert (second.get_content("embed"), second.get_content("llm")) == (f"tag: a\n\n{RESOLVED[1]}", RESOLVED[1])
+    assert (source.excluded_llm_metadata_keys, source.excluded_embed_metadata_keys) == (["tag"], [])
     assert (second.ref_doc_id, second.prev_node.node_id, first.next_node.node_id) == ("shop", first.id_, second.id_)
+
+
+def langchain_chunks(text, metadata, id=None):
+    documents = pytest.importorskip("langchain_core.documents")
+    from fastcoref.integrations.langchain import CoreferenceTransformer
+
+    source = documents.Document(text, metadata=metadata, id=id)
+    return CoreferenceTransformer(max_characters=25).transform_documents([source])
+
+
+def test_langchain_keeps_the_keys_that_it_would_overwrite():
+    own = {"entities": "own", "input_entities": "taken", "document_id": 7, "start_index": "page 3", "end_index": None}
+    kept = {"input_input_entities": "own", "input_entities": "taken", "input_start_index": "page 3"}
+    kept |= {"input_end_index": None, "start_index": 0, "end_index": 10}
+    (named,) = langchain_chunks("It rained.", own, "a")  # it has no entities, and the user's must not pass for ours
+    assert named.metadata == kept | {"input_document_id": 7, "document_id": "a"}
+    (unnamed,) = langchain_chunks("It rained.", own)
+    assert (unnamed.id, unnamed.metadata) == (None, kept | {"document_id": 7})
+
+
+@pytest.mark.parametrize(
+    ("earlier", "shift"),
+    [
+        ({"start_index": 100}, 100),
+        ({"start_index": 100, "end_index": 100 + len(TEXT)}, 100),
+        ({"start_index": 100, "end_index": 105}, 0),
+        ({"start_index": -1}, 0),
+    ],
+)
+def test_langchain_offsets_count_where_an_earlier_splitter_counted(earlier, shift):
+    metadata = langchain_chunks(TEXT, earlier)[1].metadata
+    assert (metadata["start_index"], metadata["end_index"]) == (shift + 20, shift + len(TEXT))
+    assert metadata["input_start_index"] == earlier["start_index"]
+
+
+@pytest.fixture
+def transform():
+    pytest.importorskip("llama_index.core")
+    from fastcoref.integrations.llama_index import CoreferenceTransform
+
+    return CoreferenceTransform
+
+
+def nodes_of(step, text=TEXT, **fields):
+    from llama_index.core import Document
+
+    return step([Document(text=text, **fields)])
+
+
+def test_llama_index_keeps_a_users_entities_and_who_sees_them(transform):
+    text = "Maria met Tom. She thanked him."
+    (node,) = nodes_of(
+        transform(max_characters=99), text, metadata={"entities": "own"}, excluded_llm_metadata_keys=["entities"]
+    )
+    assert node.metadata == {"input_entities": "own", "entities": "Maria; Tom"}
+    assert (node.get_content("embed"), node.get_content("llm")) == (f"input_entities: own\n\n{node.text}", node.text)
+
+
+def test_llama_index_offsets_count_in_the_source_after_an_earlier_splitter(transform):
+    from llama_index.core import Document
+    from llama_index.core.node_parser import SentenceSplitter
+
+    source = Document(text=f"The first part has just as many words in it.\n\n\n{TEXT}")
+    parts = SentenceSplitter(chunk_size=11, chunk_overlap=0, tokenizer=str.split)([source])
+    last = transform(max_characters=25)(parts)[-1]
+    assert (len(parts), last.text, last.ref_doc_id) == (2, RESOLVED[1], source.id_)
+    assert source.text[last.start_char_idx : last.end_char_idx] == "She opened in 2004."
+
+
+def test_llama_index_comes_back_from_a_dict_and_from_json(transform, tmp_path):
+    text = "Maria O'Neil runs a shop.\n\nThe Big-Boss opened it in 2004."
+    (tmp_path / "names.tsv").write_text("Maria O'Neil\tThe Big-Boss\n")
+    resolver = fastcoref.load("english-2", aliases=tmp_path / "names.tsv", link_bias=np.float32(0.5))
+    step = transform(resolver, max_characters=np.int64(45), keep_pronouns=True, min_probability=np.float32(0.25))
+    (tmp_path / "names.tsv").unlink()
+    expected = [(node.text, node.metadata) for node in nodes_of(step, text)]
+    assert "Maria O'Neil" in expected[1][1]["entities"]
+    assert json.loads(step.to_json()) == step.to_dict() and step.to_dict()["resolver"]["model"] == "english-2"
+    copies = transform.from_dict(step.to_dict()), transform.from_json(step.to_json())
+    for again in (*copies, transform.from_json(step.model_dump_json())):
+        assert again.to_dict() == step.to_dict()
+        assert [(node.text, node.metadata) for node in nodes_of(again, text)] == expected
+    assert transform().to_dict()["resolver"]["model"].startswith("english-"), "`default` moves on with a release"
+
+
+def test_llama_index_names_a_model_file_and_notices_another_in_its_place(transform, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fastcoref.load(CASES / "default-0.1.model").save("default")  # a file, for all its name
+    step = pickle.loads(pickle.dumps(transform(fastcoref.load("./default"))))
+    monkeypatch.chdir(CASES)
+    stored = step.to_json()
+    assert transform.from_json(stored).to_dict() == step.to_dict()
+    assert step.to_dict()["resolver"]["model"] == str(tmp_path / "default")
+    fastcoref.load(CASES / "ilp-0.1.model").save(tmp_path / "default")
+    with pytest.raises(fastcoref.ModelError, match="not the model that this dict was made with"):
+        transform.from_json(stored)
+
+
+def test_llama_index_does_not_take_the_default_for_a_model_without_a_name(transform):
+    first, second = (fastcoref.Resolver(fastcoref.load(name)._model) for name in ("english-1", "english-2"))
+    stored = transform(first, max_characters=25).to_dict()
+    assert stored != transform(second, max_characters=25).to_dict(), "a pipeline's cache would mix them up"
+    for nameless in (stored, {"max_characters": 25}):
+        with pytest.raises(fastcoref.UsageError, match="names no model"):
+            transform.from_dict(nameless)
+    assert transform.from_dict(stored, resolver=first).to_dict() == stored
