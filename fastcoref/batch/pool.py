@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fastcoref.batch.parts import NO_DOCUMENT, Failed, Part, part_of
+from fastcoref.core.cores import usable_cores
 from fastcoref.core.errors import FastcorefError
 
 if TYPE_CHECKING:
@@ -220,8 +221,7 @@ class LocalPool:
     max_task = 1_000_000  # the usual shard, which its worker then writes whole
 
     def __init__(self, packed_job: bytes, timeout: float, workers: int | None, folder: Path) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._workers = workers or cores
+        self._workers = workers or usable_cores()
         self._pool = WorkerPool(packed_job, timeout, folder=folder)
         self._threads = ThreadPoolExecutor(self._workers)
 

@@ -1,5 +1,6 @@
 """The transformer encoder, on tiny random ones that `transformers` makes and also runs."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -189,7 +190,7 @@ def test_a_download_is_announced_and_its_failure_says_what_to_do(monkeypatch, ca
     def offline(*arguments, **options):
         raise OSError("no route")
 
-    monkeypatch.setattr(pretrained.huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     with pytest.raises(fastcoref.ModelError, match=r"no route.*FASTCOREF_ENCODER"):
         pretrained.Pretrained(pretrained.Origin("nobody/nothing", "0" * 40, {"config.json": "0"}))
     assert "downloading the encoder nobody/nothing" in capsys.readouterr().err
@@ -214,3 +215,22 @@ def test_a_gpu_gives_the_same_clusters(trained):
     results = [fastcoref.load(trained / "model", device=device).resolve(document) for device in ("cpu", "cuda")]
     on_cpu, on_gpu = ([[mention.tokens for mention in cluster] for cluster in result.clusters] for result in results)
     assert on_cpu and on_gpu == on_cpu
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_after_a_text_resolves_and_exits(trained):
+    program = """
+import os, signal, sys, fastcoref
+os.environ.pop("OMP_NUM_THREADS", None)
+resolver = fastcoref.load(sys.argv[1])
+def show():
+    print([mention.text for mention in resolver.resolve("Eva sah Kurt. Dann ging sie fort.").clusters[0]], flush=True)
+show()
+if child := os.fork():
+    print(os.waitpid(child, 0)[1])
+else:
+    signal.alarm(30)  # or a child that hangs would outlive the tests
+    show()
+"""
+    printed = subprocess.run([sys.executable, "-c", program, trained / "model"], capture_output=True, text=True)
+    assert printed.stdout.splitlines() == ["['Eva', 'sie']", "['Eva', 'sie']", "0"], printed.stderr

@@ -1,6 +1,5 @@
 """The transformer as a graph for ONNX Runtime, with its products in 8 bits."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,12 +8,12 @@ from numpy.typing import NDArray
 
 from fastcoref.core.clustering import FloatArray
 from fastcoref.core.errors import MissingDependencyError
+from fastcoref.models.neural.encoders.transformer.onnx_session import Session
 from fastcoref.models.neural.encoders.transformer.pretrained import Architecture
 from fastcoref.models.neural.encoders.transformer.windows import Packed
 
 try:
     import onnx
-    import onnxruntime
 except ImportError as error:
     raise MissingDependencyError.of_extra("accurate", "the accurate system", error) from error
 
@@ -61,15 +60,7 @@ class _Graph:
         ends = [[onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)] for name in ("x", output)]
         graph = onnx.helper.make_graph(self.nodes, "encoder", ends[0], ends[1], self.constants)
         versions = [onnx.helper.make_opsetid("", 18), onnx.helper.make_opsetid(_FUSED, 1)]
-        model = onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString()
-        options = onnxruntime.SessionOptions()
-        threads = os.environ.get("OMP_NUM_THREADS", "")  # which the runtime itself ignores, and batch workers set
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # A higher level would fuse each sum with its norm, into an operator that takes three times as long.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        return lambda x: session.run(None, {"x": x})[0]
+        return Session(onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
 
 
 def product_in_8_bits(matrix: FloatArray, ranges: FloatArray) -> Callable[[FloatArray], FloatArray]:

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,9 @@ import numpy as np
 
 from fastcoref.core.clustering import FloatArray
 from fastcoref.core.errors import MissingDependencyError, ModelError
+from fastcoref.models.neural.encoders.transformer import hub
 
 try:
-    import huggingface_hub
     import safetensors
     import tokenizers
 except ImportError as error:
@@ -58,13 +58,8 @@ class Pretrained:
     """The files at hand. They are fetched if need be, and checked against the digests where the origin has any."""
 
     def __init__(self, origin: Origin) -> None:
-        self._folder = folder = _folder_of(origin)
-        digests = {name: _digest(folder / name, origin) for name in FILES}
-        if wrong := [name for name in FILES if origin.digests and digests[name] != origin.digests.get(name)]:
-            raise ModelError(
-                f"{folder / wrong[0]}: not the file of {origin.name} that the model was trained from; "
-                f"delete it to have it downloaded again, or {_OFFLINE}"
-            )
+        folder, digests = _files_of(origin)
+        self._folder = folder
         if Path(origin.name).is_dir():
             self.origin = Origin(str(Path(origin.name).resolve()), None, digests)
         else:  # the hub's cache names a folder for its revision
@@ -121,23 +116,48 @@ def _architecture(config: Mapping[str, Any]) -> Architecture:
     return Architecture(config["num_attention_heads"], config["layer_norm_eps"], first, longest)
 
 
-def _folder_of(origin: Origin) -> Path:
-    if origin.digests and (folder := os.environ.get(FOLDER_VARIABLE)):
-        return Path(folder)
-    if Path(origin.name).is_dir():
-        return Path(origin.name)
+def _files_of(origin: Origin) -> tuple[Path, dict[str, str]]:
+    """Their folder and their digests."""
+    named = os.environ.get(FOLDER_VARIABLE) if origin.digests else None
+    if named or Path(origin.name).is_dir():
+        folder = Path(named or origin.name)
+        digests = {name: _digest(folder / name, origin) for name in FILES}
+        revision = f" (revision {origin.revision})" if origin.revision else ""
+        remedy = f"put that file{revision} in its place, or " + (f"unset {FOLDER_VARIABLE}" if named else _OFFLINE)
+    else:
+        with _from_the_hub(origin):
+            folder = hub.snapshot(origin.name, origin.revision, FILES)
+        digests = {name: _mended_digest(folder / name, origin) for name in FILES}
+        remedy = f"a new download did not mend it, so delete {folder.parent.parent} and try again, or {_OFFLINE}"
+    if wrong := [name for name in FILES if origin.digests and digests[name] != origin.digests.get(name)]:
+        raise ModelError(
+            f"{folder / wrong[0]}: not the file of {origin.name} that the model was trained from; {remedy}"
+        )
+    return folder, digests
+
+
+def _mended_digest(path: Path, origin: Origin) -> str:
+    """That of a file in the Hub's cache, which is fetched again if it is damaged."""
+    digest = _digest(path, origin)
+    # A new model has no digests yet. It must not record those of a damaged file, or it would run nowhere else.
+    is_damaged = digest != origin.digests.get(path.name) if origin.digests else hub.differs_from_its_name(path, digest)
+    if not is_damaged:
+        return digest
+    with _from_the_hub(origin):
+        hub.download_again(origin.name, path)
+    return _digest(path, origin)
+
+
+@contextmanager
+def _from_the_hub(origin: Origin) -> Iterator[None]:
     try:
-        cached = [huggingface_hub.try_to_load_from_cache(origin.name, name, revision=origin.revision) for name in FILES]
-        if not all(isinstance(path, str) for path in cached):
-            print(f"fastcoref: downloading the encoder {origin.name} from the Hugging Face Hub, once", file=sys.stderr)
-            cached = [huggingface_hub.hf_hub_download(origin.name, name, revision=origin.revision) for name in FILES]
+        yield
     except Exception as error:  # the hub's errors, and those of whichever HTTP client it uses
         cause = str(error).strip().partition("\n")[0]
         remedy = _OFFLINE if origin.digests else f"give a folder that holds its {', '.join(FILES)}"
         raise ModelError(
             f"{origin.name}: cannot get this encoder ({cause}); check the name and the network, or {remedy}"
         ) from error
-    return Path(str(cached[0])).parent
 
 
 def _digest(path: Path, origin: Origin) -> str:
