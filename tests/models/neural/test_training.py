@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from fastcoref.models.neural import NeuralModel, inputs
 from fastcoref.models.neural.training.examples import LONGEST_EXAMPLE, Dataset, collect_labels, make_examples
 from fastcoref.models.neural.training.vectors import build_lexicon, empty_lexicon, read_vectors
 from fastcoref.text.language import Language
+from tests.paths import ROOT
 
 NAMES = {"er": ["Otto", "Jan", "Kurt", "Uwe"], "sie": ["Ida", "Eva", "Ute", "Lena"]}
 
@@ -164,3 +166,8 @@ def test_an_interrupted_fit_carries_on_to_the_same_weights(tmp_path, monkeypatch
         fitted(tmp_path / "checkpoint")
     torch.testing.assert_close(fitted(tmp_path / "checkpoint"), whole, rtol=0, atol=0)
     assert len(steps) == 4 + 4  # of two steps an epoch, the first epoch's are not repeated
+
+
+def test_the_train_extra_admits_no_pytorch_whose_optimiser_needs_a_gpu():
+    (floor,) = re.findall(r'"torch>=([0-9.]+)"', (ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    assert tuple(map(int, floor.split("."))) >= (2, 4)

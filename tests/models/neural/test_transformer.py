@@ -20,7 +20,7 @@ transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
 from fastcoref.models.neural.encoders.transformer import Transformer, pretrained  # noqa: E402
-from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime  # noqa: E402
+from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime, for_products  # noqa: E402
 from fastcoref.models.neural.encoders.transformer.windows import FIRST_OVERLAP, OVERLAP, Cutter, pack  # noqa: E402
 from fastcoref.models.neural.training.encoders.products import FixedProduct  # noqa: E402
 from fastcoref.models.neural.training.encoders.transformer import TrainableTransformer  # noqa: E402
@@ -207,6 +207,17 @@ def test_a_gpu_that_is_not_there_is_named(trained):
         fastcoref.load(trained / "model", device="cuda:99")
     with pytest.raises(fastcoref.UsageError, match="device"):
         fastcoref.load(device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("capability", "dtype"), [((7, 0), torch.float32), ((7, 5), torch.float32), ((8, 0), torch.bfloat16)]
+)
+def test_only_a_gpu_that_has_bfloat16_is_given_it(monkeypatch, capability, dtype):
+    class OnGpu(torch.Tensor):
+        is_cuda = True
+
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
+    assert for_products(torch.ones(2, 2).as_subclass(OnGpu)).dtype == dtype
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -73,7 +73,9 @@ def through_layers(
 
 
 def for_products(matrices: Tensor) -> Tensor:
-    return matrices.bfloat16() if matrices.is_cuda else matrices
+    """GPUs before Ampere, such as the V100 and T4, lack bfloat16: PyTorch refuses it there, or imitates it slowly."""
+    has_bfloat16 = matrices.is_cuda and torch.cuda.get_device_capability(matrices.device)[0] >= 8
+    return matrices.bfloat16() if has_bfloat16 else matrices
 
 
 class TorchRuntime:

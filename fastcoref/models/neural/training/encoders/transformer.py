@@ -83,7 +83,7 @@ class TrainableTransformer(nn.Module):
             multiply = self._multiply if in_8_bits else None
             if not in_8_bits:
                 for name in (f"{part}_weight" for part in PRODUCTS):
-                    weights[name] = weights[name].bfloat16()
+                    weights[name] = for_products(weights[name]) if weights[name].is_cuda else weights[name].bfloat16()
                     self.register_buffer(name, weights[name], persistent=False)
             return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common, multiply), dropout)
         for part in PRODUCTS:  # with every layer learning there is a GPU, where few large products are quicker
