@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -46,17 +47,69 @@ def test_a_few_documents_teach_a_new_domain_and_the_old_one_stays(tmp_path):
     assert ["Maria", "her"] in texts_of(resolver.resolve("Maria oiled her bicycle."))
 
 
-def test_a_model_that_got_worse_comes_with_a_warning(tmp_path):
-    def write(name, count, clusters):
-        record = {"text": "Maria met Tom. She thanked him. He smiled at her.", "clusters": clusters}
-        (tmp_path / name).write_text("".join(json.dumps({"id": n, **record}) + "\n" for n in range(count)))
-        return tmp_path / name
+HER, HIM = [[15, 18], [45, 48]], [[27, 30], [32, 34]]
+RIGHT, WRONG = [[[0, 5], *HER], [[10, 13], *HIM]], [[[0, 5], *HIM], [[10, 13], *HER]]
 
-    her, him = [[15, 18], [45, 48]], [[27, 30], [32, 34]]
-    wrong = write("wrong.jsonl", 30, [[[0, 5], *him], [[10, 13], *her]])
-    right = write("right.jsonl", 30, [[[0, 5], *her], [[10, 13], *him]])
+
+def write(path, count, clusters, text="Maria met Tom. She thanked him. He smiled at her."):
+    path.write_text("".join(json.dumps({"id": n, "text": text, "clusters": clusters}) + "\n" for n in range(count)))
+    return path
+
+
+def has_weights_of(resolver, model):
+    own, other = resolver._model.to_record(), model.to_record()
+    tuning = ("mention_threshold", "link_bias", "calibration", "naming", "scheme")
+    return all(own.settings[name] == other.settings[name] for name in tuning) and all(
+        np.array_equal(array, other.arrays[name]) for name, array in own.arrays.items()
+    )
+
+
+@pytest.mark.parametrize("held_out", [30, 2])
+def test_training_that_does_harm_gives_the_start_back(tmp_path, held_out):
+    wrong, right = write(tmp_path / "wrong.jsonl", 30, WRONG), write(tmp_path / "right.jsonl", held_out, RIGHT)
+    with pytest.warns(fastcoref.FastcorefWarning, match="no better than default.*you get default back") as caught:
+        fastcoref.train("default", wrong, right, start="default", epochs=3).save(tmp_path / "model")
+    assert ("too little is held out" in str(caught[-1].message)) == (held_out == 2)
+    assert caught[-1].filename == __file__
+    resolver = fastcoref.load(tmp_path / "model")
+    assert conll(resolver, right) == 1 and has_weights_of(resolver, load_model("default"))
+    about = resolver._model.describe()
+    assert about["weights"].startswith("those of default") and about["held-out conll"] == "100.0, from 100.0"
+
+
+def test_the_start_comes_back_in_the_scheme_that_scores_best(tmp_path):
+    text, ida, she = "Ida Berg is an analyst. She was surprised.", [0, 8], [24, 27]
+    train = write(tmp_path / "train.jsonl", 10, [[ida, [12, 22], she]], text)
+    dev = write(tmp_path / "dev.jsonl", 100, [[ida, she]], text)
     with pytest.warns(fastcoref.FastcorefWarning, match="no better than default"):
-        fastcoref.train("default", wrong, right, start="default", epochs=3)
+        fastcoref.train("default", train, dev, start="default", epochs=1).save(tmp_path / "model")
+    resolver = fastcoref.load(tmp_path / "model")
+    assert texts_of(resolver.resolve(text)) == [["Ida Berg", "She"]]
+    assert has_weights_of(resolver, load_model("default").in_scheme("ontonotes"))
+
+
+def test_with_nothing_held_out_a_ruined_network_is_still_noticed(tmp_path, monkeypatch):
+    def ruin(network, *arguments):
+        for weight in network.parameters():
+            weight.data.zero_()
+
+    monkeypatch.setattr("fastcoref.models.neural.training.adapting.fit", ruin)
+    train = write(tmp_path / "train.jsonl", 3, RIGHT)
+    with pytest.warns(fastcoref.FastcorefWarning, match="no better than default on training documents"):
+        assert has_weights_of(fastcoref.train("default", train, start="default"), load_model("default"))
+
+
+@pytest.mark.parametrize(("bias", "is_kept"), [(0.125, True), (-100.0, False)])
+def test_tuning_is_kept_unless_it_undoes_the_gain(tmp_path, monkeypatch, bias, is_kept):
+    def tuned(record, *arguments):
+        biases = {"detected": bias, "given": bias}
+        return NeuralModel(replace(record, settings={**record.settings, "link_bias": biases}))
+
+    monkeypatch.setattr("fastcoref.models.neural.training.adapting.tuned", tuned)
+    train, dev = write_german(tmp_path / "train.jsonl", 15, 0), write_german(tmp_path / "dev.jsonl", 100, 1)
+    resolver = fastcoref.train("default", train, dev, start="default", partial=False, epochs=3)
+    assert (resolver._model.to_record().settings["link_bias"]["detected"] == bias) == is_kept
+    assert conll(resolver, dev) > conll(fastcoref.load(), dev)
 
 
 def test_text_records_that_mark_one_link_leave_the_others_alone(tmp_path):

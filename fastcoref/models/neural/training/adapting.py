@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,9 +44,8 @@ def adapted(
         partial = _marked_share(start, sample, options) < _COMPLETE
         if partial:
             _warn("the corpus marks few mentions, so only their links are learned; `--complete` learns it as it is")
-    model = start
-    if len(start.schemes) > 1 and not partial:
-        model = max(map(start.in_scheme, start.schemes), key=lambda each: _score(each, sample, options, run.metric))
+    starts = [start] if partial or not start.schemes else list(map(start.in_scheme, start.schemes))
+    model = max(starts, key=lambda each: _score(each, sample, options, run.metric)) if len(starts) > 1 else start
 
     datasets = _datasets(model, train, partial, run.device)
     steps, limits, schedule = _SCHEDULES[start.system]
@@ -56,23 +56,53 @@ def adapted(
         fit(network, datasets, schedule, "training" if run.progress else None)
     learned = network.to_record({"started from": name, **about_training(train, schedule)})
     settings = {**model.to_record().settings, "schemes": {}, "about": learned.settings["about"]}
-    record = ModelRecord(learned.kind, settings, learned.arrays)
+    trained = NeuralModel(ModelRecord(learned.kind, settings, learned.arrays))
+    return _best(trained, starts, name, dev, sample, run, partial)
 
+
+def _best(
+    trained: NeuralModel,
+    starts: list[NeuralModel],
+    name: str,
+    dev: list[Document],
+    sample: list[Document],
+    run: Run,
+    partial: bool,
+) -> NeuralModel:
+    """Never a model that scores below its start, in any of the start's schemes."""
     links = sum(len(d.gold.labels) - len(np.unique(d.gold.labels)) for d in dev if d.gold is not None)
-    if links < _TO_JUDGE:
-        _warn(f"too little is held out to tell whether the new model is worse than {name}; give dev documents")
-        return NeuralModel(record)
-    # Before any tuning, which would favour the new model on these very documents.
-    before, after = (_score(each, dev, options, run.metric, partial) for each in (model, NeuralModel(record)))
-    if after <= before:
-        scores = f"{after:.1f} against {before:.1f}"
-        _warn(f"the new model is no better than {name} on held-out documents ({scores}); keep that one")
-    settings["about"][f"held-out {run.metric}"] = f"{after:.1f}, from {before:.1f}"
-    return NeuralModel(record) if partial or links < _TO_TUNE else tuned(record, dev, run.metric, run.device)
+    # Documents that it was trained on cannot show that a model is better, but they can show that it is worse.
+    judged, split = (dev, "held-out") if links else (sample, "training")
+
+    def score(model: NeuralModel) -> float:
+        return _score(model, judged, Options(device=run.device), run.metric, partial)
+
+    before, start = max(((score(each), each) for each in starts), key=lambda pair: pair[0])
+    after = score(trained)  # before any tuning, which would favour the new model on these very documents
+    is_sure, scores = links >= _TO_JUDGE, f"{after:.1f} against {before:.1f}"
+    if after < before or (after == before and is_sure):
+        doubt = "" if is_sure else "; too little is held out to be sure, so give dev documents"
+        _warn(f"training did no better than {name} on {split} documents ({scores}), so you get {name} back{doubt}", 1)
+        kept = f"those of {name}{f' in the scheme {start.scheme}' if start.scheme else ''}; training scored {after:.1f}"
+        about = {"started from": name, "weights": kept, f"{split} {run.metric}": f"{before:.1f}, from {before:.1f}"}
+        return _with_about(start, about)
+    if not is_sure:
+        _warn(f"too little is held out to tell whether the new model is worse than {name}; give dev documents", 1)
+    if links >= _TO_TUNE and not partial:
+        retuned = tuned(trained.to_record(), dev, run.metric, run.device)
+        if (retuned_score := score(retuned)) > before:  # tuning also counts singletons, so it may lower this score
+            trained, after = retuned, retuned_score
+    about = {**trained.to_record().settings["about"], f"{split} {run.metric}": f"{after:.1f}, from {before:.1f}"}
+    return _with_about(trained, about)
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, FastcorefWarning, stacklevel=5)
+def _with_about(model: NeuralModel, about: dict[str, Any]) -> NeuralModel:
+    record = model.to_record()
+    return NeuralModel(replace(record, settings={**record.settings, "schemes": {}, "about": about}), model)
+
+
+def _warn(message: str, depth: int = 0) -> None:
+    warnings.warn(message, FastcorefWarning, stacklevel=5 + depth)
 
 
 def _datasets(model: NeuralModel, train: Sequence[Document], partial: bool, device: str) -> list[Dataset]:
