@@ -20,7 +20,7 @@ Clusters = list[list[tuple[int, int]]]
 _GROUP = "coref_clusters_{}"
 _FIRST = "first"  # the label that opens a cluster: two copies of one text have the same ids
 _PART = "fastcoref-"  # and the text's digest: the name in a key of the kind that spaCy gives a span's extension
-# Docs that were saved by release 0.1 have these in its place.
+# Docs that were saved by an earlier release have these in its place.
 _SAVED: tuple[Any, Any] = ("._.", "coref_clusters", None, None), ("._.", "resolved_text", None, None)
 
 
