@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from fastcoref.batch.survey import InputFile
 from fastcoref.core.urls import is_url, query_digest, without_secrets
+from fastcoref.io.formats.parquet import partition_columns
 from fastcoref.io.inputs import as_given
 from fastcoref.io.places import STDIN, distinct_ids, file_name, shown, split_path
 from fastcoref.io.remote import is_web
@@ -45,7 +46,7 @@ class Known(NamedTuple):
     @property
     def version(self) -> str:
         """All that its results depend on. Documents may be named after their file, and get fields from its folders."""
-        columns: dict[str, str] = {}
+        columns = partition_columns(self.path or "") if self.name.lower().endswith(".parquet") else {}
         return f"{self.fingerprint} {self.name} {self.id}" + (f" {columns}" if columns else "")
 
 

@@ -1,6 +1,5 @@
 """What is done to each document."""
 
-import hashlib
 import json
 import warnings
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.io.formats.jsonl import line_of
 from fastcoref.models.base import Options
+from fastcoref.models.file import digest_of
 from fastcoref.models.registry import VERSIONS, load_model
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
@@ -47,7 +47,7 @@ class Job:
         defaults = asdict(Options()) | asdict(Style())
         chosen = asdict(self.resolver._options) | asdict(self.style)
         changed = {name: value for name, value in chosen.items() if value != defaults[name]}
-        return json.loads(json.dumps({"model": _model_digest(self.resolver), **changed}, default=_plain))
+        return json.loads(json.dumps({"model": digest_of(self.resolver._model.to_record()), **changed}, default=_plain))
 
     def do(self, source: Source) -> Outcome:
         try:
@@ -110,16 +110,8 @@ def as_begun(resolver: Resolver, digest: str | None) -> Resolver:
     if digest is not None:
         for version in reversed(VERSIONS.get(resolver._shipped_as or "", ())):
             earlier = Resolver(load_model(version), resolver._options, shipped_as=version)
-            if _model_digest(earlier) == digest:
+            if digest_of(earlier._model.to_record()) == digest:
                 return earlier
     return resolver
 
 
-def _model_digest(resolver: Resolver) -> str:
-    """Part of the run records: equal models must give the same digest in every release."""
-    record = resolver._model.to_record()
-    layout = {name: [array.dtype.name, array.shape] for name, array in record.arrays.items()}
-    digest = hashlib.sha256(json.dumps([record.kind, record.settings, layout], sort_keys=True).encode())
-    for _, array in sorted(record.arrays.items()):
-        digest.update(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
-    return digest.hexdigest()

@@ -68,7 +68,8 @@ def file_name(path: str) -> str:
 
 def fallback_name(path: str, line: int = 1) -> str:
     """The name of a document that has none of its own: its file's, and its line unless that is the first."""
-    return _stem(path) if line == 1 else f"{_stem(path)}:{line}"
+    stem = _stem(str(path))  # as a plain string, so that the cache holds no archive open
+    return stem if line == 1 else f"{stem}:{line}"
 
 
 @lru_cache(maxsize=16)  # each record of a file asks

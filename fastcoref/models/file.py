@@ -1,5 +1,6 @@
 """The model file: a zip archive of ``model.json`` and raw little-endian arrays. Nothing in it is code."""
 
+import hashlib
 import json
 import math
 import zipfile
@@ -36,6 +37,15 @@ def _write_archive(record: ModelRecord, stream: BinaryIO) -> None:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps({**manifest, "arrays": layout}), zipfile.ZIP_DEFLATED)
         for name, array in record.arrays.items():
             archive.writestr(zipfile.ZipInfo(name), array.astype(array.dtype.newbyteorder("<")).tobytes())
+
+
+def digest_of(record: ModelRecord) -> str:
+    """Batch folders and saved pipelines hold it, so equal models must give the same in every release."""
+    layout = {name: [array.dtype.name, array.shape] for name, array in record.arrays.items()}
+    digest = hashlib.sha256(json.dumps([record.kind, record.settings, layout], sort_keys=True).encode())
+    for _, array in sorted(record.arrays.items()):
+        digest.update(array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
+    return digest.hexdigest()
 
 
 def read_record(path: PathLike) -> ModelRecord:

@@ -21,6 +21,7 @@ NOTE_FIELD = r"(Bridging|SplitAnte|MentionMisc)(\[[0-9]+\])?="  # CorefUD 0.x: n
 _FIELD = re.compile(MENTION_FIELD + "(.*)")
 _NOTE = re.compile(rf"[\s|]{NOTE_FIELD}")
 _CHAIN = re.compile(r"(unit|start|middle|end)-(repr-)?(id[0-9]+)")
+_OUR_ENTITY = re.compile(r"Entity=\(d[0-9a-f]{10}\.e")
 _ID = re.compile(r"([0-9]{1,8})(?:\.([0-9]{1,8}))?")
 
 _Cell = tuple[Node, int, dict[str, str]]  # a node, the index of its line, and fields that belong together
@@ -44,8 +45,8 @@ def with_mentions(document: Document, items: list[Item], empty_nodes: dict[Node,
     if not has_entities and (clusters or chains):
         mentions = _cluster_mentions(clusters, document, source, empty_nodes) if clusters else _chains(chains, source)
         document = _with_gold(replace(document, source=replace(source, in_dialect=True)), mentions, empty_nodes)
-    # Stanza adds its answer to whatever a file had, so either may be the one that the user means.
-    if chains and (has_entities or clusters):
+    # Stanza adds its answer to whatever a file had, so either may be meant, unless Entity is our own result.
+    if chains and (has_entities or clusters) and not any(map(_OUR_ENTITY.search, source.lines)):
         stanza = _with_gold(document, _chains(chains, source), empty_nodes)
         if _gist(stanza.gold) != _gist(document.gold):
             problem = f"coref_chains and {'Entity' if has_entities else 'ClusterId'} give different coreference"

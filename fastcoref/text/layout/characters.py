@@ -59,7 +59,7 @@ class Cleaned:
         return self._counts[row - 1] if row else 0
 
     def restored(self, text: str, accents: bool = False) -> str:
-        """A text with the offsets of ``self.text``, padded to those of the source. Accents are fillers, unless asked."""
+        """A text with the offsets of ``self.text``, padded to those of the source; ``accents`` puts those back."""
         pieces, position = [], 0
         for row, place in enumerate(self._places):
             count, before, after = (
