@@ -33,7 +33,7 @@ sanitize: $(VENV)/dev  ## The tests, on a copy built with bounds checks and Addr
 	bash .ci/sanitize $(abspath $(BIN)/python)
 
 fuzz: $(VENV)/dev
-	$(BIN)/python -m tests.fuzz --seconds 120
+	$(BIN)/python -m tests.fuzz --seconds 300
 
 bench: $(VENV)/dev  ## Speed, memory and accuracy, against peers; needs FASTCOREF_DATA
 	$(BIN)/python -m pip install --quiet --editable '.[peers]'

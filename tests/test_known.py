@@ -12,7 +12,10 @@ from click.testing import CliRunner
 import fastcoref
 from fastcoref import Document, InputError, UsageError
 from fastcoref.cli import cli
+from fastcoref.core.document import Source
+from fastcoref.io.formats import records
 from tests.paths import ROOT
+from tests.release.support import RELEASE
 
 STORY = (ROOT / "examples" / "story.txt").read_text(encoding="utf-8")
 CHAT = "Ann: I saw Tom, and he had my `pen`.\nBob: Did you ask him? I would.\nAnn: I did. “I lost it,” said Tom.\n" * 2
@@ -245,9 +248,35 @@ def test_the_probability_of_any_pair():
         ("The phosphofructokinase binds fructose, and it is inhibited by phosphoenolpyruvate.", False),
         ("The phosphofructokinase binds phosphoenolpyruvate and deoxyribonucleotides.", False),
         ("flour, butter, sugar, eggs, cinnamon, raisins", False),
+        ("AER - apical ectodermal ridge\nBMP - bone morphogenetic protein\nFGF - fibroblast growth factor", False),
+        ("Oscar de la Hoya met Robin van der Berg. Smith et al. agree. Jones et al. disagree.", False),
+        ("El ayuntamiento de Barcelona dará un nuevo impulso al eje comercial con la reforma de su calle.", True),
         (STORY, False),
         ("", False),
     ],
 )
 def test_another_language_is_noted(text, is_foreign):
     assert any("English" in note for note in fastcoref.resolve(text).notes) == is_foreign
+
+
+GERMAN = "Anna: Maria hat einen Hund. Sie liebt ihn, und Maria geht mit ihm in den Park.\nTom: Ich weiß es.\nAnna: Gut."
+
+
+@pytest.mark.parametrize("model", ["default", RELEASE / "models" / "cluster-ranking.model"])
+def test_another_language_gets_no_links_but_those_that_are_given(model):
+    resolver = fastcoref.load(model)
+    result = resolver.resolve(GERMAN)
+    assert result.notes and not result.clusters and result.resolved_text(min_probability=0) == GERMAN
+    (cluster,) = resolver.resolve(GERMAN, must_link=[((6, 11), (28, 31))]).clusters
+    assert [mention.text for mention in cluster] == ["Maria", "Sie"]
+
+
+def test_a_model_that_was_trained_further_on_another_language_links_it():
+    pytest.importorskip("torch")
+    words = GERMAN.split("\n")[0].replace(".", " .").split()[1:]
+    record = {"sentences": [words], "clusters": [[[0, 0], [5, 5], [9, 9]]]}
+    document = records.parse(Source("jsonl", "a", fields=record), "text")
+    with pytest.warns(fastcoref.FastcorefWarning):
+        trained = fastcoref.train("default", [document] * 2, start="default", epochs=2, partial=False)
+    result = trained.resolve(document)
+    assert result.clusters and not result.notes

@@ -113,5 +113,3 @@ def as_begun(resolver: Resolver, digest: str | None) -> Resolver:
             if digest_of(earlier._model.to_record()) == digest:
                 return earlier
     return resolver
-
-

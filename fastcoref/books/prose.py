@@ -27,7 +27,9 @@ _OPENS_A_QUOTATION = "\"“'‘«„"
 _GUTENBERG_START = re.compile(
     r"\*\*\* ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{0,3}|\*END\*THE SMALL PRINT.*"
 )
-_GUTENBERG_CREDIT = re.compile(r"\s*(?:Produced|E-?text prepared|Transcribed|This e\w+ was) .{0,600}?\n\s*\n", re.S)
+_GUTENBERG_CREDIT = re.compile(
+    r"\s*(?:Produced|E-?text prepared|Transcribed|This e\w+ was) .{0,600}?\n[^\S\n]*\n", re.S
+)
 _GUTENBERG_END = re.compile(r"END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:the |this |The )?Project Gutenberg")
 
 

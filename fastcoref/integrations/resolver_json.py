@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from fastcoref.models.file import digest_of
 from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.models.base import Options
+from fastcoref.models.file import digest_of
 from fastcoref.models.registry import lasting_name
 from fastcoref.resolver import Resolver, load
 from fastcoref.text.aliases import Aliases

@@ -1,8 +1,8 @@
 """How a result is kept on a spaCy ``Doc``, so that it is still right after ``Doc.from_docs``.
 
 That drops a Doc's own extension values and its span groups' attributes, and joins groups of one name. But it keeps
-the spans' labels, and moves values that belong to a stretch of the text. So the result is such a value, and a label marks
-where each cluster begins.
+the spans' labels, and moves values that belong to a stretch of the text. So the result is such a value, and a
+label marks where each cluster begins.
 """
 
 import hashlib

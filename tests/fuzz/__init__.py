@@ -1,6 +1,7 @@
 """A bounded mutation fuzzer: ``python -m tests.fuzz --seconds 60``.
 
-A target takes bytes and must either succeed or raise a FastcorefError. To add one, add a row to ``targets.TARGETS``.
+A target takes bytes and must either succeed or raise a FastcorefError, in linear time. To add one,
+add a row to ``targets.TARGETS``.
 Each finding belongs in the tests as a small case.
 """
 
@@ -18,6 +19,7 @@ from fastcoref.core.errors import FastcorefError, FastcorefWarning
 class Target:
     seeds: Callable[[], Sequence[bytes]]
     run: Callable[[bytes, Path], object]  # gets the input and a scratch folder
+    is_text: bool = True  # so that repeating a piece of it means something
 
 
 _PIECES = [

@@ -7,7 +7,9 @@ from dataclasses import replace
 from io import BytesIO
 
 from fastcoref import io
-from fastcoref.core.errors import FastcorefError
+from fastcoref.core.errors import FastcorefError, LimitError
+from fastcoref.io.aliases import as_aliases
+from fastcoref.io.formats.spreadsheet_writer import table
 from fastcoref.scoring.metrics import MATCHES
 from fastcoref.scoring.pairing import score
 from tests.fuzz import Target, models
@@ -28,6 +30,8 @@ def read_write_and_score(data, folder, name="input"):
             path = samples.saved(folder, written.encode(errors="backslashreplace"), "written")
             try:
                 (again,) = io.read(path)
+            except LimitError:
+                continue  # formats count some things differently
             except FastcorefError as error:
                 raise AssertionError(f"what was written as {format} is refused: {error}") from error
             assert len(again.words) == len(document.words), format
@@ -43,6 +47,11 @@ def read_annotation(data, folder):
 def read_source(data, folder):
     samples.saved(folder, data, "story.sgm")
     read_write_and_score(samples.APF, folder, "story.apf.xml")
+
+
+def read_table(data, folder):
+    for name in ("input", "input.csv"):
+        "".join(table((io.render(each, None, "csv") for each in io.read(samples.saved(folder, data, name))), ","))
 
 
 def encoded(*contents):
@@ -61,6 +70,7 @@ def containers():
 
 
 _ARRAY = json.dumps([json.loads(samples.TOKENS), json.loads(samples.RECORD)], indent=1)
+_TABLE = 'id,"text",note\n1,"Ann said ""no"".\nShe left.",-1.5\n2,\'=Bo ran.,\n'
 
 TARGETS = {
     "conllu": Target(encoded(samples.CONLLU, samples.IRREGULAR), read_write_and_score),
@@ -69,8 +79,13 @@ TARGETS = {
     "jsonl": Target(encoded(samples.TOKENS, samples.SUBWORDS, samples.RECORD, _ARRAY), read_write_and_score),
     "ace": Target(encoded(samples.APF), read_annotation),
     "sgm": Target(encoded(samples.SGM), read_source),
-    "containers": Target(containers, read_write_and_score),
-    "text": Target(encoded(models.TEXT), models.resolve_text),
-    "model-file": Target(lambda: [path.read_bytes() for path in models.STORED], models.load_and_use),
-    "model-manifest": Target(lambda: list(models.manifests()), models.load_with_manifest),
+    "containers": Target(containers, read_write_and_score, is_text=False),
+    "table": Target(encoded(_TABLE, _TABLE.replace(",", "\t")), read_table),
+    "aliases": Target(
+        encoded(_TABLE, '{"Ann": ["Annie"]}'), lambda data, folder: as_aliases(samples.saved(folder, data))
+    ),
+    "layout": Target(encoded(*models.TEXTS.values()), models.read_layout_alone),
+    **{name: Target(encoded(text), models.resolve_text) for name, text in models.TEXTS.items()},
+    "model-file": Target(lambda: [path.read_bytes() for path in models.STORED], models.load_and_use, is_text=False),
+    "model-manifest": Target(lambda: list(models.manifests()), models.load_with_manifest, is_text=False),
 }

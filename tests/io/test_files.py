@@ -24,10 +24,11 @@ from fastcoref.core import limits
 from fastcoref.core.errors import FastcorefWarning, InputError
 from fastcoref.io import decoding
 from fastcoref.io.lines import Lines
-from tests.fuzz import attempt, mutate
+from tests.fuzz import Target, attempt, growth, mutate
 from tests.fuzz.targets import TARGETS
 from tests.io import samples
 from tests.io.samples import entities, saved
+from tests.paths import CASES
 
 SAVED_AS = {
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -228,3 +229,16 @@ def test_a_short_run_of_the_fuzzer(tmp_path, name):
     assert all(attempt(target, seed, tmp_path) for seed in seeds)
     for _ in range(30):
         attempt(target, mutate(rng.choice(seeds), seeds, rng), tmp_path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a timer's signal")
+def test_the_fuzzer_stops_and_reports_an_input_that_never_ends(tmp_path, monkeypatch):
+    monkeypatch.setattr(growth, "_HANG", 0.3)
+    target = Target(list, lambda data, _: re.fullmatch(rb"(a+)+", data))
+    assert "four times" in growth.slowness(target, (b"", b"a", b"!"), tmp_path)
+
+
+def test_parquet_with_damaged_statistics_does_not_end_the_process():
+    command = [sys.executable, "-m", "fastcoref", "convert", CASES / "damaged-statistics.parquet", "--to", "jsonl"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 or "not readable Parquet" in done.stderr, done.stderr

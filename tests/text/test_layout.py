@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 import re
+import unicodedata
 from html.parser import HTMLParser
 
 import pytest
@@ -307,3 +308,77 @@ def test_the_shortcut_for_a_bare_line_changes_nothing(monkeypatch):
     by_shortcut = [vars(layout.read_layout(document)) | {"_cleaned": None} for document in documents]
     monkeypatch.setattr(layout, "_BARE_LINE", re.compile("(?!)"))
     assert [vars(layout.read_layout(document)) | {"_cleaned": None} for document in documents] == by_shortcut
+
+
+@pytest.mark.parametrize("form", ["NAME: ", "[12/03/2024, 14:02:11] NAME: ", "3/14/24, 9:14\u202fPM - NAME: "])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Mum ❤️", "❤️", "~\u202fTom", "Tom\xa0Roth", "Zoe\u0308 Mu\u0308ller", "राम", "my big sis", "Tom | Acme"),
+        *("\u202a+44\xa07700\xa0900123\u202c", "Tom (work) 2", "\x1b[31mTom\x1b[0m", "T.O.M!!", "Baker"),
+    ],
+)
+def test_a_turn_is_never_given_to_the_speaker_before(name, form):
+    turns = [
+        ("Priya", "{1 I} lost my badge"),
+        ("Marco", "{2 I} saw it"),
+        (name, "{3 I} have it"),
+        ("Priya", "{1 I} owe you"),
+    ]
+    check("\n".join(form.replace("NAME", name) + words for name, words in turns))
+
+
+@pytest.mark.parametrize("line", ["Note: {1 I} mean it", "Here is the plan: {1 I} pay", "My aunt called: {1 I} left"])
+def test_a_further_line_of_a_turn_is_no_turn(line):
+    check(f"Priya: {{1 I}} lost my badge\n{line}\nMarco: {{2 I}} saw it\nPriya: {{1 I}} owe you")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "From: {1 Rosa Klein} <r@x.org>\nUser-Agent: Mutt\nOrganization: Acme\nTo: {2 Max Roth} <m@x.org>",
+        "DKIM-Signature: v=1;\n" + "\tb=abc\n" * 80 + "From: {1 Rosa Klein}\nList-Id: <a.x.org>\nTo: {2 Max Roth}",
+        'From: "{1 Rosa Klein} | Acme" <r@x.org>\nTo: "Acme - {2 Max Roth}" <m@x.org>\nThread-Topic: Keys',
+        "From: {1 rosa.o'neil@x.org}\nTo: m@x.org ({2 Max Roth})",
+        "From: {1 Zoe\u0308 Mu\u0308ller} <z@x.org>\nTo: {2 Max Roth} [mailto:m@x.org]",
+        "\ufeffFrom: {1 =?utf-8?q?Zo=C3=AB_M=C3=BCller?=} <z@x.org>\nTo: '{2 Max Roth}' <m@x.org<mailto:m@x.org>>",
+    ],
+)
+def test_headers_as_mail_programs_write_them(headers):
+    check(f"{headers}\n\n{{1 I}} left them with {{2 you}}.")
+
+
+def test_participants_keep_their_whole_names():
+    for name in ("Zoe\u0308 Mu\u0308ller", "rosa.o'neil@x.org"):
+        assert fastcoref.resolve(f"From: {name}\nSubject: Keys\n\nI left.").clusters[0].name == name
+    result = fastcoref.resolve("Zoe\u0308 Mu\u0308ller: I left.\nTom: I know, Zoe\u0308.")
+    assert [mention.text for mention in result.clusters[0]] == ["Zoe\u0308 Mu\u0308ller", "I", "Zoe\u0308"]
+
+
+@pytest.mark.parametrize(("listed", "written"), [("Zoë", "Zoe\u0308"), ("Zoe\u0308", "Zoë")])
+def test_an_alias_matches_however_its_accents_are_stored(listed, written):
+    assert fastcoref.resolve(f"We met {written}. She ran.", aliases={"KEY": [listed]}).clusters[0].name == "KEY"
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.sampled_from([*PIECES, "Zoë ", "\nRenée: "]), max_size=30),
+    st.randoms(use_true_random=False),
+    st.booleans(),
+)
+def test_what_a_reader_does_not_see_changes_no_word(pieces, chance, as_turns):
+    def read(text):
+        document = ENGLISH.tokenise(
+            Document.from_turns([("Al", text), ("Bo", "Hi")]) if as_turns else Document.from_text(text)
+        )
+        reading = document.layout.reading if document.layout else document.text
+        words = [reading[start:end].replace("\xad", "") for start, end in document.offsets]
+        return words, [unicodedata.normalize("NFC", name) for name in document.speakers or ()]
+
+    unseen = ["", "\x1b[1;31m", "\u200e", "\ufeff"]
+    marked = "".join(piece + chance.choice(unseen) * piece.endswith((" ", "\n")) for piece in pieces)
+    assert read(chance.choice(unseen) + unicodedata.normalize("NFD", marked)) == read("".join(pieces))
+
+
+def test_a_header_needs_no_blank_after_its_colon():
+    check("To:Max Roth\n\tand more\nFrom: {1 Rosa Klein} <r@x.org>\n\n{1 I} left.")

@@ -11,6 +11,7 @@ from anywhere. Where it cannot make a grammatical sentence, the pronoun stays.
 """
 
 import operator
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any
 
@@ -49,11 +50,13 @@ def pronoun_edits(text: str, clusters: Iterable[Iterable[Any]], *, keep_pronouns
     draft = read_layout(Document.from_text(text))
     if draft.is_plain:
         return Editor(Passage(text), entities).edits(keep_pronouns)
-    shown, reading = draft.shown(), draft.reading()
+    shown, code = draft.shown(), draft.code()
 
     def is_code(span: Span) -> bool:
-        words = shown[span.start : span.end]
-        return words.strip().lower() in english.PRONOUNS and words != reading[span.start : span.end]
+        row = bisect_right(code, (span.start, len(text))) - 1
+        return (
+            row >= 0 and span.end <= code[row][1] and shown[span.start : span.end].strip().lower() in english.PRONOUNS
+        )
 
     entities = [[span for span in mentions if not is_code(span)] for mentions in entities]
     return Editor(Passage(text, shown), entities).edits(keep_pronouns)

@@ -10,12 +10,12 @@ from itertools import dropwhile, takewhile
 from typing import Any, BinaryIO
 from urllib.parse import unquote
 
-from fastcoref.core import limits
 from fastcoref.core.document import Source
-from fastcoref.core.errors import InputError, LimitError, require
+from fastcoref.core.errors import InputError, require
+from fastcoref.core.urls import is_url
+from fastcoref.io.compression import check_expansion
 from fastcoref.io.formats.records import key_like
 from fastcoref.io.places import STDIN, shown, split_path
-from fastcoref.core.urls import is_url
 
 _MAGIC = b"PAR1"
 _ROWS_AT_ONCE = 64
@@ -35,6 +35,9 @@ def split(stream: BinaryIO, path: str, text_field: str, encoding: str | None) ->
     with _errors(path):
         file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
         names = file.schema_arrow.names
+        # Not by a column's own sizes: asked for those of a damaged one, pyarrow ends the process.
+        size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+        check_expansion(size, stream.seek(0, os.SEEK_END), path)
     text_key = key_like(text_field, names)
     shared = {name: value for name, value in partition_columns(path).items() if name not in names}
     rows = enumerate(_rows(file, path), 1)
@@ -87,18 +90,11 @@ def _errors(path: str) -> Iterator[None]:
 
 
 def _rows(file: Any, path: str) -> Iterator[dict[str, Any]]:
-    first_row = 1
     with _errors(path):
         for group in range(file.num_row_groups):
-            described = file.metadata.row_group(group)
-            packed = sum(described.column(index).total_compressed_size for index in range(described.num_columns))
-            if described.total_byte_size > max(limits.EXPANSION_GRACE_BYTES, limits.MAX_EXPANSION * packed):
-                problem = f"expands more than {limits.MAX_EXPANSION:,} times; if that is right, save it uncompressed"
-                raise LimitError.at(shown(path), first_row, problem)
             for batch in file.iter_batches(_ROWS_AT_ONCE, row_groups=[group], use_threads=False):
                 for values in zip(*map(_values, batch.columns), strict=True):
                     yield dict(zip(batch.schema.names, values, strict=True))
-            first_row += described.num_rows
 
 
 def _values(array: Any) -> list[Any]:

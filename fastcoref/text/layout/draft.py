@@ -91,6 +91,11 @@ class Draft:
         """The text for the tokeniser and the model, in the document's positions."""
         return self._cleaned.restored(overwritten(self.text, self.stand_ins)[1:-1])
 
+    def code(self) -> list[tuple[int, int]]:
+        """The spans that were set aside, in the document and in order."""
+        edges = self.places(edge for start, shown in sorted(self.verbatim) for edge in (start, start + len(shown)))
+        return list(zip(edges[::2], edges[1::2], strict=True))
+
     def places(self, positions: Iterable[int]) -> list[int]:
         """In the document."""
         return [self._cleaned.to_source(position - 1) for position in positions]

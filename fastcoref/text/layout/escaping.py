@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
-from html import escape
+from html import escape, unescape
 
 from fastcoref.text.layout import html
 
@@ -15,7 +15,8 @@ _MARKDOWN = re.compile(
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 .,-]*")
 _INLINE_SIGN = re.compile(r"[\\*`\[\]|~]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_SIGN = re.compile(r"\A\d{1,9}(?=[.)](?: |\Z))|\A(?=[#>]|[-+=]+(?: |\Z))")
-_AS_HTML = re.compile(r"&(?=#?\w+(?:;|\Z))|<(?![\s\d=])")
+_ANGLE = re.compile("[<>]")
+_OPENS_TAG = re.compile(r"<(?![\s=])")
 _LINE_START = re.compile(r"(?:\A|\n)(?:[ \t>]|[-*+] |\d{1,9}[.)] )*\Z")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,999})\](\[\]|[\]:(]?)")
 
@@ -32,13 +33,10 @@ class Markup:
             return words
         if self._is_html or self._is_markdown:
             words = " ".join(words.split())
-        if self._is_html:
-            is_bare = "&" not in self._references and self._has_bare_ampersand
-            words = re.sub(
-                r"[<>]" if is_bare else r"[&<>]", _escaped, _AS_HTML.sub(_escaped, words) if is_bare else words
-            )
-        elif self._is_markdown:
-            words = _AS_HTML.sub(_escaped, words)
+            followed = words + self._source[end : end + 1]
+            if unescape(followed) != followed or (self._is_html and not self._has_bare_ampersand):
+                words = words.replace("&", "&amp;")
+            words = _ANGLE.sub(lambda sign: escape(sign[0]), words) if self._is_html else _OPENS_TAG.sub("&lt;", words)
         if self._is_markdown:
             words = _INLINE_SIGN.sub(self._in_markdown, words)
             if _LINE_START.search(self._source[max(start - 40, 0) : start]):
@@ -74,7 +72,7 @@ class Markup:
 
     @cached_property
     def _has_bare_ampersand(self) -> bool:
-        return "&" in self._shown
+        return "&" not in self._references and "&" in self._shown
 
     @cached_property
     def _references(self) -> dict[str, str]:
@@ -99,10 +97,6 @@ class Markup:
             or (each[2] == "]" and self._source.endswith("[", 0, each.start()))  # a wiki's [[page]]
             or (each[2] != "(" and _label(each[1]) in self._definitions)
         ]
-
-
-def _escaped(sign: re.Match[str]) -> str:
-    return escape(sign[0])
 
 
 def _label(words: str) -> str:

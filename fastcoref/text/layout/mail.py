@@ -16,7 +16,7 @@ _SIGN = re.compile(r":(?:(?<=(?i:from):)[ \t]|(?:(?<=wrote:)|(?<=writes:)) *\n)"
 _OPENING = re.compile(
     rf"\s{{0,999}}(?:(?:Subject|Re): .*\n\s{{0,999}})?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n"
 )
-_FIELD = re.compile(r"([A-Za-z][\w.-]{0,60}):(?:\s+|$|(?=[<\"]))")  # any header, as RFC 5322 has them
+_FIELD = re.compile(r"([A-Za-z][\w.-]{0,60}):\s*")  # any header, as RFC 5322 has them
 # One that no speaker or heading would be called.
 _HEADER = re.compile(
     r"(?i:from|to|cc|bcc|sent|date|subject|re|importance|attachments|references|received|\w+(?:-\w+)+):"

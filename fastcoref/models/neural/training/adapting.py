@@ -56,9 +56,11 @@ def adapted(
         fit(network, datasets, schedule, "training" if run.progress else None)
     learned = network.to_record({"started from": name, **about_training(train, schedule)})
     settings = {**model.to_record().settings, "schemes": {}, "about": learned.settings["about"]}
-    settings["english_only"] = start.is_english_only and is_english(train)
     trained = NeuralModel(ModelRecord(learned.kind, settings, learned.arrays))
-    return _best(trained, starts, name, dev, sample, run, partial)
+    best, about = _best(trained, starts, name, dev, sample, run, partial)
+    record, english_only = best.to_record(), start.is_english_only and is_english(train)
+    settings = {**record.settings, "schemes": {}, "about": about, "english_only": english_only}
+    return NeuralModel(replace(record, settings=settings), best)
 
 
 def _best(
@@ -69,8 +71,8 @@ def _best(
     sample: list[Document],
     run: Run,
     partial: bool,
-) -> NeuralModel:
-    """Never a model that scores below its start, in any of the start's schemes."""
+) -> tuple[NeuralModel, dict[str, Any]]:
+    """Never a model that scores below its start, in any of the start's schemes. With the facts about it."""
     links = sum(len(d.gold.labels) - len(np.unique(d.gold.labels)) for d in dev if d.gold is not None)
     # Documents that it was trained on cannot show that a model is better, but they can show that it is worse.
     judged, split = (dev, "held-out") if links else (sample, "training")
@@ -86,7 +88,7 @@ def _best(
         _warn(f"training did no better than {name} on {split} documents ({scores}), so you get {name} back{doubt}", 1)
         kept = f"those of {name}{f' in the scheme {start.scheme}' if start.scheme else ''}; training scored {after:.1f}"
         about = {"started from": name, "weights": kept, f"{split} {run.metric}": f"{before:.1f}, from {before:.1f}"}
-        return _with_about(start, about)
+        return start, about
     if not is_sure:
         _warn(f"too little is held out to tell whether the new model is worse than {name}; give dev documents", 1)
     if links >= _TO_TUNE and not partial:
@@ -94,12 +96,7 @@ def _best(
         if (retuned_score := score(retuned)) > before:  # tuning also counts singletons, so it may lower this score
             trained, after = retuned, retuned_score
     about = {**trained.to_record().settings["about"], f"{split} {run.metric}": f"{after:.1f}, from {before:.1f}"}
-    return _with_about(trained, about)
-
-
-def _with_about(model: NeuralModel, about: dict[str, Any]) -> NeuralModel:
-    record = model.to_record()
-    return NeuralModel(replace(record, settings={**record.settings, "schemes": {}, "about": about}), model)
+    return trained, about
 
 
 def _warn(message: str, depth: int = 0) -> None:
