@@ -258,7 +258,7 @@ def test_the_train_command(tmp_path):
     for arguments, status, message in [
         (["-o", tmp_path / "missing" / "model"], 1, "cannot be written"),
         (["-o", tmp_path], 1, "is a folder"),
-        (["-o", corpus], 2, "one of the inputs"),
+        (["-o", corpus], 2, "both an input and the output"),
         (["-o", model, "--anaphoricity", "joint"], 2, "no anaphoricity step"),
         (["-o", model, "--detector", model], 2, "train default"),
     ]:
