@@ -260,7 +260,7 @@ def test_the_train_command(tmp_path):
         (["-o", tmp_path], 1, "is a folder"),
         (["-o", corpus], 2, "both an input and the output"),
         (["-o", model, "--anaphoricity", "joint"], 2, "no anaphoricity step"),
-        (["-o", model, "--detector", model], 2, "train default"),
+        (["-o", tmp_path / "other", "--detector", model], 2, "train default"),
     ]:
         outcome = train(*arguments)
         assert (outcome.exit_code, message in outcome.stderr) == (status, True), outcome.stderr
