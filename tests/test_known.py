@@ -251,6 +251,7 @@ def test_the_probability_of_any_pair():
         ("AER - apical ectodermal ridge\nBMP - bone morphogenetic protein\nFGF - fibroblast growth factor", False),
         ("Oscar de la Hoya met Robin van der Berg. Smith et al. agree. Jones et al. disagree.", False),
         ("El ayuntamiento de Barcelona dará un nuevo impulso al eje comercial con la reforma de su calle.", True),
+        ("One van left. Another van came. Then a third van stopped outside.", False),
         (STORY, False),
         ("", False),
     ],

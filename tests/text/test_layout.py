@@ -382,3 +382,15 @@ def test_what_a_reader_does_not_see_changes_no_word(pieces, chance, as_turns):
 
 def test_a_header_needs_no_blank_after_its_colon():
     check("To:Max Roth\n\tand more\nFrom: {1 Rosa Klein} <r@x.org>\n\n{1 I} left.")
+
+
+@pytest.mark.parametrize("space", ["", " "])
+def test_prose_between_quotations_that_open_with_backticks_is_read(space):
+    text = f"The inn was called `{space}The Crown'. Ann ran it, and she renamed it `{space}The Plough'."
+    assert ["Ann", "she"] in [[mention.text for mention in cluster] for cluster in fastcoref.resolve(text).clusters]
+
+
+def test_a_bullet_that_touches_its_item_is_no_word():
+    assert "*" not in "".join(
+        fastcoref.resolve("Two kinds:\n*Red deer live here.\n**Stags roar.\n*Roe deer do not.").document.words
+    )

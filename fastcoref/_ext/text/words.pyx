@@ -163,7 +163,7 @@ def familiarity(const int32_t[::1] index not None, const uint64_t[:, ::1] words 
     cdef Py_ssize_t particles = 0, distinct = 0
     cdef uint8_t seen[1024]
     cdef const uint64_t* word
-    cdef int32_t row
+    cdef int32_t row, particle = 0
     cdef bint is_lower
     if (offsets.shape[0], offsets.shape[1], words.shape[1]) != (index.shape[0], 2, WORD_COLUMNS):
         raise ValueError("the words do not fit the tokens")
@@ -179,10 +179,13 @@ def familiarity(const int32_t[::1] index not None, const uint64_t[:, ::1] words 
         count, letters = count + 1, letters + length
         natives += 0 < row <= native
         if row > native + foreign:
-            particles += is_lower
+            particles, particle = particles + is_lower, row
         else:
             foreigners += (particles + (row > native)) * is_lower
-            distinct += (particles > 0 and is_lower) + (row > native and not seen[row & 1023])
+            if particles and is_lower:
+                distinct += not seen[particle & 1023]
+                seen[particle & 1023] = True
+            distinct += row > native and not seen[row & 1023]
             seen[row & 1023], particles = True, 0
         unknown += length * (is_lower and word[VECTOR_ROW] == 0)
         others += length * (0x370 <= word[INITIAL] < 0x1E00 or 0x2E80 <= word[INITIAL] < 0xFB00)

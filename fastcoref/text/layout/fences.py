@@ -15,6 +15,7 @@ _LINE = re.compile(r"\n([ \t>]*)([^\n]*)")
 _LANGUAGE = re.compile(r"[ \t]*[\w{.][^\s`~]{0,80}[ \t]*")
 _BACKTICKS = re.compile(r"`+")
 _NEW_BLOCK = re.compile(r"\n[ \t>]*(?:\n|[-*+] |\d{1,9}[.)] |#{1,6} |\|)")
+_END_OF_PROSE = re.compile(r"[^\s']'(?!\w)|[.!?]\s+[A-Z]")  # of a quotation or a sentence
 _WIDEST_MARGIN = 200
 _LONGEST_FENCE = 10  # of tildes with no language; a longer line of them is a rule
 _LONGEST_SPAN = 2000
@@ -132,11 +133,14 @@ def spans(draft: Draft) -> Iterator[tuple[int, int, int]]:
     for (start, end), closer in zip(runs, reversed(closers), strict=True):
         if start < covered or not 0 < closer - end < _LONGEST_SPAN or closer >= draft.end_of_turn(start):
             continue
-        # A quotation in old plain text opens with a backtick too, but the next one follows a blank.
-        is_quotation = (text[closer - 1].isspace() and not text[end].isspace()) or "''" in text[end:closer] * (
-            end - start == 2
-        )
+        is_quotation = _opens_quotation(text[end:closer], end - start)
         is_apostrophe = text[start - 1].isalnum() and text[closer + end - start].isalnum()
         if not (is_quotation or is_apostrophe or text[start - 1] == "\\" or _NEW_BLOCK.search(text, end, closer)):
             covered = closer + end - start
             yield start, covered, end - start
+
+
+def _opens_quotation(inside: str, run: int) -> bool:
+    """Old plain text opens quotations with backticks. Then the next one follows a blank, as code's end seldom does."""
+    is_loose = inside[-1].isspace() and (not inside[0].isspace() or (run < 3 and bool(_END_OF_PROSE.search(inside))))
+    return is_loose or (run == 2 and "''" in inside)

@@ -8,6 +8,7 @@ from fastcoref.text.layout.draft import Draft, blanked
 
 # Stars that touch a word on one side only: not a bullet, nor 2*3. And the end of a paragraph, which no pair crosses.
 _STARS = re.compile(r"\*(?:(?<![\w*\\]\*)\*{0,2}(?=[^\s*])|(?<=[^\s*\\]\*)\*{0,2}(?![\w*]))|\n[ \t]*\n")
+_TIGHT_BULLET = re.compile(r"\n[ \t]*\*{1,4}(?=[^\s*])")  # as wikis write them
 _ESCAPE = re.compile(r"\\([\\*_|\[\]`<>#~])")
 _DOUBLED = re.compile(r"(__|~~)(?<![\w~]..)([^\s_~][^\n_~]{0,300})(?<!\s)\1(?![\w~])")
 _TITLE = r"""(?:"(?:[^"\\]|\\.){0,300}"|'[^']{0,300}'|\([^()]{0,300}\))"""
@@ -40,6 +41,7 @@ def read_inline(draft: Draft) -> None:
         draft.hide_matches(_CHECKBOX)
     if draft.has("*"):
         draft.hide(list(_emphasis(draft.text)))
+        draft.hide_matches(_TIGHT_BULLET)
     if draft.has("__", "~~"):
         draft.substitute(_DOUBLED, lambda marked: "  " + marked[2])
 
