@@ -118,7 +118,7 @@ def run_batch(
         summary = counts.summary(folder.failures)
         if run.empty:
             report_empty(run.empty, is_all=not (summary.documents or summary.failed))
-        kept = resuming.end(folder, start, run.failed)
+        kept = resuming.end(folder, start, [*run.failed, *run.empty])
     if kept is not None:
         return dataclasses.replace(summary, documents=kept, resumed=kept)
     new, changed, gone = start.changes.paths()

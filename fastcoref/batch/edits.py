@@ -21,6 +21,7 @@ from fastcoref.batch.reading import Item, read_items
 from fastcoref.batch.reuse import stored_contents
 from fastcoref.batch.shard_record import Entry, ShardRecord
 from fastcoref.core.errors import InputError, UsageError
+from fastcoref.io.places import error_at
 
 
 def set_aside_stale(
@@ -78,7 +79,8 @@ def _stale_by_edits(
                 done = Coverage(stretch for shard in own for stretch in shard.stretches)
                 lost = {place for place in range(len(now)) if done.touches((number, place), (number, place + 1))}
             suspects = _in_place_of(lost, new.tolist(), dict(zip(old.tolist(), places.tolist(), strict=True)))
-            if damage := now.cut_short or _damage(read_items(file, number, style, text_id), suspects, style):
+            items = read_items(file, number, style, text_id)
+            if damage := now.cut_short or _damage(items, suspects, style, is_shorter=len(new) < len(old)):
                 changes.held[number] = f"{damage}. The file's earlier results stay as they are until that is mended"
                 continue
         for shard in own:
@@ -99,12 +101,15 @@ def _in_place_of(lost: set[int], new: list[int], old_places: dict[int, int]) -> 
     return suspects
 
 
-def _damage(items: Iterable[Item], places: set[int], style: Style) -> str:
+def _damage(items: Iterable[Item], places: set[int], style: Style, is_shorter: bool) -> str:
     """What is wrong with the first of these documents that cannot be parsed, if any."""
     for item in chain.from_iterable(map(Item.one_by_one, items if places else ())):
         if item.start[1] in places:
             if item.failure:
                 return item.failure.reason
+            if is_shorter and item.source.separator and not item.source.lines[-1].endswith(("\n", "\r")):
+                problem = "the table seems cut short inside this row; if it is whole, end it with a line break"
+                return str(error_at(item.source, 0, problem))  # half a row parses as well as a whole one
             try:
                 io.parse(item.source, style.text_field)
             except InputError as error:

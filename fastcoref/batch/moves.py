@@ -24,23 +24,29 @@ def follow_moves(
         for index, (file, _) in enumerate(changes.found)
         if file.fingerprint and (index not in changes.numbers or changes.numbers[index] in altered)
     ]
-    if not (changes.gone and suspects):
+    # A log is rotated by moving its lines to another file, which leaves an empty one under the old name.
+    emptied = {changes.numbers[i]: i for i in suspects if i in changes.numbers and not changes.found[i][0].size}
+    if not ((gone := [*changes.gone, *emptied]) and suspects):
         return {}
     contents, owners, counts = _documents_of(changes, suspects, style)
     moved = {}
-    for number, places, old in stored_contents(folder, shards, changes, changes.gone if len(contents) else ()):
+    for number, places, old in stored_contents(folder, shards, changes, gone if len(contents) else ()):
         # By distinct documents: a text such as "[deleted]" may make up most of any file.
         distinct, firsts, repeats = np.unique(old, return_index=True, return_counts=True)
         rows = np.minimum(np.searchsorted(contents, distinct), len(contents) - 1)
         is_found = contents[rows] == distinct
         heirs, shares = np.unique(owners[rows[is_found]], return_counts=True)
         free = [heir for heir in heirs[np.argsort(-shares)].tolist() if heir not in changes.numbers]
-        if free and (is_found.all() or (is_found.mean() > 0.5 and changes.has_vanished(number))):
+        if free and (is_found.all() or (is_found.mean() > 0.5 and (number in emptied or changes.has_vanished(number)))):
             changes.numbers[free[0]] = number
         elif len(old) and is_found.all():
             changes.absorbed.add(number)
-        elif (is_single := is_found & (repeats == 1) & (counts[rows] == 1)).any():
-            moved[number] = set(places[firsts[is_single]].tolist())
+        else:
+            if (is_single := is_found & (repeats == 1) & (counts[rows] == 1)).any():
+                moved[number] = set(places[firsts[is_single]].tolist())
+            continue
+        if number in emptied:
+            del changes.numbers[emptied[number]]
     changes.settle()
     return moved
 

@@ -61,7 +61,7 @@ def _carry_on(
 
 
 def end(folder: RunFolder, start: Start, failed: Collection[str]) -> int | None:
-    """A restart now replaces the earlier results, unless a file that has ``failed`` is short of them.
+    """A restart now replaces the earlier results, unless a file that has ``failed``, or is empty, is short of them.
 
     Then it gives the count of those, which stay.
     """

@@ -237,3 +237,48 @@ def test_a_gpu_gets_one_worker_unless_more_are_asked_for(tmp_path, monkeypatch):
         resolver = ObedientResolver(ObedientModel("default"), Options(device=device))
         run_batch(folder, tmp_path / str(number), resolver, workers=workers)
     assert asked == [1, 2, None]
+
+
+@pytest.mark.filterwarnings("ignore:these files are empty", "ignore:gone from the input")
+@pytest.mark.parametrize(
+    "rotated",
+    [
+        {"old_jsonl": RECORDS[:9], "b_jsonl": RECORDS[50:]},
+        {"old_jsonl_gz": RECORDS[:12], "b_jsonl": RECORDS[50:]},
+        {"b_jsonl": RECORDS[50:] + RECORDS[:9]},
+        {"old_jsonl": RECORDS[7:12], "b_jsonl": RECORDS[50:]},
+    ],
+    ids=["moved", "grown and packed", "appended", "in part"],
+)
+def test_a_log_that_is_rotated_leaves_no_document_twice(tmp_path, out, rotated):
+    folder = folder_of(tmp_path / "in", a_jsonl=RECORDS[:9], b_jsonl=RECORDS[50:])
+    run_batch(folder, out, obedient())
+    expected = sorted({record["id"] for records in (RECORDS[:9], *rotated.values()) for record in records})
+    for _ in range(2):
+        run_batch(folder_of(folder, a_jsonl=[], **rotated), out, obedient())
+        assert sorted(ids(out)) == expected
+    run_batch(folder_of(folder, a_jsonl=RECORDS[20:22]), out, obedient())
+    assert {"d20", "d21"} < set(ids(out)) and max(Counter(ids(out)).values()) == 1
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_a_table_that_is_cut_inside_a_row_keeps_its_results(tmp_path, out, name, separator):
+    whole = f"id{separator}text\n" + "".join(f"d{n}{separator}Ann ran {n} miles.\n" for n in range(30))
+    (table := tmp_path / name).write_text(whole)
+    run_batch(table, out, obedient())
+    before, cut = joined(out), whole[: whole.index(" 4 miles")]
+    table.write_text(cut)
+    assert (run_batch(table, out, obedient()).failed, joined(out)) == (1, before)
+    assert "end it with a line break" in failures(out)[0]["reason"]
+    for text in (cut + "\n", cut + " far."):
+        table.write_text(text)
+        assert (run_batch(table, out, obedient()).failed, joined(out)) == (0, one_by_one(table))
+
+
+@pytest.mark.filterwarnings("ignore:these files are empty")
+def test_a_restart_keeps_the_results_of_a_file_that_arrives_empty(tmp_path, out):
+    folder = folder_of(tmp_path / "in", a_jsonl=RECORDS[:9], b_jsonl=RECORDS[9:12])
+    run_batch(folder, out, obedient())
+    with pytest.warns(FastcorefWarning, match="fewer results for a.jsonl"):
+        assert run_batch(folder_of(folder, a_jsonl=[]), out, obedient(), restart=True).documents == len(ids(out)) == 12
+    assert run_batch(folder, out, obedient(), prune=True).documents == len(ids(out)) == 3
