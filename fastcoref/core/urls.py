@@ -9,7 +9,8 @@ WEB = ("http://", "https://")
 
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]{1,30}(://|::)")
 # One link of a chain such as simplecache::zip://a.txt::s3://b/c.zip. pathlib leaves one slash of the two.
-_SCHEME = re.compile(r"(?:[\w+.-]{1,30}::){0,9}([a-zA-Z][a-zA-Z0-9+.-]{1,30}):[/\\]+")
+# A blank or a quotation mark may have been pasted in with it.
+_SCHEME = re.compile(r"[\s\"'<]{0,9}(?:[\w+.-]{1,30}::){0,9}([a-zA-Z][a-zA-Z0-9+.-]{1,30}):[/\\]+")
 _NEXT_LINK = re.compile(r"::(?=[\w+.-]{1,30}:[/:])")
 # People leave signs unescaped in a password. So all up to an @ counts as one, unless a host plainly comes first.
 _HOST_FIRST = re.compile(r"(?:[^:@/?#]*|(?:localhost|[\w-]*\.[\w.-]*|\[[\w:.%]*\]):\d+|\[[\w:.%]*\])[/?#]")
@@ -17,8 +18,10 @@ _HOST = re.compile(r"[^/?#&=\s]*")
 _QUERY = re.compile(r"[?#]")
 # What stores put into a signed link. These change from day to day, and say nothing of which file it is.
 _SIGNATURE = re.compile(
-    r"x-(amz|goog|oss)-.*|(x-)?signature|expires|awsaccesskeyid|googleaccessid|key-pair-id|policy|(access_)?token", re.I
+    r"x-(amz|goog|oss)-.*|(x-)?signature|awsaccesskeyid|googleaccessid|key-pair-id|access_token", re.I
 )
+# Elsewhere these may say just that: ?policy=17, or the ?token= of a shared file.
+_BESIDE_SIGNATURE = re.compile(r"expires|policy|token", re.I)
 _AZURE_SIGNATURE = re.compile(r"sig|s(v|s|rt?|pr?|t|e|ip?|k[a-z]{1,3})")
 
 
@@ -36,11 +39,11 @@ def query_digest(url: str) -> str | None:
     """Tells apart URLs that differ only in their query, without holding it. A new signature does not change it."""
     fields = [field for _, query in _links(url) for field in query.split("&") if field]
     is_azure = any(field.startswith("sig=") for field in fields)
-    names = (field.partition("=")[0] for field in fields)
+    names = [field.partition("=")[0] for field in fields]
+    is_signed = any(name.lower().endswith("signature") for name in names)
+    signs = [_SIGNATURE] + [_BESIDE_SIGNATURE] * is_signed + [_AZURE_SIGNATURE] * is_azure
     kept = sorted(
-        field
-        for field, name in zip(fields, names, strict=True)
-        if not (_SIGNATURE.fullmatch(name) or (is_azure and _AZURE_SIGNATURE.fullmatch(name)))
+        field for field, name in zip(fields, names, strict=True) if not any(sign.fullmatch(name) for sign in signs)
     )
     query, salt = (text.encode(errors="surrogatepass") for text in ("&".join(kept), without_secrets(url)))
     return hashlib.pbkdf2_hmac("sha256", query, salt, 5000, 8).hex() if kept else None  # slow, against guessing

@@ -16,7 +16,7 @@ import fastcoref
 from fastcoref import io, run_batch
 from fastcoref.cli import cli
 from fastcoref.core.errors import FastcorefError, InputError, UsageError
-from fastcoref.core.urls import without_secrets
+from fastcoref.core.urls import query_digest, without_secrets
 from fastcoref.io.places import split_path
 from tests.batch.support import as_lines, failures, ids, make_records, obedient
 from tests.io import samples
@@ -224,6 +224,26 @@ def test_urls_that_differ_in_their_query_are_different_files(web, tmp_path, etag
         run_batch(february, out, obedient(), workers=1)
     assert run_batch([february, january], out, obedient(), workers=1).resumed == 2
     assert ids(out) == ["d0", "d1", "d2", "d3"]
+
+
+@pytest.mark.parametrize("field", ["token", "policy", "expires"])
+def test_a_field_of_a_signature_may_name_the_file_where_none_is_signed(web, tmp_path, field):
+    web.signatures, records = None, make_records(4)
+    for key, part in (("a", records[:2]), ("b", records[2:]), ("c", records[:2])):
+        web.files[f"/get?{field}={key}"] = lambda handler, part=part: handler.answer(200, as_lines(part), {})
+    first, other, renewed = (web.url + path for path in web.files)
+    run_batch(first, tmp_path, obedient(), workers=1)
+    with pytest.raises(UsageError, match="other input"):
+        run_batch(other, tmp_path, obedient(), workers=1)
+    assert (run_batch(renewed, tmp_path, obedient(), workers=1).resumed, ids(tmp_path)) == (2, ["d0", "d1"])
+    assert query_digest(f"{web.url}/get?{field}=a&Signature=b") is None
+
+
+@pytest.mark.parametrize("lead", [" ", '"', "<"])
+def test_a_url_that_was_pasted_badly_keeps_its_secret(web, lead):
+    with pytest.raises(InputError, match=r"a\.txt") as caught:
+        list(io.read(f"{lead}{web.url}/a.txt?key=s3cr3t"))
+    assert "s3cr3t" not in str(caught.value)
 
 
 def test_a_file_that_is_edited_and_signed_anew_is_the_same_file(web, tmp_path):
