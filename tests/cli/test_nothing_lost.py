@@ -122,3 +122,19 @@ def test_notes_are_in_the_record(tmp_path):
     assert notes and all(resolved({"text": text}, *view)[0]["notes"] == notes for view in VIEWS)
     fastcoref.run_batch(samples.saved(tmp_path, text, "b.txt"), "out", output_format="resolved", workers=1)
     assert json.loads(next((tmp_path / "out").glob("part-*")).read_bytes())["notes"] == notes
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("clusters", [[["cat", "dog"]]]),
+        ("clusters", [[[51.5, -0.1], [48.9, 2.4]]]),
+        ("clusters", [{"label": "sport", "mentions": 4}]),
+        ("entities", [{"name": "Acme", "type": "ORG", "mentions": 3}]),
+        ("entities", [{"name": "Acme", "type": "ORG", "mentions": [{"text": "Acme"}]}]),
+        ("entities", [{"name": "Acme", "type": "ORG", "mentions": [{"start": 0, "end": 4}], "salience": 0.9}]),
+    ],
+)
+def test_a_field_that_only_resembles_ours_is_kept(key, value):
+    (record,) = resolved({"text": TEXT, key: value}, "--details")
+    assert record[f"input_{key}"] == value

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from fastcoref.core import notes
+from fastcoref.io.formats.json_values import whole_number
 
 _CHUNK_FIELDS = {"chunk", "start", "end", "text", "resolved_text", "entities"}
-# Our lists of objects, by some keys that each has.
+_ENTITY = {"name", "type", "mentions"}
+# Our other lists of objects, by some keys that each has.
 _OBJECTS = {
-    "entities": {"name", "type", "mentions"},
     "edits": {"new_start", "new_end", "old", "new"},
     "characters": {"aliases", "pronouns", "narrator"},
     "quotations": {"speaker_index", "addressee_index"},
@@ -51,14 +52,19 @@ def is_ours(key: str, record: Mapping[str, Any], text_field: str | None) -> bool
         return are_clusters(value)
     if key == "notes":
         return all(isinstance(note, str) and note.startswith(notes.OPENINGS) for note in value)
+    if key == "entities":  # other tools have these three keys too, but add their own or count the mentions
+        return all(isinstance(each, dict) and each.keys() == _ENTITY for each in value) and are_clusters(value)
     return all(isinstance(each, dict) and each.keys() >= _OBJECTS.get(key, {None}) for each in value)
 
 
 def are_clusters(value: Any) -> bool:
     """By their shape alone: lists of pairs, or what ``Result.to_dict`` gives."""
-    return isinstance(value, list) and all(
-        "mentions" in cluster
-        if isinstance(cluster, dict)
-        else isinstance(cluster, list) and all(isinstance(span, list) and len(span) == 2 for span in cluster)
-        for cluster in value
-    )
+    if not isinstance(value, list):
+        return False
+    clusters = (cluster.get("mentions") if isinstance(cluster, dict) else cluster for cluster in value)
+    return all(isinstance(spans, list) and all(map(_is_span, spans)) for spans in clusters)
+
+
+def _is_span(span: Any) -> bool:
+    ends = [span.get("start"), span.get("end")] if isinstance(span, dict) else span
+    return isinstance(ends, list) and len(ends) == 2 and min(map(whole_number, ends)) >= 0

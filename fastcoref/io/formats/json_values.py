@@ -22,6 +22,14 @@ class Numeral:
         return self.text
 
 
+def whole_number(value: Any) -> int:
+    """Negative if it is none. Data frames and spreadsheets turn 12 into 12.0 or "12"."""
+    value = float(value.text) if isinstance(value, Numeral) else value
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 10 else -1
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
+
+
 def _fraction(text: str) -> float | Numeral:
     value = float(text)
     is_exact = (len(text) <= _EXACT_DIGITS and "e" not in text and "E" not in text) or repr(value) == text

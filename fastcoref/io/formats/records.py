@@ -15,7 +15,7 @@ from fastcoref.core.known import Known, read_groups
 from fastcoref.io.formats.annotation import check_nesting, plain_spans, with_gold
 from fastcoref.io.formats.characters import CharacterSpan, guess_sentences
 from fastcoref.io.formats.fields import with_fields
-from fastcoref.io.formats.json_values import Numeral
+from fastcoref.io.formats.json_values import whole_number
 from fastcoref.io.places import error_at, fallback_name, quoted
 
 _MARKERS = frozenset(["[CLS]", "[SEP]", "[PAD]", "<s>", "</s>"])
@@ -173,14 +173,6 @@ def _without_mark(piece: str) -> str:
     return piece.removeprefix("##").lstrip("Ġ▁") or piece
 
 
-def _whole_number(value: Any) -> int:
-    """Negative if it is none. Data frames and spreadsheets turn 12 into 12.0 or "12"."""
-    value = float(value.text) if isinstance(value, Numeral) else value
-    if isinstance(value, str):
-        return int(value) if value.isdecimal() and len(value) < 10 else -1
-    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else -1
-
-
 def _as_pairs(cluster: Any) -> Any:
     """A cluster in the longer form of ``Result.to_dict`` as a list of pairs. Anything else stays as it is."""
     mentions = cluster.get("mentions") if isinstance(cluster, dict) else None
@@ -199,7 +191,7 @@ def _read_clusters(source: Source, length: int, inclusive: bool) -> tuple[list[t
     spans, entities = [], []
     for entity, cluster in enumerate(clusters):
         for given in cluster:
-            span = list(map(_whole_number, given)) if isinstance(given, list) else []
+            span = list(map(whole_number, given)) if isinstance(given, list) else []
             if len(span) != 2 or min(span) < 0:
                 raise error_at(source, 0, f'"clusters" holds {quoted(given)} where a [start, end] pair belongs')
             if not span[0] < span[1] + inclusive <= length:
