@@ -382,3 +382,45 @@ def test_what_a_reader_does_not_see_changes_no_word(pieces, chance, as_turns):
 
 def test_a_header_needs_no_blank_after_its_colon():
     check("To:Max Roth\n\tand more\nFrom: {1 Rosa Klein} <r@x.org>\n\n{1 I} left.")
+    check("From:{1 Rosa Klein} <r@x.org>\nTo:{2 Max Roth}\n\n{1 I} left {2 you}.")
+
+
+@pytest.mark.parametrize("name", ["Will from the gym downstairs", "Tom for the flat", "This Is Mum"])
+def test_a_contact_in_a_log_may_have_any_name(name):
+    turns = [("Priya", "{1 I} lost it"), ("Marco", "{2 I} saw it"), (name, "{3 I} have it"), ("Priya", "{1 I} know")]
+    check("\n".join(f"[3/14/24, 9:14:01 PM] {name}: {words}" for name, words in turns))
+
+
+def test_a_notice_in_a_log_is_no_turn():
+    lines = ["Priya: I lost it", "Marco changed the subject to: Keys", "Marco: I saw it", "Priya: I know"]
+    assert set(tokenised("\n".join(f"3/14/24, 09:14 - {line}" for line in lines)).speakers) - {""} == {"Priya", "Marco"}
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("name", ["Jo/Sam", "Tom\u2003Roth", "Tom\u3000Roth"])
+def test_the_last_turn_may_have_an_odd_label(name, gap):
+    check(gap.join(["Priya: {1 I} lost it", "Marco: {2 I} saw it", "Priya: {1 I} know", f"{name}: {{3 I}} have it"]))
+
+
+def test_a_label_may_start_with_an_accent_that_is_stored_apart():
+    check("{1 E\u0301mile}: {1 I} left.\n{2 Tom}: {2 I} know.\n{1 E\u0301mile}: {1 I} am back.")
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ('"Ben Ode, Acme Corp" <b@x.org>', "Ben Ode"),
+        ('"van der Berg, Anna" <a@x.org>', "Anna van der Berg"),
+        ('"Wen Li | Morgan Stanley" <w@morganstanley.com>', "Wen Li"),
+        ('"Rosa Klein | Acme" <hello@rosaklein.com>', "Rosa Klein"),
+        ("Team: Ben Ode <b@x.org>;", "Ben Ode"),
+        ("undisclosed-recipients:;", None),
+    ],
+)
+def test_a_firm_or_a_group_is_no_part_of_a_name(header, name):
+    clusters = fastcoref.resolve(f"From: Max Roth <m@x.org>\nTo: {header}\n\nI left them with you.").clusters
+    assert [cluster.name for cluster in clusters if cluster[-1].text == "you"] == [name] * bool(name)
+
+
+def test_a_further_line_of_a_transcript_may_have_a_time():
+    check("00:12 Priya: {1 I} lost it\n00:15 here is the thing: {1 I} need it\n00:19 Marco: {2 I} saw it")

@@ -125,6 +125,7 @@ HTML = [
         "<!-- she -->",
         "&lt;her&gt;",
     ),
+    *("<a onclick=go('she') href=x>She ran</a>", '<a href="x"title="she ran">She ran</a>'),
     *("<code>she\nran</code>", "<img\n  alt='she ran'\n>", "<p>She&#39;s late, said her&nbsp;aunt.</p>"),
 ]
 
@@ -194,3 +195,18 @@ def test_prose_between_two_signs_is_read(between):
 def test_code_as_people_type_it(code):
     text = f"Maria came.\n\n{code}\n\nMaria rose, and she left."
     assert fastcoref.resolve(text).resolved_text(min_probability=0) == text.replace("and she", "and Maria")
+
+
+@pytest.mark.parametrize(
+    "line", ['let title = "she said";', 'a.b = f"she said"', "title   = 'she said'  # why", 'x = "\\"No,\\" she said"']
+)
+def test_a_line_that_assigns_a_string_is_not_edited(line):
+    text = f"Maria came.\n\n{line}\n\nMaria rose, and she left."
+    assert fastcoref.resolve(text).resolved_text(min_probability=0) == text.replace("and she", "and Maria")
+
+
+@pytest.mark.parametrize("rule", [":-:|:-:", "--: | --:", "-   | -"])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_table_needs_no_outer_bars(rule, name):
+    text = f"Who | What\n{rule}\nMaria ran. She won. | x"
+    assert Page(MARKDOWN.render(resolved(text, name, False))).structure == Page(MARKDOWN.render(text)).structure

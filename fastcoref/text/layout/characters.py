@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 
 from fastcoref.core.document import FILLER
 
-_SPACES = "\xa0\u2007\u2009\u202f"
+_SPACES = "\xa0\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
 _INVISIBLE = "\ufeff\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069"
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\([AB0]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _UNSEEN = re.compile(rf"(?:{_ESCAPE}|[{_INVISIBLE}])+")
@@ -70,7 +70,7 @@ class Cleaned:
             if accents and row in self._accented and before == self.text[place - 1]:
                 pieces += [text[position : place - 1], self._accented[row]]
             else:
-                is_in_word = _is_letter(before) and (row in self._accented or _is_letter(after))
+                is_in_word = before.strip() if row in self._accented else _is_letter(before) and _is_letter(after)
                 pieces += [text[position:place], (FILLER if is_in_word else " ") * count]
             position = place
         return "".join([*pieces, text[position:]])

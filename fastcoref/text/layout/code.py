@@ -26,7 +26,10 @@ _BARE_BLOCK = re.compile(
 _LOOP = re.compile(r"\s*(?:for \w+(?:, \w+)? in [\w.]+|(?:if|while|class) [\w.]+):")
 _OPENS_BLOCK = re.compile(r": *\n[ \t]")  # a quicker sieve
 _LITERAL_BLOCK = re.compile(r"::(?:(?<=code-block::)|(?<=code::)|(?= *\n)).*(?:\n+[ \t].*)+")
-_ASSIGNMENT = re.compile(r"""\n[ \t]*[A-Za-z_][\w.-]{0,60} ?[:+]?= ?(?:"[^"\n]*"|'[^'\n]*')[;,]? *(?=\n)""")
+_ASSIGNMENT = re.compile(
+    r"""\n[ \t]*(?:(?:let|const|var|export) )?[A-Za-z_$][\w.-]{0,60} {0,40}[:+]?= ?[bfr]{0,2}"""
+    r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')[;,]? *(?:(?:#|//).*)?(?=\n)"""
+)
 # Inside a sentence: a formula, a template's field or a JSON object. Prices are written $$ too, with prose between.
 _FORMULA = re.compile(
     r"\$\$(?:(?<=\n\$\$) *\n[^$]{1,2000}\n *|[^$\s]{1,200}|(?=[^$]{0,1000}[\\=^_{])(?:[^$\n]|\n(?!\n)){1,1000})\$\$"

@@ -13,7 +13,9 @@ _BLOCKS = """address|article|aside|blockquote|body|br|button|caption|center|dd|d
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|img|ins|mark|q|s|small|span|strong|sub|sup|time|u|wbr|kbd|samp|tt|var"
 _BLOCK = re.compile(_BLOCKS, re.IGNORECASE | re.VERBOSE)
 _KNOWN = re.compile(f"{_BLOCKS}|{_INLINE}", re.IGNORECASE | re.VERBOSE)
-_ATTRIBUTE = r"""\s{1,200}[^\s"'<>/=]{1,100}(?:\s{0,200}=\s{0,200}(?:"[^"]*"|'[^']*'|[^\s"'<>]{1,2000}))?"""
+# As browsers read them: a quoted value needs no blank after it, and a bare one may hold quotation marks.
+_VALUE = r""""[^"]*"|'[^']*'|[^\s"'<>][^\s<>]{0,2000}(?![^\s<>])"""
+_ATTRIBUTE = rf"""(?:\s{{1,200}}|(?<=["']))[^\s"'<>/=]{{1,100}}(?:\s{{0,200}}=\s{{0,200}}(?:{_VALUE}))?"""
 _TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,40}})((?:{_ATTRIBUTE}){{0,100}})\s{{0,200}}(/?)>")
 _DECLARATION = re.compile(r"<(?:!DOCTYPE|\?xml)[^<>]{0,300}>", re.IGNORECASE)
 _REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")

@@ -12,7 +12,7 @@ from fastcoref.text.layout.draft import Draft, Voice
 from fastcoref.text.layout.mailboxes import Mailbox, is_surely_person, mailboxes
 from fastcoref.text.participants import Directory, Kind, kind_of_label
 
-_SIGN = re.compile(r":(?:(?<=(?i:from):)[ \t]|(?:(?<=wrote:)|(?<=writes:)) *\n)")
+_SIGN = re.compile(r":(?:(?<=(?i:from):)[^\n]|(?:(?<=wrote:)|(?<=writes:)) *\n)")
 _OPENING = re.compile(
     rf"\s{{0,999}}(?:(?:Subject|Re): .*\n\s{{0,999}})?(?i:{'|'.join(english.GREETINGS)})\b.{{0,60}}\n"
 )

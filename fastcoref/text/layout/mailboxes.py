@@ -14,6 +14,7 @@ _ITEM = re.compile(r'(?:"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[^,;])+')
 _SHOWN_ADDRESS = re.compile(
     r"[<\[(] ?(?:mailto:)?([^\s<>\[\]()]{1,64}@[\w.-]{1,250})(?:<mailto:[^<>]{1,320}>)? ?[>\])]"
 )
+_GROUP = re.compile(r"\A[\w -]{1,60}:(?=[^;]*;)")  # "Team: Ben, Rosa;" and "undisclosed-recipients:;"
 _AFFILIATION = re.compile(r" [-–—|/@•·] | (?:via|at|from) | ?[(\[|/]|, (?=(?:Ph\.?D|M\.?D|MBA|Esq|Jr|Sr)\b)")
 _SURNAME_FIRST = re.compile(r"[\w'’-]{1,30}, [\w'’-]{1,30}(?: \w\.?)?(?![\w'’@.-])")
 
@@ -27,6 +28,7 @@ class Mailbox(NamedTuple):
 
 def mailboxes(text: str, start: int, end: int) -> list[Mailbox]:
     value = text[start : min(end, start + _LONGEST)].replace("\n", " ")
+    value = _GROUP.sub(lambda group: " " * len(group[0]), value)
     found = (_mailbox(value[first:last], start + first) for first, last in _items(value))
     return list(filter(None, found))
 
@@ -62,7 +64,12 @@ def _mailbox(item: str, start: int) -> Mailbox | None:
     with suppress(MessageError, ValueError, LookupError):
         name = str(make_header(decode_header(name)))
     parts = [part for each in _AFFILIATION.split(name) if any(map(str.isalpha, part := each.strip(" \"')]")))]
+    domain = address.partition("@")[2].lower().replace("-", "")
+    parts[1:] = [part for part in parts[1:] if "".join(filter(str.isalnum, part.lower())) not in domain]  # the firm
     name = next(filter(is_surely_person, parts), parts[0] if parts else address)
+    before_comma = name.partition(", ")[0]
+    if " " in before_comma and kind_of_label(before_comma, False) is Kind.PERSON:  # "Ben Ode, Acme" is not reversed
+        name = before_comma
     place = next((each for each in (name, written, address) if each and each in item), "")
     if not (name and place):
         return None

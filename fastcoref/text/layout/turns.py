@@ -56,6 +56,7 @@ _FORMS = _MARKED_FORMS + _PLAIN_FORMS
 # People call themselves anything. Inside a conversation, a line that is laid out as its turns are is one too.
 _ANY_MARKED = re.compile(rf"{_LEAD}{_TIME}{_DASH}{_ANY_NAME} ?:(?=\s)")
 _ANY_BEFORE_TIME = re.compile(rf"{_LEAD}{_ANY_NAME},?{_DASH}{_TIME}(?::(?=\s)|{_BLANK}*(?=\n))")
+_DATED = re.compile(rf"{_LEAD}\[?{_DATE},? {_CLOCK}")
 _ANY_PLAIN = re.compile(rf"{_LEAD}{_ANY_NAME} ?:(?= +\S)")
 _MAY_HOLD_LABEL = re.compile(  # a sieve, which spares most lines of prose the forms
     rf"\n(?![a-z]+,? [a-z]+,? )(?:(?=([^\n:>]{{0,160}}))\1[:>]"
@@ -171,6 +172,8 @@ def _odd_labels(text: str, run: list[_Label]) -> Iterator[_Label]:
     lines = {label.line for label in run}
     first = max(text.rfind("\n\n", max(run[0].line - _SAMPLE, 0), run[0].line + 1) + 1, run[0].line - _SAMPLE)
     after = _PARAGRAPH_BREAK.search(text, run[-1].words, run[-1].words + _LONGEST_TURN)
+    if after and len(run) > 1 and all(_PARAGRAPH_BREAK.search(text, a.words, b.line + 1) for a, b in pairwise(run)):
+        after = _PARAGRAPH_BREAK.search(text, after.end(), after.end() + _LONGEST_TURN)  # an empty line ends each turn
     end = after.start() if after else run[-1].words + _LONGEST_TURN
     others = [line.start() for line in _FULL.finditer(text, first, end) if line.start() not in lines]
     is_marked = 2 * sum(label.is_marked for label in run) > len(run)
@@ -178,12 +181,12 @@ def _odd_labels(text: str, run: list[_Label]) -> Iterator[_Label]:
     found = [
         match for line in others if (match := next(filter(None, (form.match(text, line) for form in forms)), None))
     ]
+    is_log = all(_DATED.match(text, label.line) for label in run)  # a phone's, where each such line has a name
     is_line_a_turn = len(run) > 1 and 4 * (len(others) - len(found)) < len(run)
     for match in found if is_marked or is_line_a_turn else ():
         name, words = match["name"].lstrip("@~ "), _WORD.findall(match["name"].lower())
-        is_sentence = (
-            len(words) > _MOST_WORDS or not _NOT_IN_NAMES.isdisjoint(words) or any(map(english.is_past, words[1:]))
-        )
+        is_wordy = len(words) > _MOST_WORDS or not _NOT_IN_NAMES.isdisjoint(words)
+        is_sentence = (is_wordy and not is_log) or any(map(english.is_past, words[1:]))
         is_heading = match.re is not _ANY_MARKED and kind_of_label(name, True) is Kind.HEADING
         if name and not (
             is_sentence or is_heading or (not is_marked and match.start() < run[0].line and name.isascii())
