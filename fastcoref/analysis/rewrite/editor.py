@@ -346,7 +346,8 @@ class Editor:
         if not phrase.keeps_capital:
             is_shouted = len(words) > 1 and "".join(spellings).isupper()
             spellings = [each.lower() if is_shouted or not index else each for index, each in enumerate(spellings)]
-        if keys[0] in ("a", "an", "some") and spellings[0].islower() and english.AMOUNTS.isdisjoint(keys[1:2]):
+        is_article = keys[0] in ("a", "an", "some") and self._passage.text[words[0].end : words[0].end + 1].isspace()
+        if is_article and spellings[0].islower() and english.AMOUNTS.isdisjoint(keys[1:2]):
             spellings[0] = "the"  # a second "a kite" would be another kite
         return spellings
 

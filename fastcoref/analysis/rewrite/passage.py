@@ -80,8 +80,8 @@ class Passage:
 
     def are_adjacent(self, first: Word, second: Word) -> bool:
         """Whether a reader sees no space between them, as in "(<b>Acme</b>)"."""
-        if first.end == second.start:
-            return True
+        if first.end >= second.start:
+            return first.end == second.start
         gap = slice(first.end, second.start)
         return "\n" not in self.text[gap] and _UNSPACED.fullmatch(self.source[gap]) is not None
 

@@ -125,6 +125,7 @@ def _without_stray_quote(words: list[Word]) -> list[Word]:
         word
         for index, word in enumerate(words)
         if (word.text in english.QUOTES or word.text in ")]")
+        and word.text != "*"  # emphasis is no longer there, so this is part of the name
         and not (word.key == "'" and index and words[index - 1].key.endswith("s"))
     ]
     return [word for word in words if word not in marks] if len(marks) % 2 else words
