@@ -13,7 +13,7 @@ _CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
 _LONGEST_PRONOUN = len("themselves")
 _CODE_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::)\Z")
 _CODE_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=")
-_HANDLE = re.compile(r"[^\W_]+(?:[_.@][^\W_]|-?\d)")
+_HANDLE = re.compile(r"[^\W_]+(?:[_.@*][^\W_]|-?\d)")
 
 
 class Pronoun(NamedTuple):
