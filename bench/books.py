@@ -5,7 +5,6 @@ import re
 import sys
 import time
 from collections import Counter, defaultdict
-from dataclasses import replace
 from gzip import decompress
 from typing import Any
 
@@ -14,25 +13,11 @@ import numpy as np
 
 import fastcoref
 from bench.common import data_folder, in_new_process, peak_megabytes, report, table, time_ratio
-from fastcoref import Cluster, Resolver, Result
-from fastcoref.books.story import revise
-from fastcoref.models.registry import from_record, load_model
+from fastcoref import Cluster, Result
 
 _KINDS = ("Explicit", "Anaphoric", "Implicit")
 _BINS = (0.0, 0.4, 0.6, 0.8, 0.95, 1.0)
 _NOVEL = "766_david_copperfield.txt"
-
-
-def resolver_for(model: str, *, corrected: bool) -> Resolver:
-    record = load_model(model).to_record()
-    return Resolver(from_record(replace(record, settings=record.settings | {"books": corrected})))
-
-
-def both_ways(uncorrected: Resolver, text: str) -> tuple[Result, Result]:
-    """As linked and as corrected, from one run of the model, which takes `accurate` minutes."""
-    plain = uncorrected.resolve(text)
-    clustering, _, story = revise(plain.document.by_speaker(), plain._clustering, lambda _: [], may_add=True)
-    return plain, Result(plain.document, clustering, story=story)
 
 
 def named_places(novel: dict[str, Any]) -> dict[int, str]:
@@ -87,19 +72,11 @@ def judge(result: Result, novel: dict[str, Any]) -> tuple[float, list[tuple[str,
 
 def accuracy(model: str) -> None:
     novels = list(map(json.loads, decompress((data_folder() / "books" / "dev.jsonl.gz").read_bytes()).splitlines()))
-    resolver, lines = resolver_for(model, corrected=False), []
-    judged = [[judge(result, novel) for result in both_ways(resolver, novel["text"])] for novel in novels]
-    for corrected in (False, True):
-        names, each = zip(*(both[corrected] for both in judged), strict=True)
-        kinds, right, probabilities = map(np.array, zip(*(row for rows in each for row in rows), strict=True))
-        shares = [right.mean(), *(right[kinds == kind].mean() for kind in _KINDS)]
-        lines.append(
-            [
-                "Corrected" if corrected else "As linked",
-                f"{np.mean(names):.1f}",
-                *(f"{100 * share:.1f}" for share in shares),
-            ]
-        )
+    resolver = fastcoref.load(model)
+    names, each = zip(*(judge(resolver.resolve(novel["text"]), novel) for novel in novels), strict=True)
+    kinds, right, probabilities = map(np.array, zip(*(row for rows in each for row in rows), strict=True))
+    shares = [right.mean(), *(right[kinds == kind].mean() for kind in _KINDS)]
+    lines = [[f"`{model}`", f"{np.mean(names):.1f}", *(f"{100 * share:.1f}" for share in shares)]]
     bins = np.digitize(probabilities, _BINS[1:-1]) + 99 * np.isnan(probabilities)
     calibration = [
         [
@@ -109,20 +86,15 @@ def accuracy(model: str) -> None:
         ]
         for row in range(len(_BINS) - 1)
     ]
-    markdown = table(["Clusters", "Names, B³", "Speakers, %", *_KINDS], lines)
+    markdown = table(["Model", "Names, B³", "Speakers, %", *_KINDS], lines)
     report("books", markdown + "\n" + table(["Probability", "Quotations", "Mean", "Right"], calibration), lines)
 
 
 def speed(model: str) -> None:
-    plain, corrected = resolver_for(model, corrected=False), resolver_for(model, corrected=True)
-    text = (data_folder() / "novels" / _NOVEL).read_text(encoding="utf-8")
-    news = [document.text or "" for document in fastcoref.read(data_folder() / "tne" / "dev.jsonl.gz")]
+    resolver, text = fastcoref.load(model), (data_folder() / "novels" / _NOVEL).read_text(encoding="utf-8")
     figures = {
         "The novel with its cast, against its clusters alone": time_ratio(
-            lambda: corrected.resolve(text).characters, lambda: plain.resolve(text).clusters, 3, time.process_time
-        ),
-        "News, corrected against not": time_ratio(
-            lambda: list(corrected.pipe(news)), lambda: list(plain.pipe(news)), 3, time.process_time
+            lambda: resolver.resolve(text).characters, lambda: resolver.resolve(text).clusters, 3, time.process_time
         ),
         "The novel with its cast, MB": in_new_process("bench.books", "memory", "--model", model),
     }
@@ -135,7 +107,7 @@ def speed(model: str) -> None:
 def main(part: str, model: str) -> None:
     if part == "memory":
         text = (data_folder() / "novels" / _NOVEL).read_text(encoding="utf-8")
-        assert resolver_for(model, corrected=True).resolve(text).characters
+        assert fastcoref.load(model).resolve(text).characters
         json.dump(peak_megabytes(), sys.stdout)
     else:
         {"accuracy": accuracy, "speed": speed}[part](model)

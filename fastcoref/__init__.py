@@ -3,11 +3,9 @@
 The names in ``__all__`` are the public interface. Every submodule is private and may change.
 """
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fastcoref._moved import MovedModules
 from fastcoref._version import __version__
 from fastcoref.core.errors import (
     FastcorefError,
@@ -18,12 +16,14 @@ from fastcoref.core.errors import (
     ModelError,
     UsageError,
 )
+from fastcoref.stored.old_names import stand_in_for_vanished_modules
 
 if TYPE_CHECKING:
     from fastcoref.analysis.characters import Character, Quotation
     from fastcoref.analysis.chunks import Chunk
     from fastcoref.analysis.entities import Cluster, Mention
-    from fastcoref.analysis.rewrite import Edit, pronoun_edits, replace_pronouns
+    from fastcoref.analysis.replace import pronoun_edits, replace_pronouns
+    from fastcoref.analysis.rewrite.editor import Edit
     from fastcoref.batch.driver import run_batch
     from fastcoref.core.document import Document
     from fastcoref.io import read
@@ -65,7 +65,7 @@ __all__ = [
     "train",
 ]
 
-sys.meta_path.append(MovedModules())
+stand_in_for_vanished_modules()
 
 # Names load on first use, so that importing the package costs nothing: not even numpy.
 _HOMES = {
@@ -73,7 +73,7 @@ _HOMES = {
     "Chunk": "analysis.chunks",
     "Cluster": "analysis.entities",
     "Document": "core.document",
-    "Edit": "analysis.rewrite",
+    "Edit": "analysis.rewrite.editor",
     "Mention": "analysis.entities",
     "Quotation": "analysis.characters",
     "Resolver": "resolver",
@@ -82,9 +82,9 @@ _HOMES = {
     "affinity_propagation": "solvers.affinity",
     "load": "resolver",
     "partition": "solvers.ilp",
-    "pronoun_edits": "analysis.rewrite",
+    "pronoun_edits": "analysis.replace",
     "read": "io",
-    "replace_pronouns": "analysis.rewrite",
+    "replace_pronouns": "analysis.replace",
     "resolve": "resolver",
     "run_batch": "batch.driver",
     "score": "scoring.pairing",

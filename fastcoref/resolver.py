@@ -12,9 +12,9 @@ from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 
-from fastcoref.books.story import revise
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
+from fastcoref.core.editor import Editor
 from fastcoref.core.errors import FastcorefWarning, InputError, LimitError, UsageError, within_memory
 from fastcoref.core.facts import FactError
 from fastcoref.core.files import PathLike
@@ -23,13 +23,14 @@ from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
 from fastcoref.core.numbers import as_float, brief, check_whole
 from fastcoref.io import may_be_empty, place_of, with_marked_mentions
 from fastcoref.io.aliases import as_aliases
-from fastcoref.models.base import SCHEMES, Model, ModelRecord, Options, Question, answers, as_one_stage
-from fastcoref.models.facts import apply_facts, facts_of
+from fastcoref.models.base import SCHEMES, Model, Options, Question, answers, as_one_stage
 from fastcoref.models.file import write_record
-from fastcoref.models.registry import FIRST_MODEL, from_record, lasting_name, load_model
-from fastcoref.models.turns import apply_layout
+from fastcoref.models.registry import lasting_name, load_model
+from fastcoref.models.revise.facts import apply_facts, facts_of
+from fastcoref.models.revise.participants import apply_layout
 from fastcoref.result import Result
 from fastcoref.solvers import SOLVERS
+from fastcoref.stored import Stored
 from fastcoref.text import foreign
 from fastcoref.text.aliases import Aliases
 
@@ -58,7 +59,7 @@ _OPTION_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 }
 
 
-class Resolver:
+class Resolver(Stored):
     """Finds the clusters of texts and documents. Get one from ``fastcoref.load`` or ``fastcoref.train``.
 
     It never changes once made, so threads can share one. It pickles: a shipped model by name, any other in full.
@@ -77,10 +78,6 @@ class Resolver:
         chosen = {field.name: getattr(self._options, field.name) for field in fields(Options)}
         changed = "".join(f", {name}={value!r}" for name, value in chosen.items() if value != getattr(Options, name))
         return f"<Resolver {self._model.system!r}{changed}>"
-
-    def __reduce__(self) -> tuple[Callable[..., "Resolver"], tuple[str | ModelRecord, Options], object]:
-        model = lasting_name(self._shipped_as or "") or self._model.to_record()
-        return _restore, (model, self._options), {"_path": self._path} if self._path else None
 
     @within_memory("split the document")
     def resolve(
@@ -118,21 +115,20 @@ class Resolver:
         answered = as_one_stage(answers(self._model, [question for _, question in asked], self._options))
         for document, (seen, mentions) in asked:
             try:
-                clustering, evidence = next(answered)
-                if is_foreign := foreign.NOTE in clustering.notes:
-                    clustering = clustering.unlinked()
+                clustering, evidence, revisions = next(answered)
+                if foreign.NOTE in clustering.notes:
+                    clustering, revisions = clustering.unlinked(), []
                 elif mentions is None:
-                    clustering, evidence = apply_layout(seen, clustering, evidence)
-                story = None
-                if self._model.reads_books and not is_foreign:
-                    may_add = mentions is None and self._options.scheme != "ontonotes"  # which marks fewer names
-                    clustering, evidence, story = revise(seen, clustering, evidence, may_add=may_add)
-                if seen.facts:  # last, so that nothing overrules them
-                    clustering, evidence = apply_facts(seen.facts, clustering, evidence)
-                    story = None  # which spoke of the entities as they were
+                    revisions = [apply_layout, *revisions]
+                editor = Editor(seen, clustering, evidence)
+                for revise in (*revisions, apply_facts):  # the user's facts come last, so that nothing overrules them
+                    revise(editor)
             except FactError as error:
                 raise _placed(error, document) from None
-            yield Result(document, clustering, singletons=self._options.singletons, evidence=evidence, story=story)
+            singletons, evidence = self._options.singletons, editor.evidence
+            yield Result(
+                document, editor.clustering, singletons=singletons, evidence=evidence, dialogue=editor.dialogue
+            )
 
     def _in_batches(self, items: Iterable[str | Document], most: int) -> Iterator[Result]:
         asked: list[tuple[Document, Question]] = []
@@ -214,13 +210,6 @@ def resolve(
 ) -> Result:
     """Resolve with the default model, which is loaded once. Options are those of ``load``."""
     return load("default", **options).resolve(text_or_document, must_link=must_link, cannot_link=cannot_link)
-
-
-def _restore(model: str | ModelRecord, options: Options) -> Resolver:
-    if isinstance(model, str):
-        model = FIRST_MODEL if model == "default" else model
-        return Resolver(load_model(model), options, shipped_as=model)
-    return Resolver(from_record(model), options)
 
 
 def check_values(options: Options) -> None:

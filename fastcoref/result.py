@@ -8,26 +8,26 @@ from typing import Any
 from fastcoref.analysis.characters import Cast, Character, Quotation
 from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, cut
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
-from fastcoref.analysis.explanation import Evidence, Explanation, explain
+from fastcoref.analysis.explanation import Explanation, explain
 from fastcoref.analysis.pairs import Pairs
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
-from fastcoref.books.story import Story, read_story
 from fastcoref.core.clustering import Clustering
+from fastcoref.core.dialogue import Dialogue
 from fastcoref.core.document import Document
+from fastcoref.core.editor import Evidence
 from fastcoref.core.errors import InputError, UsageError
 from fastcoref.core.numbers import brief
 from fastcoref.output import html
 from fastcoref.output.cast_panel import LONG_TEXT
 from fastcoref.output.key import key_clusters
 from fastcoref.output.marks import Entity, Line, Sheet
+from fastcoref.stored import Stored
 
 _SHOWN_IN_REPR = 10
 
 
-class Result:
+class Result(Stored):
     """The clusters of one text or document."""
-
-    _story: Story | None = None  # for those pickled without it
 
     def __init__(
         self,
@@ -36,13 +36,13 @@ class Result:
         *,
         singletons: bool | None = None,
         evidence: Evidence | None = None,
-        story: Story | None = None,
+        dialogue: Dialogue | None = None,
     ) -> None:
         self.document = document
         self._clustering = clustering  # singletons included
         self._singletons = singletons
         self._evidence = evidence
-        self._story = story
+        self._dialogue = dialogue
 
     def __repr__(self) -> str:
         count = len(self.clusters)
@@ -54,11 +54,6 @@ class Result:
 
     def _repr_html_(self) -> str:
         return html.fragment(self._sheet(with_cast=False))
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Evidence stays behind: it would take the whole model along with each result."""
-        kept = {name: self.__dict__[name] for name in ("document", "_clustering", "_singletons")}
-        return {**kept, "_evidence": None, "_story": self._story}
 
     @cached_property
     def _table(self) -> MentionTable:
@@ -76,7 +71,7 @@ class Result:
 
     @cached_property
     def _cast(self) -> Cast:
-        return Cast(self._table, self._story or read_story(self.document, self._clustering), self.clusters)
+        return Cast(self._table, self._dialogue, self.clusters)
 
     @property
     def quotations(self) -> list[Quotation]:

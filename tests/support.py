@@ -83,7 +83,6 @@ class FakeModel:
     """A name is a capitalised word, and a pronoun refers to the last name. The word "slow" causes a note."""
 
     system = "fake"
-    reads_books = False
     PRONOUNS = ("he", "him", "his", "she", "her")
 
     def check(self, options):

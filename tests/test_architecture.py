@@ -10,7 +10,7 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "fastcoref"
 # A part may import from itself, and from those that come before it.
 ORDER = """
-    _moved _version _ext core text io scoring solvers models books analysis output result resolver training
+    stored _version _ext core text io scoring solvers models analysis output result resolver training
     batch integrations cli __init__ __main__
 """.split()  # noqa: SIM905
 
@@ -31,6 +31,8 @@ def test_no_part_imports_a_later_one():
     for path in PACKAGE.rglob("*.py"):
         parts = path.relative_to(PACKAGE).with_suffix("").parts
         own = "training" if "training" in parts else parts[0]  # a model's training measures what users get
+        if own == "stored" and parts[1] in ("forms", "migration"):  # imported on use
+            own = "training"
         assert [
             part for part in imported_parts(path) if part in ORDER and ORDER.index(part) > ORDER.index(own)
         ] == [], path

@@ -66,7 +66,7 @@ class Build:
         ontogum = list(corpora.ontogum(self.data, "dev", self.dev))
         record = tuned(record, self.dev, "conll", ontonotes=ontogum).to_record()
         arrays = {key: array for key, array in record.arrays.items() if key not in shipped_vectors().arrays}
-        write_record(replace(record, settings={**record.settings, "books": True}, arrays=arrays), path)
+        write_record(replace(record, arrays=arrays), path)
         return path
 
     def _network(self, plan: Plan) -> Network:

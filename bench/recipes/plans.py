@@ -50,7 +50,7 @@ _GOLD = {
 }
 
 PLANS = {
-    "english-2": Plan(
+    "english-2": Plan(  # not shipped
         Design(scheme="gum", schemes=SCHEMES),
         [
             (
@@ -79,7 +79,7 @@ PLANS = {
             ),
         ],
     ),
-    "accurate-1": Plan(
+    "accurate-1": Plan(  # not shipped
         Design(_TRANSFORMER, key=128, word=256, mention=256, scheme="gum", schemes=SCHEMES),
         [
             (

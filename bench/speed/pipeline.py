@@ -26,7 +26,7 @@ STAGES = {
     "detect": "+neural/tagger:find -encoders/lstm:blocks",
     "features": "+neural/model:_find +neural/model:_find_short +neural/model:_describe -neural/tagger:find",
     "score and decode": "+neural/model:_decide",
-    "correct names and speakers": "+books/story:revise",
+    "speakers": "+revise/speakers:__call__",
     "build results": "+fastcoref/result:clusters",
     "write": "+output/records:render",
 }

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from fastcoref.analysis.cast import body_of, find_cast
 from fastcoref.analysis.entities import Cluster, MentionTable
-from fastcoref.books.story import Story
-from fastcoref.core.clustering import NONE
+from fastcoref.core.clustering import NONE, int_array
+from fastcoref.core.dialogue import Dialogue
+from fastcoref.core.facts import Grade, find
+from fastcoref.stored import Stored
 
 _SHOWN_IN_REPR = 60  # characters
 
 
 @dataclass(frozen=True, repr=False)
-class Quotation:
+class Quotation(Stored):
     """What someone says: ``result.text[start:end]``, marks included."""
 
     start: int
@@ -31,7 +34,7 @@ class Quotation:
 
 
 @dataclass(frozen=True, repr=False)
-class Character:
+class Character(Stored):
     """One person in a text."""
 
     name: str
@@ -57,34 +60,43 @@ class Character:
 
 
 class Cast:
-    """A story in characters and clusters. Those that ``clusters`` lacks, having one mention, are made here."""
+    """A text's quotations and characters. The clusters that ``clusters`` lacks, having one mention, are made here."""
 
-    def __init__(self, table: MentionTable, story: Story, clusters: Sequence[Cluster]) -> None:
-        self._table = table
-        self._labels = table.clustering.labels
-        self._clusters = {int(self._labels[cluster[0]._index]): cluster for cluster in clusters}
-        starts, ends = table.offsets[story.starts, 0].tolist(), table.offsets[story.ends - 1, 1].tolist()
-        columns = (story.speakers.tolist(), story.probabilities.tolist(), story.addressees.tolist())
-        self.quotations = [
-            Quotation(start, end, table.text[start:end], self._cluster(speaker), probability, self._cluster(addressee))
-            for start, end, speaker, probability, addressee in zip(starts, ends, *columns, strict=True)
-        ]
+    def __init__(self, table: MentionTable, dialogue: Dialogue | None, clusters: Sequence[Cluster]) -> None:
+        self._table, entities = table, table.entities
+        self._clusters = {cluster[0]._entity: cluster for cluster in clusters}
+        dialogue, body = dialogue or entities.late_dialogue, body_of(table.text, table.offsets)
+        self.quotations = self._quotations(dialogue, body) if dialogue else []
         spoken = defaultdict(list)
         for quotation in self.quotations:
             spoken[id(quotation.speaker)].append(quotation)
+        speakers = int_array([one.speaker[0]._entity for one in self.quotations if one.speaker])
         found = []
-        for member in story.cast:
-            cluster = self._cluster(member.mention)
+        for part in dialogue.cast if dialogue and dialogue.cast is not None else find_cast(entities, body, speakers):
+            cluster = self._cluster(part.mention)
             assert cluster is not None
-            name = table.given_names.get(int(self._labels[member.mention])) or member.name or cluster.name
+            name = entities.given_names.get(cluster[0]._entity) or part.name or cluster.name
             lines = tuple(spoken[id(cluster)])
-            found.append(Character(name, member.aliases, member.pronouns, cluster, lines, member.is_narrator))
+            found.append(Character(name, part.aliases, part.pronouns, cluster, lines, part.is_narrator))
         self.characters = sorted(found, key=lambda one: (-len(one.cluster), one.cluster[0].start))
+
+    def _quotations(self, dialogue: Dialogue, body: range) -> list[Quotation]:
+        table, rows = self._table, (dialogue.spans[:, 0] >= body.start) & (dialogue.spans[:, 0] < body.stop)
+        starts, ends = table.offsets[dialogue.spans[rows, 0], 0], table.offsets[dialogue.spans[rows, 1] - 1, 1]
+        speakers, addressees = (
+            find(np.pad(spans[rows], ((0, 0), (0, 1)), constant_values=Grade.EXACT), table.clustering.mentions)
+            for spans in (dialogue.speakers, dialogue.addressees)
+        )
+        columns = (column.tolist() for column in (starts, ends, speakers, dialogue.probabilities[rows], addressees))
+        return [
+            Quotation(start, end, table.text[start:end], self._cluster(speaker), probability, self._cluster(addressee))
+            for start, end, speaker, probability, addressee in zip(*columns, strict=True)
+        ]
 
     def _cluster(self, mention: int) -> Cluster | None:
         if mention == NONE:
             return None
-        label = int(self._labels[mention])
+        label = self._table.clustering.labels.item(mention)
         if label not in self._clusters:
             self._clusters[label] = Cluster(self._table.mentions(np.array([mention])))
         return self._clusters[label]

@@ -11,6 +11,7 @@ from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.rewrite.editor import Edit, apply_edits
 from fastcoref.core.clustering import IntArray
 from fastcoref.core.numbers import check_whole
+from fastcoref.stored import Stored
 
 MAX_CHARACTERS = 1000
 
@@ -23,7 +24,7 @@ _VISIBLE = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
-class Chunk:
+class Chunk(Stored):
     """``result.text[start:end]``, which is ``text``; that text resolved; and the names of the entities in it."""
 
     start: int
@@ -141,7 +142,7 @@ class _Cutter:
 
 def _breaks(table: MentionTable, sentence_starts: IntArray) -> tuple[list[int], ...]:
     """Places between sentences, by kind, best first. Markup stays with the words that it marks."""
-    text, shown = table.text, table.passage.text
+    text, shown = table.text, table.entities.passage.text
     kinds: tuple[list[int], ...] = ([], [], [], [])
     paragraphs, lines, sentences, after_headings = kinds
     firsts = sentence_starts[(sentence_starts > 0) & (sentence_starts < len(table.offsets))]

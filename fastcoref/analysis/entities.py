@@ -5,7 +5,6 @@ A long text has very many, so each holds only its offsets and looks the rest up 
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -15,13 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.core.labels import grouped
+from fastcoref.analysis.entity_table import Entities
 from fastcoref.analysis.rewrite.editor import Editor
-from fastcoref.analysis.rewrite.names import excerpt, label
-from fastcoref.analysis.rewrite.passage import Passage
-from fastcoref.analysis.rewrite.phrases import Span
-from fastcoref.analysis.turns import Turns
+from fastcoref.analysis.rewrite.names import excerpt
 from fastcoref.core.clustering import NONE, Clustering, int_array
 from fastcoref.core.document import Document
+from fastcoref.stored import Stored
 
 _SHOWN_IN_REPR = 8
 
@@ -29,24 +27,17 @@ _SHOWN_IN_REPR = 8
 class MentionTable:
     """A clustering in characters. It refers to no result, so that dropping a result frees it at once."""
 
-    turns: Turns | None = None  # for those pickled without it
-
     def __init__(self, document: Document, clustering: Clustering) -> None:
         located = document.with_text()
         assert located.text is not None and located.offsets is not None
         self.text, self.offsets = located.text, located.offsets
         if document.text is None:
             self.text = _one_sentence_a_line(self.text, self.offsets, document.sentence_starts)
-        self.clustering = clustering
-        self._shown = document.layout.shown if document.layout else None
-        self.turns = Turns(document.by_speaker(), clustering) if document.speakers else None
+        self.document, self.clustering = document, clustering
 
     @cached_property
-    def passage(self) -> Passage:
-        tags = self.clustering.tags or {}
-        return Passage(
-            self.text, self._shown, dict(zip(self.offsets[list(tags), 1].tolist(), tags.values(), strict=True))
-        )
+    def entities(self) -> Entities:
+        return Entities(self.document, self.clustering, self.text, self.offsets)
 
     def find(self, start: int, end: int) -> "Mention | None":
         """The mention with these offsets."""
@@ -66,23 +57,9 @@ class MentionTable:
         return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
 
     def editor(self, replace: Collection[str], level: float) -> Editor:
-        entities: list[list[Span]] = [[] for _ in range(int(self.clustering.labels.max(initial=NONE)) + 1)]
-        for span, entity in zip(self.spans, self.clustering.labels.tolist(), strict=True):
-            entities[entity].append(span)
-        return Editor(self.passage, entities, replace, self.turns, self.clustering, level)
-
-    @cached_property
-    def given_names(self) -> dict[int, str]:
-        return self.clustering.given_names()
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        """Every mention as ``rewrite`` takes it."""
-        tokens = self.clustering.mentions
-        starts, ends = self.offsets[tokens.starts, 0].tolist(), self.offsets[tokens.ends - 1, 1].tolist()
-        head_ends = self.offsets[tokens.heads, 1].astype(object)
-        head_ends[tokens.heads == NONE] = None
-        return list(map(tuple.__new__, repeat(Span), zip(starts, ends, head_ends.tolist(), strict=True)))  # as _make
+        entities = self.entities
+        spans = [[entities.spans[mention] for mention in members] for members in entities.members]
+        return Editor(entities.passage, spans, replace, entities.participants, self.clustering, level)
 
 
 def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts: NDArray[np.int32]) -> str:
@@ -90,7 +67,7 @@ def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts:
     return "\n".join(text[start : end - 1] for start, end in zip(starts, [*starts[1:], len(text) + 1], strict=False))
 
 
-class Mention:
+class Mention(Stored):
     """A stretch of text that refers to an entity: ``result.text[start:end]``."""
 
     __slots__ = ("_index", "_table", "end", "start")
@@ -120,6 +97,10 @@ class Mention:
         return self._table.text[self.start : self.end]
 
     @property
+    def _entity(self) -> int:
+        return self._table.clustering.labels.item(self._index)
+
+    @property
     def tokens(self) -> range:
         """Its indices in ``result.document.words``."""
         spans = self._table.clustering.mentions
@@ -142,7 +123,7 @@ class Mention:
         return {name: getattr(self, name) for name in ("start", "end", "text", "head", "probability")}
 
 
-class Cluster(Sequence[Mention]):
+class Cluster(Stored, Sequence[Mention]):
     """The mentions of one entity, in the order of the text."""
 
     __slots__ = ("_mentions", "_name")
@@ -179,24 +160,19 @@ class Cluster(Sequence[Mention]):
     def name(self) -> str:
         """The best short name among its mentions, or else the first mention."""
         first = self._mentions[0]
-        return self._phrase() or excerpt(first._table.passage, first._table.spans[first._index])
+        return self._phrase() or excerpt(first._table.entities.passage, first._table.entities.spans[first._index])
 
     def _phrase(self) -> str:
         """Its name, or "" where it has only pronouns or clauses."""
         if self._name is None:
-            table, first = self._mentions[0]._table, self._mentions[0]._index
-            speakers = table.turns.names if table.turns and table.turns.are_laid_out else {}
-            spans = [table.spans[mention._index] for mention in self._mentions]
-            entity = int(table.clustering.labels[first])
-            self._name = table.given_names.get(entity) or speakers.get(entity) or label(table.passage, spans)
+            first = self._mentions[0]
+            self._name = first._table.entities.name(first._entity)
         return self._name
 
     @property
     def type(self) -> str | None:
         """Such as "person" or "place": the commonest type of its mentions. None if the model predicts none."""
-        types = self._mentions[0]._table.clustering.types
-        votes = Counter(kind for mention in self._mentions if types and (kind := types[mention._index]))
-        return votes.most_common(1)[0][0] if votes else None
+        return self._mentions[0]._table.entities.type(self._mentions[0]._entity)
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "type": self.type, "mentions": [mention.to_dict() for mention in self._mentions]}

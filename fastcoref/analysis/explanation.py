@@ -1,6 +1,5 @@
 """Why two mentions are in one cluster: the chain of links between them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,14 +7,14 @@ import numpy as np
 
 from fastcoref.analysis.entities import Mention
 from fastcoref.core.clustering import NONE
-
-Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
+from fastcoref.core.editor import Evidence
+from fastcoref.stored import Stored
 
 _SHOWN_LINKS = 6  # a chain through a novel has thousands of links
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(Stored):
     """One decision of the model: ``mention`` refers back to ``antecedent``."""
 
     mention: Mention
@@ -38,7 +37,7 @@ class Link:
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Stored):
     """Whether two mentions are linked, and through which links. Print it."""
 
     first: Mention

@@ -102,7 +102,7 @@ def run_batch(
     if workers is None and scheduler is None and resolver._options.device != "cpu":
         workers = 1  # each would load the model onto the one GPU
     with folder.held():
-        job = Job(as_begun(resolver, None if restart else folder.next.model_digest() or folder.model_digest()), style)
+        job = Job(as_begun(resolver, None if restart else folder.next.model_id() or folder.model_id()), style)
         settings = job.settings()
         with (
             closing(_pool(worker.pack(job, settings), as_float(timeout), workers, scheduler, folder)) as pool,

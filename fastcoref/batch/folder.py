@@ -22,6 +22,7 @@ from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
 from fastcoref.io.formats.jsonl import line_of
 from fastcoref.io.places import file_name
+from fastcoref.models.registry import successor
 from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
@@ -116,11 +117,11 @@ class RunFolder:
                 counts.update(map(names.__getitem__, files))
         return counts
 
-    def model_digest(self) -> str | None:
-        """That of the model whose results are here. ``earlier_inputs`` reports a record that cannot be read."""
+    def model_id(self) -> str | None:
+        """The name or digest of the model whose results are here. ``earlier_inputs`` reports a damaged record."""
         with suppress(OSError, ValueError, LookupError, TypeError):
             if self.has_results():
-                return json.loads(self._manifest.read_bytes())["settings"]["model"]
+                return str(json.loads(self._manifest.read_bytes())["settings"]["model"])
         return None
 
     def earlier_inputs(self, settings: dict[str, Any], read: Callable[[Any, Path], list[_Input]]) -> list[_Input]:
@@ -267,10 +268,10 @@ def _write_json(path: Path, value: object) -> None:
 
 
 def _other_settings(earlier: dict[str, Any], now: dict[str, Any]) -> str | None:
-    if earlier["model"] != now["model"]:
+    if now["model"] not in (earlier["model"], successor(earlier["model"])):
         return "another model"
     for name in earlier | now:
-        if earlier.get(name) != now.get(name):
+        if name != "model" and earlier.get(name) != now.get(name):
             flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
             return f"other options ({flag} then: {earlier.get(name, 'not given')}; now: {now.get(name, 'not given')})"
     return None

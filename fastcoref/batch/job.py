@@ -13,7 +13,7 @@ from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.io.formats.jsonl import line_of
 from fastcoref.models.base import Options
 from fastcoref.models.file import digest_of
-from fastcoref.models.registry import VERSIONS, load_model
+from fastcoref.models.registry import VERSIONS, lasting_name, load_model, successor
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
 from fastcoref.output.style import OutputStyle
@@ -47,7 +47,8 @@ class Job:
         defaults = asdict(Options()) | asdict(Style())
         chosen = asdict(self.resolver._options) | asdict(self.style)
         changed = {name: value for name, value in chosen.items() if value != defaults[name]}
-        return json.loads(json.dumps({"model": digest_of(self.resolver._model.to_record()), **changed}, default=_plain))
+        model = lasting_name(self.resolver._shipped_as or "") or digest_of(self.resolver._model.to_record())
+        return json.loads(json.dumps({"model": model, **changed}, default=_plain))
 
     def do(self, source: Source) -> Outcome:
         try:
@@ -105,11 +106,8 @@ def _shows_its_place(document: Document, source: Source, rendering: str) -> bool
     return not document.name.endswith(line := f":{source.line}") or line in rendering
 
 
-def as_begun(resolver: Resolver, digest: str | None) -> Resolver:
+def as_begun(resolver: Resolver, model: str | None) -> Resolver:
     """A name such as "default" follows the newest weights, but a run carries on with those that it began with."""
-    if digest is not None:
-        for version in reversed(VERSIONS.get(resolver._shipped_as or "", ())):
-            earlier = Resolver(load_model(version), resolver._options, shipped_as=version)
-            if digest_of(earlier._model.to_record()) == digest:
-                return earlier
+    if model and (version := successor(model)) in VERSIONS.get(resolver._shipped_as or "", ()):
+        return Resolver(load_model(version), resolver._options, shipped_as=version)
     return resolver

@@ -9,6 +9,7 @@ from typing import Any
 
 from fastcoref.batch.parts import Part
 from fastcoref.output.safe import one_line
+from fastcoref.stored import Stored
 
 _FAILURES_SHOWN = 10
 _TERMINAL_PAUSE = 0.25
@@ -16,7 +17,7 @@ _FIRST_LOG_PAUSE, _LAST_LOG_PAUSE = 1.0, 60.0  # a log gets ever fewer lines
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Stored):
     """How a batch run ended. ``str`` puts it in words."""
 
     documents: int  # in the folder now, ``resumed`` included

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastcoref._ext.core.labels import by_appearance, in_groups
+from fastcoref._ext.neural import profiles
 from fastcoref.core.naming import Naming
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ class Clustering:
     notes: tuple[str, ...] = field(default=())  # how decoding fell short: a time limit, windows, no convergence
     irregular: tuple[IrregularMention, ...] = ()  # only as read from a file; ``take`` leaves them out
     tags: Mapping[int, str] | None = None  # by token: the Penn tags that the model gave the main words of its mentions
+    attributes: IntArray | None = None  # a row for each mention, with the columns that _ext/neural/profiles.pxd lists
     naming: Naming | None = None  # the model's, so that a result needs no model to make resolved text
     rivals: Rivals | None = None
     constraints: "Constraints | None" = None  # what the user knew of these mentions; ``take`` leaves it out
@@ -133,6 +135,7 @@ class Clustering:
             None if self.types is None else [self.types[i] for i in indices.tolist()],
             self.notes,
             tags=self.tags,
+            attributes=None if self.attributes is None else self.attributes[indices],
             naming=self.naming,
             rivals=self.rivals,
         )
@@ -141,8 +144,6 @@ class Clustering:
         """With more mentions of that type, each an entity of its own; and each mention's old index, or NONE."""
         count = len(self.labels)
         antecedents = np.full(count, NONE, dtype=np.int32) if self.antecedents is None else self.antecedents
-        if not len(added):
-            return replace(self, antecedents=antecedents), np.arange(count)
         mentions, order = self.mentions.plus(added)
         new_index = np.append(np.argsort(order), NONE)
 
@@ -156,6 +157,9 @@ class Clustering:
             labels=number_by_appearance(extended(self.labels, count + np.arange(len(added)))),
             antecedents=int_array(new_index[extended(antecedents, NONE)]),
             probabilities=None if self.probabilities is None else extended(self.probabilities, np.nan),
+            attributes=None
+            if self.attributes is None
+            else np.vstack([self.attributes, _attributes(added, kind)])[order],
             types=[types[index] for index in order.tolist()] if types else None,
         ), np.where(order < count, order, NONE)
 
@@ -202,3 +206,13 @@ class Clustering:
         types = None if self.types is None else list(map(self.types.__getitem__, kept.tolist()))
         mentions = self.mentions if len(kept) == len(self.labels) else self.mentions.take(kept)
         return Clustering(mentions, labels, types=types, notes=self.notes)
+
+
+def _attributes(mentions: Mentions, kind: str) -> IntArray:
+    """Of mentions that the tagger has not seen: a person's is taken for a name."""
+    table = np.zeros((len(mentions), profiles.ATTRIBUTES), dtype=np.int32)
+    table[:, [profiles.AT_NAME_START, profiles.AT_NAME_END, profiles.AT_FORM, profiles.AT_SURNAME]] = NONE
+    table[:, profiles.AT_ANCHOR] = np.where(mentions.heads == NONE, mentions.ends - 1, mentions.heads)
+    table[:, profiles.AT_GROUP] = profiles.NAME if kind == "person" else profiles.COMMON
+    table[:, profiles.AT_IS_PERSON] = kind == "person"
+    return table

@@ -13,12 +13,13 @@ from fastcoref.core.errors import InputError, LimitError
 from fastcoref.core.facts import Facts
 from fastcoref.core.known import Known, listed, read_groups, read_spans
 from fastcoref.core.numbers import brief
+from fastcoref.stored import Stored
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
 
 FILLER = "\xad"  # pads a word or sign that is read as shorter than it is written; the soft hyphen changes no hash
 
-_Frozen = TypeVar("_Frozen", "Source", "Document")
+_Frozen = TypeVar("_Frozen", "Source", "Document", Clustering)
 
 
 def changed(original: _Frozen, **changes: Any) -> _Frozen:
@@ -89,7 +90,7 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Document:
+class Document(Stored):
     """One text. ``name``, ``words`` and ``text`` are public; get one from ``fastcoref.read`` or a ``from_`` method.
 
     Raw text has no words until a model tokenises it. Every layer is optional, and None where the file lacks it.
@@ -115,7 +116,6 @@ class Document:
     named_entities: Sequence[LabelledSpan] | None = None
     gold: Clustering | None = None
     source: Source | None = None
-    # Documents pickled without these get the class's defaults, so they must stay plain values.
     given_turns: Sequence[GivenTurn] | None = None
     layout: Layout | None = None
     token_speakers: Sequence[str] | None = None  # only where the speaker changes inside a sentence

@@ -7,7 +7,7 @@ from typing import Any
 from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.models.base import Options
 from fastcoref.models.file import digest_of
-from fastcoref.models.registry import lasting_name
+from fastcoref.models.registry import lasting_name, successor
 from fastcoref.resolver import Resolver, load
 from fastcoref.text.aliases import Aliases
 
@@ -26,7 +26,7 @@ def from_description(description: object) -> Resolver:
             "this dict names no model, as when the model was trained in memory; `save` it and build the step with "
             "`fastcoref.load` of that file, or pass it here as `resolver=`"
         )
-    model = description["model"]
+    model = successor(description["model"])
     resolver = load(model, **description.get("options", {}))
     if "sha256" in description and description["sha256"] != digest_of(resolver._model.to_record()):
         raise ModelError(

@@ -45,18 +45,17 @@ def make_component(
     aliases: dict[str, list[str]] | str | None,
 ) -> "Component":
     from fastcoref.analysis.rewrite.editor import kinds_to_replace
+    from fastcoref.models.registry import successor
 
     add_extensions()
     resolver = fastcoref.load(
-        model, singletons=singletons, link_bias=link_bias, scheme=scheme, device=device, aliases=aliases
+        successor(model), singletons=singletons, link_bias=link_bias, scheme=scheme, device=device, aliases=aliases
     )
     return Component(resolver, keep_pronouns, min_probability, kinds_to_replace(replace))
 
 
 class Component:
     """Resolves ``doc.text`` as ``fastcoref.resolve`` would, and lays the result over spaCy's own tokens."""
-
-    _replace: tuple[str, ...] = ("pronouns",)  # for those pickled without it
 
     def __init__(
         self, resolver: "Resolver", keep_pronouns: bool, min_probability: float | None, replace: tuple[str, ...]
@@ -68,7 +67,7 @@ class Component:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         add_extensions()  # this may be a new process
-        self.__dict__.update(state)
+        self.__dict__.update({"_replace": ("pronouns",)} | state)  # the first release had no choice
 
     def __call__(self, doc: Doc) -> Doc:
         result = self._resolver.resolve(doc.text)

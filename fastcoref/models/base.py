@@ -2,21 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref.core.clustering import Clustering, Mentions
 from fastcoref.core.document import Document
+from fastcoref.core.editor import Evidence, Revision
 from fastcoref.text.aliases import Aliases
 
 T = TypeVar("T")
 Question = tuple[Document, Mentions | None]  # the arguments of ``Model.cluster``
-Evidence = Callable[[int], list[str]]  # a mention's index -> what spoke for its link
 
 SCHEMES = ("gum", "ontonotes")  # of annotation: what counts as a mention, and as a link
 
@@ -63,7 +63,6 @@ class Model(Protocol):
     """Immutable once built, so threads can share one."""
 
     system: str
-    reads_books: bool  # whether books/ corrects its answers
 
     def check(self, options: Options) -> None:
         """Raise UsageError, with the reason, if the options have no meaning for this model."""
@@ -86,11 +85,17 @@ class Model(Protocol):
     def to_record(self) -> ModelRecord: ...
 
 
+class Answer(NamedTuple):
+    clustering: Clustering
+    evidence: Evidence
+    revisions: Sequence[Revision] = ()  # the model's own stages after ranking
+
+
 class Answering(ABC):
     """A model that gains from seeing several documents at once, or from keeping its evidence as it goes."""
 
     @abstractmethod
-    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[Answer]:
         """For each in turn, what ``cluster`` and ``evidence`` give. An error is raised in its own document's turn."""
 
 
@@ -109,7 +114,7 @@ def as_one_stage(steps: Iterable[T]) -> Iterator[T]:
         yield done.popleft()
 
 
-def answers(model: Model, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+def answers(model: Model, questions: Sequence[Question], options: Options) -> Iterator[Answer]:
     if isinstance(model, Answering):
         return model.answers(questions, options)
-    return ((model.cluster(*each, options), partial(model.evidence, *each, options)) for each in questions)
+    return (Answer(model.cluster(*each, options), partial(model.evidence, *each, options)) for each in questions)

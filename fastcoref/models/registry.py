@@ -4,7 +4,11 @@ from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
+from fastcoref.core.clustering import Clustering
+from fastcoref.core.dialogue import Dialogue
+from fastcoref.core.document import Document
 from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.core.files import PathLike
 from fastcoref.models.base import FromLaterRelease, Model, ModelRecord, known
@@ -14,9 +18,17 @@ DATA = Path(__file__).parent.parent / "data"
 VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new weights are a small file
 
 # Each name that follows the newest weights, with the lasting names of its versions, oldest first.
-# Released weights never change and never leave: batch folders, pickles and classic models rely on them.
-VERSIONS = {"default": ("english-1", "english-2", "english-3"), "accurate": ("accurate-1", "accurate-2")}
-FIRST_MODEL = "english-1"  # what "default" means in a pickle, and the detector of a classic model that stores none
+VERSIONS = {"default": ("english-1", "english-3"), "accurate": ("accurate-2",)}
+_RETIRED = {"english-2": "default", "accurate-1": "accurate"}  # what was stored with these carries on with those
+# Batch folders of versions 1 and 2 know a shipped model by its digest.
+_RELEASED_DIGESTS = {
+    "32e89bcf894ca288ece23ae714a821cc848bb6f0510cb09fccc5219f573fabc7": "english-1",
+    "5994638b1c5d07cffb36fd59104f42dddc8cc61a2705b2f52655a97a727e40ba": "english-2",
+    "49079e5bc0b602a6794b4dd5f61e9d9026ffd5df1e8a7634556925777ce66975": "english-3",
+    "dd3bf8c3be4155431e15e0c7d1595270fcee040a3a5eecee47110bc12645386e": "accurate-1",
+    "df4579d496c50f9a2bb48e6d6ac3a55cb70aa02c9e5c41279bed72ebb91a4d55": "accurate-2",
+}
+FIRST_MODEL = "english-1"  # the detector of a classic model that stores none
 
 # kind -> (module, class with `from_record`). Imported on use: the default model must not pay for the others.
 _KINDS = {
@@ -34,6 +46,12 @@ def lasting_name(name_or_path: PathLike) -> str | None:
     return None
 
 
+def successor(stored: str) -> str:
+    """What carries on from a model that something stored names. All but a shipped model's stay as they are."""
+    name = _RELEASED_DIGESTS.get(stored, stored)
+    return VERSIONS[_RETIRED[name]][-1] if name in _RETIRED else name
+
+
 def shipped_path(lasting: str) -> Path:
     return DATA / f"{lasting}.model"
 
@@ -46,6 +64,11 @@ def from_record(record: ModelRecord) -> Model:
 def load_model(name_or_path: PathLike) -> Model:
     if lasting := lasting_name(name_or_path):
         return _load_shipped(lasting)
+    if isinstance(name_or_path, str) and name_or_path in _RETIRED:
+        raise ModelError(
+            f"{name_or_path} is no longer shipped; give {_RETIRED[name_or_path]!r}, which also carries on its batch "
+            "runs. To keep the old weights, `save` them with the earlier release and give that file"
+        )
     return _checked(read_record(name_or_path), name_or_path)
 
 
@@ -54,13 +77,18 @@ def shipped_vectors() -> ModelRecord:
     return read_record(VECTORS)
 
 
+@cache
+def shipped_record(lasting: str) -> ModelRecord:
+    return read_record(shipped_path(lasting))
+
+
 def with_vectors(record: ModelRecord) -> ModelRecord:
     return replace(record, arrays=record.arrays | shipped_vectors().arrays)
 
 
 @cache
 def _load_shipped(lasting: str) -> Model:
-    return _checked(with_vectors(read_record(shipped_path(lasting))), lasting)
+    return _checked(with_vectors(shipped_record(lasting)), lasting)
 
 
 def _checked(record: ModelRecord, path: PathLike) -> Model:
@@ -73,3 +101,9 @@ def _checked(record: ModelRecord, path: PathLike) -> Model:
         ) from None
     except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, UsageError) as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from error
+
+
+def described(document: Document, clustering: Clustering) -> tuple[Clustering, Dialogue | None]:
+    """Any clustering with the heads, tags and attributes that ``default`` gives its mentions; and who speaks."""
+    model: Any = load_model("default")
+    return model.described(document.by_speaker(), clustering)

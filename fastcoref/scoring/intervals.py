@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastcoref.scoring.counts import Counts, f1_scores
+from fastcoref.stored import Reduced, reduced
 
 _BATCH = 100
 
@@ -15,6 +16,9 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+
+    def __reduce__(self) -> Reduced:
+        return reduced("Interval", self)
 
 
 def resample(counts: Counts, baseline: Counts | None, samples: int, seed: int) -> dict[str, Interval]:

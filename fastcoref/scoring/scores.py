@@ -7,6 +7,7 @@ from fastcoref.core.errors import InputError
 from fastcoref.core.numbers import check_whole
 from fastcoref.scoring.counts import METRICS, Counts, f1_scores, measures
 from fastcoref.scoring.intervals import Interval, resample
+from fastcoref.stored import Stored
 
 TITLES = dict(
     zip((*METRICS, "conll"), ("MUC", "B3", "CEAF-m", "CEAF-e", "BLANC", "LEA", "Mentions", "CoNLL"), strict=True)
@@ -14,7 +15,7 @@ TITLES = dict(
 _MEASURES = ("recall", "precision", "f1")
 
 
-class Scores(Mapping[str, Any]):
+class Scores(Stored, Mapping[str, Any]):
     """``scores["muc"]["f1"]``, ``scores["conll"]`` and so on, as fractions. Counts are summed over the documents."""
 
     def __init__(self, names: Sequence[str], counts: Counts, match: str, singletons: bool) -> None:

@@ -10,6 +10,7 @@ from fastcoref.core.errors import InputError, UsageError, within_memory
 from fastcoref.core.numbers import as_float, brief, check_whole
 from fastcoref.solvers import affinity_kernels as kernels
 from fastcoref.solvers.dense import check_constraints, check_scores, real_array, square_matrix
+from fastcoref.stored import Stored
 
 Matrix = NDArray[np.floating]
 Vector = NDArray[np.float64]
@@ -27,7 +28,7 @@ _GOLDEN_RATIO = 0.6180339887498949  # its multiples, modulo 1, stay as far from 
 
 
 @dataclass(frozen=True, eq=False)
-class AffinityResult:
+class AffinityResult(Stored):
     """A partition with one exemplar in each cluster: that of point i is ``exemplars[labels[i]]``."""
 
     labels: IntArray

@@ -15,6 +15,9 @@ OPEN_CLASSES = _DATA / "classic-lexicon.json"
 _CLASSES = ("organization", "location", "artifact", "object", "event", "abstraction")  # of things, in the second
 
 
+_LISTS = json.loads(MODEL_LISTS.read_bytes())
+
+
 def _words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
@@ -100,6 +103,8 @@ ADVERBS = _words("""
 FUNCTION_WORDS = PRONOUNS | DETERMINERS | PREPOSITIONS | CONJUNCTIONS | AUXILIARIES | ADVERBS
 
 # Names
+GENDERED_TITLES = frozenset(_LISTS["titles"]["masculine"] + _LISTS["titles"]["feminine"])
+NAME_TITLES = GENDERED_TITLES.union(_LISTS["titles"]["either"], _LISTS["name_parts"]["job"], ["rep"])
 ABBREVIATIONS = _words("mr mrs ms mme mlle dr prof st mt gen col capt lt sgt rev sen gov jr sr inc ltd co corp")
 TITLES = ABBREVIATIONS | _words("miss sir madam ma'am dear")  # no name on their own
 NAME_SUFFIXES = _words("jr sr inc ltd llc plc")  # after a comma, yet part of the name
@@ -124,7 +129,7 @@ IRREGULAR_PASTS = PAST_ONLY | PARTICIPLES
 PAST_OR_NOUN = _words("beloved bit drunk felt left rose saw shot spoke stole thought")
 NOT_PAST = _words("bed bleed breed creed deed exceed feed greed hatred hundred indeed need proceed red reed seed shed "
                   "sled speed steed succeed weed")  # fmt: skip
-# Seldom nouns, so that "her" before one is an object.
+# Seldom nouns.
 BASE_VERBS = _words("""
     accept add agree allow appear arrive ask begin believe bring build buy carry choose come continue decide die eat
     enjoy enter explain feel find finish follow forget get give go grow happen hear keep know learn leave listen live
@@ -136,25 +141,13 @@ GIVING_VERBS = _words("""
     give gives gave given giving offer offers offered offering hand hands handed lend lends lent owe owes owed send
     sends sent bring brings brought wish wishes wished teach teaches taught grant granted deny denied cost
 """)
-# These need a recipient, and those after them may have one.
+# These need a recipient.
 HANDING_VERBS = _words("""
     give gives gave giving hand hands handed lend lends lent offer offers offered owe owes owed award awards awarded
 """)
-SERVING_VERBS = HANDING_VERBS | _words("""
-    serve serves served pour pours poured feed feeds fed buy buys bought cook cooks cooked fetch fetched get gets got
-    make makes made pay pays paid promise promised refuse refused show shows showed
-""")
-LEAVE = _words("access courage money permission reason strength time")  # "gave her time to think"
 CAUSING_VERBS = _words("let lets letting make makes made making bid bade")
-HELPING_VERBS = _words("help helps helped let lets watch watches watched")
-KEEPING_VERBS = _words("keep keeps kept render rendered")
 WATCHING_VERBS = _words("see sees saw seen seeing hear hears heard watch watches watched help helps helped find found")
-MOVING_VERBS = _words("""
-    take takes took taken bring brings brought send sends sent drive drives drove walk walks walked call calls called
-    follow followed carry carried get got want wants wanted hold held pull pulled push pushed kiss kissed pay paid lead
-    led give gave given win won welcome welcomed love loved
-""")
-# Verb or noun: "saw her cry", but "loved her smile".
+# Verb or noun.
 ACTS = _words("""
     cry dance drive fall jump laugh look move pass play run scream show sleep smile start stop swim talk turn wait
     walk work
@@ -187,14 +180,6 @@ AFTER_PLURAL_YOU = _words("both folks guys people three two")
 COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
                         ("pardon", "me"), ("dear", "me")])  # fmt: skip
 
-# With an "it" that stands for nothing
-SEEMING_VERBS = _words("seem seems seemed appear appears appeared follows happens happened")
-WEATHER = _words("rain rains rained raining snow snows snowed snowing drizzling hailing midnight noon")
-JUDGEMENTS = _words("""
-    advisable best better crucial essential fair important impossible necessary possible recommended time unnecessary
-    vital wise
-""")
-EFFORTS = _words("difficult easier easy hard harder")
 
 # Nouns and adjectives
 NOT_ADVERBS = _words("""
@@ -213,7 +198,6 @@ MASS_NOUNS = _words("""
     iron joy knowledge land life light love luck meat milk money music nature oil pain paper peace permission plastic
     pleasure power rain research rice salt sand science smoke snow software soup steel strength sugar support tea
     technology time traffic trouble war water weather wheat wine wood work
-    breakfast lunch dinner supper broth cake champagne chocolate feedback juice medicine pasta porridge toast
 """)
 STATES = _words("""
     able afraid alive angry anxious asleep awake aware beautiful better busy calm close closer comfortable crazy dead
@@ -227,6 +211,7 @@ ADJECTIVES = STATES | _words("""
 """)  # fmt: skip
 COMMON_SUFFIXES = ("tion", "sion", "ment", "ness", "ity", "ism", "ical", "ional", "ous", "ive", "ful", "less")
 EITHER_NUMBER = _words("data deer fish means media news series sheep species")
+INFANTS = _words("baby child infant")
 COLLECTIVES = _words("""
     administration agency army association audience band bank board business cabinet church class club commission
     committee community company corporation council couple court crew crowd department family firm government group
@@ -242,7 +227,6 @@ REGIONS = _words("""
     province region republic resort river state suburb territory town village
 """)
 FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
-INFANTS = _words("baby child infant")
 VESSELS = _words("boat ferry ship vessel yacht")
 GENDER_OF_NOUN = dict.fromkeys(_words("""
     boy boyfriend bridegroom brother businessman dad duke emperor father gentleman grandfather grandson husband king
@@ -252,7 +236,6 @@ GENDER_OF_NOUN = dict.fromkeys(_words("""
     grandmother lady madam madame miss mom mother mrs ms mum niece nun princess queen sister spokeswoman waitress
     widow wife woman
 """), "she")  # fmt: skip
-TIMES = _words("night day week month year morning evening time summer winter spring autumn")
 
 # Layout
 # Labels of speakers who go by no name.
@@ -285,11 +268,6 @@ HEADINGS = _words("""
     feb apr aug sep sept oct nov dec dear hi hello hey
     first second third finally before after yes no
 """)
-GENDERED_TITLES = _words("mr mrs ms miss sir madam lord lady")
-NAME_TITLES = GENDERED_TITLES | _words("""
-    dr doctor prof professor sen senator rep gov governor president judge justice chief general gen captain capt
-    officer detective rev reverend mayor secretary chairman chairwoman
-""")  # fmt: skip
 HONOURS = _words("majesty highness honor honour excellency grace holiness eminence lordship ladyship worship")
 GREETINGS = ("hi", "hello", "hey", "dear", "good morning", "good afternoon", "good evening")
 FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the best", "best wishes", "yours", "love",

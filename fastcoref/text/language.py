@@ -1,4 +1,4 @@
-"""A language's word lists: all that the tokeniser and the default model know about particular words."""
+"""A language's word lists: all that the tokeniser and a neural model's stages know about particular words."""
 
 import json
 from collections import defaultdict
@@ -18,20 +18,31 @@ from fastcoref.text.tokeniser import tokenise
 
 ENGLISH = english.MODEL_LISTS
 
-# In the order of profiles.Group, after COMMON.
-_PRONOUN_GROUPS = ("speaker", "speakers", "addressee", "masculine", "feminine", "neuter", "plural", "demonstrative")
+# Lists in groups: each one's column, and its groups, which count from 1 as the enums of profiles.pxd do.
+_GROUPED_LISTS = {
+    "pronouns": (columns.PRONOUN, "speaker speakers addressee masculine feminine neuter plural demonstrative"),
+    "articles": (columns.ARTICLE, "definite indefinite"),
+    "kinds_of_title": (columns.TITLE_KIND, "man wife woman boy rank kin given plural"),
+    "name_parts": (columns.NAME_PART, "particle link generation firm job none classifier"),
+}
 _TITLE_GENDERS = {"masculine": 4, "feminine": 5, "either": 0}
-_MOST_CONNECTORS = 15
+# Lists of lists: each one's column, and how many it may have.
+_NUMBERED_LISTS = {"connectors": (columns.CONNECTOR, 15), "synonyms": (columns.SYNONYM, 255)}
 _PLAIN_LISTS = {
-    "abbreviations": columns.ABBREVIATION,
-    "prefixes": columns.PREFIX,
-    "clitics": columns.CLITIC,
-    "function_words": columns.FUNCTION_WORD,
-    "coordinators": columns.COORDINATOR,
-    "speech_verbs": columns.SPEECH_VERB,
-    "noun_group_ends": columns.ENDS_NOUN_GROUP,
-    "weather": columns.WEATHER,
-    "reflexives": columns.REFLEXIVE,
+    "abbreviations": (columns.ABBREVIATION, 1),
+    "prefixes": (columns.PREFIX, 1),
+    "clitics": (columns.CLITIC, 1),
+    "elisions": (columns.ELISION, 1),
+    "function_words": (columns.FUNCTION_WORD, 1),
+    "coordinators": (columns.COORDINATOR, 1),
+    "speech_verbs": (columns.SPEECH_VERB, 1),
+    "verbs_of_going_on": (columns.SPEECH_VERB, 2),
+    "verbs_of_answering": (columns.SPEECH_VERB, 3),
+    "noun_group_ends": (columns.ENDS_NOUN_GROUP, 1),
+    "weather": (columns.WEATHER, 1),
+    "reflexives": (columns.REFLEXIVE, 1),
+    "kin": (columns.KIN, 1),
+    "relatives": (columns.RELATIVE_PRONOUN, 1),
 }
 
 
@@ -68,16 +79,16 @@ class Language:
 
 def _entries(lists: dict[str, Any]) -> list[tuple[list[str], int, int]]:
     """Each list as (words, column, value)."""
-    unknown = set(lists) - {"name", "pronouns", "titles", "connectors", "contractions", *_PLAIN_LISTS}
-    if unknown:
+    if unknown := set(lists) - {"name", "titles", "contractions", *_GROUPED_LISTS, *_NUMBERED_LISTS, *_PLAIN_LISTS}:
         raise KeyError(min(unknown))
-    if len(lists.get("connectors", [])) > _MOST_CONNECTORS:
-        raise ValueError(f"more than {_MOST_CONNECTORS} groups of connectors")
-    entries = [(lists.get(name, []), column, 1) for name, column in _PLAIN_LISTS.items()]
-    for group, words in lists.get("pronouns", {}).items():
-        entries.append((words, columns.PRONOUN, _PRONOUN_GROUPS.index(group) + 1))
+    entries = [(lists.get(name, []), *place) for name, place in _PLAIN_LISTS.items()]
+    for name, (column, groups) in _GROUPED_LISTS.items():
+        entries += [(words, column, groups.split().index(group) + 1) for group, words in lists.get(name, {}).items()]
+    for name, (column, most) in _NUMBERED_LISTS.items():
+        if len(lists.get(name, [])) > most:
+            raise ValueError(f"more than {most} groups of {name}")
+        entries += [(words, column, group) for group, words in enumerate(lists.get(name, []), 1)]
     for gender, words in lists.get("titles", {}).items():
         entries += [(words, columns.TITLE, 1), (words, columns.TITLE_GENDER, _TITLE_GENDERS[gender])]
-    entries += [(words, columns.CONNECTOR, group) for group, words in enumerate(lists.get("connectors", []), 1)]
     entries += [([first + rest], columns.SPLIT_AT, len(first)) for first, rest in lists.get("contractions", [])]
     return entries

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.text.tokens import quotations
+from fastcoref._ext.text.quotations import find_quotations
 from fastcoref._ext.text.words import (
     HASH,
     LIKELY_GENDER,
@@ -34,8 +34,7 @@ class Tokens:
     words: NDArray[np.uint64]  # the columns of words.Word
     lists: NDArray[np.uint8]  # the columns of words.Listed
     sentences: IntArray  # per token
-    turns: IntArray  # per token: quotation marks so far, odd inside a quotation
-    paragraphs: IntArray  # per token
+    quotations: IntArray  # the rows of quotations.Row, each with a value per token
     speakers: NDArray[np.uint64]  # per sentence: hashes of speaker and addressee, 0 where unknown
 
     def __len__(self) -> int:
@@ -91,15 +90,9 @@ class Lexicon:
             words = _as_unknown(document.layout.false_pronouns, index, words)
         lists = self.language.rows.take(words[:, LISTED_ROW].view(np.int64), axis=0)
         lists[:, LIKELY_GENDER] = self.genders.take(words[:, VECTOR_ROW].view(np.int64))
-        return Tokens(
-            document,
-            index,
-            words,
-            lists,
-            document.sentence_of_tokens(),
-            *quotations(text, document.offsets),
-            _speaker_hashes(document),
-        )
+        sentences = document.sentence_of_tokens()
+        quotations = find_quotations(text, document.offsets, sentences, index, lists)
+        return Tokens(document, index, words, lists, sentences, quotations, _speaker_hashes(document))
 
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)

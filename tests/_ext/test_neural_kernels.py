@@ -9,8 +9,8 @@ from fastcoref._ext.core import labels
 from fastcoref._ext.neural import detection, gathering, spans
 from fastcoref._ext.neural.layers import Linear, bidirectional_lstm
 from fastcoref._ext.neural.profiles import IS_NO_MENTION
-from fastcoref._ext.text.tokens import quotations
-from fastcoref._ext.text.words import LISTED_COLUMNS, VECTOR_ROW
+from fastcoref._ext.text.quotations import find_quotations
+from fastcoref._ext.text.words import LISTED_COLUMNS, VECTOR_ROW, WORD_COLUMNS
 from fastcoref.core.clustering import int_array
 from fastcoref.models.neural.encoders.lstm import spelling_rows
 from fastcoref.models.neural.inputs import run_starts
@@ -107,7 +107,10 @@ def test_gathering_layers_equal_the_layer_on_gathered_rows():
     one, other = int_array(rows.T[:2])
     np.testing.assert_array_equal(gathering.sum_rows(x, one, x, other), x[one] + x[other])
 
-    vectors, words = random.integers(-127, 128, (9, 64), np.int8), random.integers(0, 2**63, (50, 8), np.uint64)
+    vectors, words = (
+        random.integers(-127, 128, (9, 64), np.int8),
+        random.integers(0, 2**63, (50, WORD_COLUMNS), np.uint64),
+    )
     words[:, VECTOR_ROW] %= 9
     joined = np.hstack([vectors[words[:, VECTOR_ROW]] * np.float32(0.02), x[spelling_rows(words, 40).T].sum(axis=0)])
     np.testing.assert_array_equal(gathering.embed_words(layer, words, vectors, 0.02, x), layer(joined))
@@ -147,11 +150,11 @@ def test_runs_cover_the_tokens_and_cut_only_long_sentences(lengths):
         lambda: Linear(normal(0, 4, 32), np.zeros(4)).of_rows(normal(0, 2, 16), int_array([[0, 2]])),
         lambda: gathering.sum_rows(normal(0, 2, 16), int_array([-1]), normal(0, 2, 16), int_array([0])),
         lambda: detection.anchors_among(normal(0, 3), 0, int_array([0, 0]), np.zeros((1, LISTED_COLUMNS), np.uint8), 0),
-        lambda: labels.linked_or_sure(int_array([1, 0]), int_array([-1, 0]), normal(0, 2), 0),
-        lambda: labels.calibrated(normal(0, 2), int_array([0, 2]), int_array([-1, 0]), 1, 0, 0.9),
-        lambda: labels.calibrated(normal(0, 2), int_array([0, 1]), int_array([-1]), 1, 0, 0.9),
+        lambda: labels.linked_or_sure(int_array([2, 0]), int_array([-1, 0]), normal(0, 2), 0),
+        lambda: labels.calibrated(normal(0, 2), normal(0, 3), int_array([-1, 0]), 1, 0, 1, 0),
+        lambda: labels.calibrated(normal(0, 2), normal(0, 2), int_array([-1]), 1, 0, 1, 0),
         lambda: labels.grouped(*int_array([[0], [0], [2]]), int_array([[0, 1]]), 1, print, None),
-        lambda: quotations("abc", int_array([[0, 4]])),
+        lambda: find_quotations("abc", int_array([[0, 4]]), int_array([0])),
     ],
 )
 def test_kernels_refuse_arrays_that_do_not_fit(call):

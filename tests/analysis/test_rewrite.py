@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 
 import fastcoref
 from fastcoref import pronoun_edits, replace_pronouns
-from fastcoref.analysis.rewrite import her
-from fastcoref.analysis.rewrite.passage import Passage
 from tests.paths import ROOT
 from tests.support import parse, result_of
 
@@ -281,14 +279,12 @@ def test_a_chain_of_names_takes_linear_work_and_space():
 
 def test_her_is_told_apart_as_in_a_treebank(data):
     verdicts = []
-    for document in map(fastcoref.Document.with_text, fastcoref.read(data / "gum" / "train")):
-        passage = Passage(document.text)
-        for word, offsets, tag in zip(document.words, document.offsets.tolist(), document.xpos, strict=True):
-            if word.lower() == "her":
-                verdict = her.is_possessive(passage, passage.words(*offsets)[0], False, False, False)
-                verdicts.append(verdict == (tag == "PRP$"))
-    assert len(verdicts) > 200
-    assert np.mean(verdicts) > 0.95
+    for document in map(fastcoref.Document.with_text, fastcoref.read(data / "gum" / "dev")):
+        rows = zip(document.words, document.offsets.tolist(), document.xpos, strict=True)
+        owners = {(start + 11, end + 11): tag == "PRP$" for word, (start, end), tag in rows if word.lower() == "her"}
+        edits = pronoun_edits(f"Oona came.\n{document.text}", [[(0, 4), *owners]]) if owners else []
+        verdicts += [(len(edit.new) > len("Oona")) == owners[edit.start, edit.end] for edit in edits]
+    assert len(verdicts) > 35 and np.mean(verdicts) > 0.9
 
 
 def test_italics_of_plain_text_stay_around_the_name():

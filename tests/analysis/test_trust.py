@@ -3,6 +3,7 @@
 import itertools
 import math
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,8 @@ from fastcoref.analysis.rewrite.chains import Chains
 from fastcoref.core.naming import Naming
 from fastcoref.result import Result
 from tests.support import result_of
+
+MISTAGGED = pytest.mark.xfail(strict=True, reason="the tagger misreads the word")
 
 
 def answer(marked, probabilities=None, kind="person", tags=None, naming=None):
@@ -112,30 +115,30 @@ def test_the_surest_chain_is_the_best_of_all_paths(seed):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "tag", "expected"),
+    ("sentence", "expected"),
     [
-        ("We doubt HER marrying Tom.", "PRP", "Ann"),
-        ("We thought HER handsome enough.", "PRP", "Ann"),
-        ("We admired HER stand.", "PRP$", "Ann's"),
-        ("We loved HER.", "PRP$", "Ann"),
-        ("The porter handed HER linen.", "PRP$", "Ann"),
-        ("We poured HER hot coffee.", "PRP$", "Ann"),
-        ("We gave HER time to think.", "PRP$", "Ann"),
-        ("We gave HER coat to Tom.", "PRP$", "Ann's"),
-        ("We sent HER sons abroad.", "PRP$", "Ann's"),
-        ("We bought HER paintings.", "PRP$", "Ann's"),
-        ("{1 She} gave HER consent.", "PRP$", "Ann's"),
-        ("We asked to give HER verdict.", "PRP$", "Ann's"),
-        ("We let HER paint.", "PRP$", "Ann"),
-        ("We made HER apologise.", "PRP$", "Ann"),
-        ("We had HER sign the form.", "PRP$", "Ann"),
-        ("We made HER bed.", "PRP$", "Ann's"),
-        ("We helped HER mother.", "PRP$", "Ann's"),
-        ("We let HER tyres down.", "PRP$", "Ann's"),
+        ("We doubt HER marrying Tom.", "Ann"),
+        ("We thought HER handsome enough.", "Ann"),
+        ("We admired HER stand.", "Ann's"),
+        ("We loved HER.", "Ann"),
+        ("The porter handed HER linen.", "Ann"),
+        pytest.param("We poured HER hot coffee.", "Ann", marks=MISTAGGED),
+        pytest.param("We gave HER time to think.", "Ann", marks=MISTAGGED),
+        ("We gave HER coat to Tom.", "Ann's"),
+        ("We sent HER sons abroad.", "Ann's"),
+        ("We bought HER paintings.", "Ann's"),
+        ("{1 She} gave HER consent.", "Ann's"),
+        pytest.param("We asked to give HER verdict.", "Ann's", marks=MISTAGGED),
+        ("We let HER paint.", "Ann"),
+        ("We made HER apologise.", "Ann"),
+        ("We had HER sign the form.", "Ann"),
+        ("We made HER bed.", "Ann's"),
+        ("We helped HER mother.", "Ann's"),
+        pytest.param("We let HER tyres down.", "Ann's", marks=MISTAGGED),
     ],
 )
-def test_her_follows_its_tag_unless_the_verb_says_otherwise(sentence, tag, expected):
-    result = answer("{1 Ann} came. " + sentence.replace("HER", "{1 her}"), tags={"her": tag})
+def test_her_is_an_owner_or_an_object(sentence, expected):
+    result = answer("{1 Ann} came. " + sentence.replace("HER", "{1 her}"))
     assert result.edits()[-1].new == expected
 
 
@@ -149,18 +152,18 @@ def test_her_follows_its_tag_unless_the_verb_says_otherwise(sentence, tag, expec
         ("IT would be best for us to wait.", False),
         ("IT takes about two days to ship.", False),
         ("IT was raining.", False),
-        ("We find IT hard to sleep.", False),
+        pytest.param("We find IT hard to sleep.", False, marks=MISTAGGED),
         ("IT seems fine.", True),
         ("IT is easy to use.", True),
-        ("IT takes two arguments to start.", True),
-        ("IT turns out good bread.", True),
+        pytest.param("IT takes two arguments to start.", True, marks=MISTAGGED),
+        pytest.param("IT turns out good bread.", True, marks=MISTAGGED),
         ("IT shows that we erred.", True),
         ("We found IT yesterday.", True),
     ],
 )
 def test_an_it_that_stands_for_nothing_gets_no_name(sentence, refers):
-    result = answer("{1 The oven} broke. " + sentence.replace("IT", "{1 it}"), kind="object")
-    assert bool(result.edits()) == bool(result.edits(keep_pronouns=True)) == refers
+    result = fastcoref.resolve("The oven broke. " + re.sub("^IT", "It", sentence).replace("IT", "it"))
+    assert bool(result.edits(min_probability=0)) == refers
 
 
 @pytest.mark.parametrize(

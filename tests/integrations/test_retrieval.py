@@ -177,12 +177,12 @@ def test_llama_index_offsets_count_in_the_source_after_an_earlier_splitter(trans
 def test_llama_index_comes_back_from_a_dict_and_from_json(transform, tmp_path):
     text = "Maria O'Neil runs a shop.\n\nThe Big-Boss opened it in 2004."
     (tmp_path / "names.tsv").write_text("Maria O'Neil\tThe Big-Boss\n")
-    resolver = fastcoref.load("english-2", aliases=tmp_path / "names.tsv", link_bias=np.float32(0.5))
+    resolver = fastcoref.load("default", aliases=tmp_path / "names.tsv", link_bias=np.float32(0.5))
     step = transform(resolver, max_characters=np.int64(45), keep_pronouns=True, min_probability=np.float32(0.25))
     (tmp_path / "names.tsv").unlink()
     expected = [(node.text, node.metadata) for node in nodes_of(step, text)]
     assert "Maria O'Neil" in expected[1][1]["entities"]
-    assert json.loads(step.to_json()) == step.to_dict() and step.to_dict()["resolver"]["model"] == "english-2"
+    assert json.loads(step.to_json()) == step.to_dict() and step.to_dict()["resolver"]["model"] == "english-3"
     copies = transform.from_dict(step.to_dict()), transform.from_json(step.to_json())
     for again in (*copies, transform.from_json(step.model_dump_json())):
         assert again.to_dict() == step.to_dict()
@@ -204,7 +204,7 @@ def test_llama_index_names_a_model_file_and_notices_another_in_its_place(transfo
 
 
 def test_llama_index_does_not_take_the_default_for_a_model_without_a_name(transform):
-    first, second = (fastcoref.Resolver(fastcoref.load(name)._model) for name in ("english-1", "english-2"))
+    first, second = (fastcoref.Resolver(fastcoref.load(name)._model) for name in ("english-1", "default"))
     stored = transform(first, max_characters=25).to_dict()
     assert stored != transform(second, max_characters=25).to_dict(), "a pipeline's cache would mix them up"
     for nameless in (stored, {"max_characters": 25}):

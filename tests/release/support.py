@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,51 @@ def python(*arguments, cwd):
     return subprocess.run(
         [sys.executable, *arguments], cwd=cwd, env=environment, input="", capture_output=True, encoding="utf-8"
     )
+
+
+def assert_much_as_released(observed, released):
+    """For answers of a neural model, which gets the stages of the release that runs it: most of its links stand."""
+    now, then = (list(_clusters(json.loads(json.dumps(answers)))) for answers in (observed, released))
+    assert len(now) == len(then) > 0
+    links = [
+        any(one in cluster and other in cluster for cluster in clusters)
+        for clusters, earlier in zip(now, then, strict=True)
+        for spans in earlier
+        for one, other in pairwise(spans)
+    ]
+    assert sum(links) > 0.75 * len(links)
+
+
+def _clusters(value):
+    """Those of each answer within a value, as lists of spans."""
+    if isinstance(value, dict) and "clusters" in value:
+        yield [
+            [one[:2] for one in (each if isinstance(each, list) else each["mentions"])] for each in value["clusters"]
+        ]
+    elif isinstance(value, list) and len(value) == 2 and isinstance(value[0], dict) and "coref_clusters_1" in value[0]:
+        yield value[1]
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _clusters(each)
+
+
+def assert_model_as_released(path, observed, released):
+    if path.stem.startswith(("neural", "default")):
+        for mentions, answers in released.items():
+            assert_much_as_released(observed[mentions], answers)
+    else:
+        assert_as_released(observed, released)
+
+
+def assert_pickle_as_released(path, observed, released):
+    """All that the pickle holds is as it was. What is worked out after it opens may be worked out otherwise."""
+    if path.parent.parent == RELEASE and path.stem.startswith(("component", "resolver-default", "resolver-neural")):
+        return assert_much_as_released(observed, released)
+    if path.stem in ("result-story", "result-story-used", "result-known"):  # pickled without their casts
+        observed, released = map(_without_attribution, (observed, released))
+    return assert_as_released(observed, released)
+
+
+def _without_attribution(record):
+    names = sorted(fields["name"] for fields, *_ in record["characters"])
+    return record | {"characters": names, "quotations": [quotation[:3] for quotation in record["quotations"]]}

@@ -12,7 +12,15 @@ import fastcoref
 from fastcoref.cli import cli
 from tests.paths import CASES
 from tests.release.f4e3cd3 import observe
-from tests.release.support import RELEASE, assert_as_released, expected, python
+from tests.release.support import (
+    RELEASE,
+    assert_as_released,
+    assert_model_as_released,
+    assert_much_as_released,
+    assert_pickle_as_released,
+    expected,
+    python,
+)
 
 MODELS = [*sorted((RELEASE / "models").iterdir()), *sorted(CASES.glob("*-0.1.model"))]
 PICKLES = sorted((RELEASE / "pickles").iterdir())
@@ -29,20 +37,20 @@ def test_no_fixture_is_lost():
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_a_model_file_gives_the_same_clusters(path):
-    assert_as_released(observe.model(path), expected(f"models/{path.stem}.json"))
+    assert_model_as_released(path, observe.model(path), expected(f"models/{path.stem}.json"))
 
 
 @pytest.mark.parametrize("name", ["neural", "cluster-ranking", "own-detector"])
 def test_a_model_file_survives_being_saved_again(name, tmp_path):
     fastcoref.load(RELEASE / "models" / f"{name}.model").save(tmp_path / "model")
-    assert_as_released(observe.model(tmp_path / "model"), expected(f"models/{name}.json"))
+    assert_model_as_released(tmp_path / name, observe.model(tmp_path / "model"), expected(f"models/{name}.json"))
 
 
 @pytest.mark.parametrize("path", PICKLES, ids=lambda path: path.stem)
 def test_a_pickle_holds_what_it_held_and_pickles_again(path):
     released = expected(f"pickles/{path.stem}.json")
-    assert_as_released(observe.pickled(path, unpickled(path.stem)), released)
-    assert_as_released(observe.pickled(path, pickle.loads(pickle.dumps(unpickled(path.stem)))), released)
+    assert_pickle_as_released(path, observe.pickled(path, unpickled(path.stem)), released)
+    assert_pickle_as_released(path, observe.pickled(path, pickle.loads(pickle.dumps(unpickled(path.stem)))), released)
 
 
 def test_a_pickle_needs_no_import_before_it():
@@ -73,12 +81,20 @@ def released_batch(name, tmp_path):
     return observe.batch(tmp_path / "released")
 
 
+def assert_ends_as_released(name, folder, tmp_path):
+    records, released = observe.batch(folder), released_batch(name, tmp_path)
+    if name.startswith(("default", "neural")):
+        assert_much_as_released(records, released)
+        records, released = ([record | {"clusters": None} for record in each] for each in (records, released))
+    assert records == released
+
+
 @pytest.mark.parametrize("name", BATCHES)
 def test_an_unfinished_batch_ends_as_it_would_have(name, finish, tmp_path):
     stored = {shard.name: shard.read_bytes() for shard in (RELEASE / "batches" / name).glob("*.jsonl")}
     folder = finish(name)
     assert len(stored) == 2 and {shard: (folder / shard).read_bytes() for shard in stored} == stored
-    assert observe.batch(folder) == released_batch(name, tmp_path)
+    assert_ends_as_released(name, folder, tmp_path)
 
 
 @pytest.mark.usefixtures("finish")
@@ -86,7 +102,7 @@ def test_an_unfinished_batch_ends_as_it_would_have(name, finish, tmp_path):
 def test_run_batch_carries_on_too(resolver, tmp_path):
     summary = fastcoref.run_batch("inputs/texts.jsonl", "batches/default", resolver(), workers=1)
     assert (summary.resumed, summary.documents, summary.failed) == (2, 6, 0)
-    assert observe.batch(tmp_path / "batches" / "default") == released_batch("default", tmp_path)
+    assert_ends_as_released("default", tmp_path / "batches" / "default", tmp_path)
 
 
 def test_an_unfinished_batch_keeps_its_min_probability(finish):

@@ -12,7 +12,11 @@ from click.testing import CliRunner
 from fastcoref.cli import cli
 from tests.release.be46cba import observe
 from tests.release.support import RELEASE as FIRST
-from tests.release.support import assert_as_released
+from tests.release.support import (
+    assert_as_released,
+    assert_model_as_released,
+    assert_pickle_as_released,
+)
 
 RELEASE = FIRST.with_name("be46cba")
 MODELS = sorted((RELEASE / "models").iterdir())
@@ -30,14 +34,14 @@ def test_no_fixture_is_lost():
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 def test_a_model_file_gives_the_same_clusters(path):
-    assert_as_released(observe.first.model(path), expected(f"models/{path.stem}.json"))
+    assert_model_as_released(path, observe.first.model(path), expected(f"models/{path.stem}.json"))
 
 
 @pytest.mark.parametrize("path", PICKLES, ids=lambda path: path.stem)
 def test_a_pickle_holds_what_it_held_and_pickles_again(path):
     released, stored = expected(f"pickles/{path.stem}.json"), path.read_bytes()
-    assert_as_released(observe.pickled(path, pickle.loads(stored)), released)
-    assert_as_released(observe.pickled(path, pickle.loads(pickle.dumps(pickle.loads(stored)))), released)
+    assert_pickle_as_released(path, observe.pickled(path, pickle.loads(stored)), released)
+    assert_pickle_as_released(path, observe.pickled(path, pickle.loads(pickle.dumps(pickle.loads(stored)))), released)
 
 
 def records(shard):

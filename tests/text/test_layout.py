@@ -159,14 +159,10 @@ def test_turns_serve_any_model(model):
     assert not any({"Lena", "Tom"} <= {mention.text for mention in cluster} for cluster in result.clusters)
 
 
-@pytest.mark.parametrize(
-    "model",
-    ["english-2", pytest.param("default", marks=pytest.mark.xfail(strict=True, reason='links "Tom" to "you"'))],
-)
-def test_given_turns_need_no_guessing(model):
+def test_given_turns_need_no_guessing():
     document = Document.from_turns([("Note", "I left ```"), ["step  2", "I saw you.\nTom: I ran."], ("", "Rain.")])
     assert document.text == "Note: I left ```\nstep 2: I saw you.\nTom: I ran.\nRain."
-    result = pickle.loads(pickle.dumps(fastcoref.load(model).resolve(document)))
+    result = pickle.loads(pickle.dumps(fastcoref.resolve(document)))
     clusters = {cluster.name: [mention.text for mention in cluster] for cluster in result.clusters}
     assert clusters["Note"] == ["Note", "I", "you"] and clusters["step 2"].count("I") == 2
 

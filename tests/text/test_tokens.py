@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastcoref
-from fastcoref._ext.text.tokens import quotations
+from fastcoref._ext.text.quotations import EDGES, find_quotations
 from fastcoref._ext.text.words import hash_words
 from fastcoref.core.document import Document
 from fastcoref.core.errors import InputError
@@ -117,7 +117,7 @@ def test_hashes_ignore_case_accents_and_quote_style_and_never_change():
 )
 def test_quotations(text, quoted):
     document = tokenise(text)
-    turns, _ = quotations(text, document.offsets)
+    turns = find_quotations(text, document.offsets, document.sentence_of_tokens())[EDGES]
     inside = [
         word
         for word, turn, before in zip(document.words, turns, [0, *turns], strict=False)

@@ -9,14 +9,26 @@ from fastcoref.core.clustering import FloatArray, IntArray
 _Table = TypeVar("_Table")
 _Made = TypeVar("_Made")
 
+FOLLOW: int
+STAY: int
+
 def by_appearance(labels: NDArray[np.int64]) -> IntArray: ...
 def in_groups(labels: IntArray) -> tuple[IntArray, IntArray]: ...
 def linked_or_sure(
-    firsts: IntArray, antecedents: IntArray, log_odds: FloatArray, floor: float
+    labels: IntArray, antecedents: IntArray, log_odds: FloatArray, floor: float
 ) -> tuple[IntArray, IntArray, IntArray]: ...
 def calibrated(
-    log_odds: FloatArray, rows: IntArray, antecedents: IntArray, slope: float, intercept: float, by_rule: float
+    log_odds: FloatArray,
+    name_odds: FloatArray,
+    antecedents: IntArray,
+    slope: float,
+    intercept: float,
+    name_slope: float,
+    name_intercept: float,
 ) -> FloatArray: ...
+def relinked(
+    labels: IntArray, antecedents: IntArray, probabilities: FloatArray, moves: IntArray, stated: FloatArray
+) -> tuple[IntArray, IntArray, FloatArray]: ...
 def grouped(
     labels: IntArray,
     starts: IntArray,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport NAN, exp, isinf
+from libc.math cimport NAN, exp, fmax, isinf, isnan
 from libc.stdint cimport int32_t, int64_t
 
 from fastcoref._ext.text.words cimport all_below, mix, table_size
@@ -48,47 +48,81 @@ def in_groups(const int32_t[::1] labels not None):
     return table[0, :kept], table[1, :kept]
 
 
-def linked_or_sure(const int32_t[::1] firsts not None, const int32_t[::1] antecedents not None,
+def linked_or_sure(const int32_t[::1] labels not None, const int32_t[::1] antecedents not None,
                    const float[::1] log_odds not None, float floor):
     """The mentions that share their entity or whose log-odds lie above the floor; and their labels and antecedents,
-    numbered among themselves. ``firsts`` has the first mention of each mention's entity."""
-    cdef Py_ssize_t count = firsts.shape[0], k, kept = 0
-    if antecedents.shape[0] != count or log_odds.shape[0] != count:
+    numbered among themselves."""
+    cdef Py_ssize_t count = labels.shape[0], k, kept = 0
+    if antecedents.shape[0] != count or log_odds.shape[0] != count or not all_below(labels, count):
         raise ValueError("the links do not fit the mentions")
-    table = np.zeros((5, count), dtype=np.int32)
+    table = np.zeros((6, count), dtype=np.int32)
     cdef int32_t[:, ::1] columns = table
-    cdef int32_t[::1] rows = columns[0], labels = columns[1], links = columns[2]
-    cdef int32_t[::1] sizes = columns[3], places = columns[4]
+    cdef int32_t[::1] rows = columns[0], new_labels = columns[1], links = columns[2]
+    cdef int32_t[::1] sizes = columns[3], places = columns[4], numbers = columns[5]
     cdef int32_t entities = 0
     for k in range(count):
-        if not (0 <= firsts[k] <= k and -1 <= antecedents[k] < k):
+        if not -1 <= antecedents[k] < k:
             raise ValueError("the links do not fit the mentions")
-        sizes[firsts[k]] += 1
+        sizes[labels[k]] += 1
     for k in range(count):
-        if sizes[firsts[k]] > 1 or log_odds[k] > floor:
-            places[k], rows[kept] = <int32_t>kept, <int32_t>k
-            labels[kept] = entities if firsts[k] == k else labels[places[firsts[k]]]
+        if sizes[labels[k]] > 1 or log_odds[k] > floor:
+            if not numbers[labels[k]]:  # they count from 1
+                entities += 1
+                numbers[labels[k]] = entities
+            places[k], rows[kept], new_labels[kept] = <int32_t>kept, <int32_t>k, numbers[labels[k]] - 1
             links[kept] = -1 if antecedents[k] < 0 else places[antecedents[k]]
-            entities += firsts[k] == k
             kept += 1
     return table[0, :kept], table[1, :kept], table[2, :kept]
 
 
-def calibrated(const float[::1] log_odds not None, const int32_t[::1] rows not None,
-               const int32_t[::1] antecedents not None, double slope, double intercept, float by_rule):
-    """The probabilities of those rows' links. Infinite log-odds mean that a rule made one."""
-    if antecedents.shape[0] != rows.shape[0] or not all_below(rows, log_odds.shape[0]):
+def calibrated(const float[::1] log_odds not None, const float[::1] name_odds not None,
+               const int32_t[::1] antecedents not None, double slope, double intercept, double name_slope,
+               double name_intercept):
+    """The links' probabilities: by the ranker, or by the names if those are surer. Each has its own scaling."""
+    if not antecedents.shape[0] == name_odds.shape[0] == log_odds.shape[0]:
         raise ValueError("the links do not fit the mentions")
-    result = np.empty(rows.shape[0], dtype=np.float32)
+    result = np.empty(log_odds.shape[0], dtype=np.float32)
     cdef float[::1] probabilities = result
     cdef Py_ssize_t k
-    for k in range(rows.shape[0]):
-        if antecedents[k] < 0:
-            probabilities[k] = NAN
-        elif isinf(log_odds[rows[k]]):
-            probabilities[k] = by_rule
-        else:
-            probabilities[k] = <float>(1 / (1 + exp(-slope * log_odds[rows[k]] - intercept)))
+    cdef double odds
+    for k in range(log_odds.shape[0]):
+        odds = log_odds[k] if isinf(log_odds[k]) else slope * log_odds[k] + intercept
+        odds = fmax(odds, name_slope * name_odds[k] + name_intercept)
+        probabilities[k] = NAN if antecedents[k] < 0 else <float>(1 / (1 + exp(-odds)))
+    return result
+
+
+def relinked(const int32_t[::1] labels not None, const int32_t[::1] antecedents not None,
+             const float[::1] probabilities not None, const int32_t[::1] moves not None,
+             const float[::1] stated not None):
+    """New labels, antecedents and probabilities: again a forest of links. core/editor.py explains ``moves``."""
+    cdef Py_ssize_t count = labels.shape[0], k
+    if not (antecedents.shape[0] == probabilities.shape[0] == moves.shape[0] == stated.shape[0] == count):
+        raise ValueError("the moves do not fit the mentions")
+    cdef int64_t[::1] entities = np.empty(count, dtype=np.int64)
+    cdef int32_t link
+    for k in range(count):
+        link = antecedents[k]
+        if not -1 <= link < k:
+            raise ValueError("the links do not fit the mentions")
+        entities[k] = moves[k] if moves[k] >= 0 else entities[link] if moves[k] == FOLLOW and link >= 0 else labels[k]
+    result = by_appearance(entities), np.array(antecedents), np.array(probabilities)
+    cdef int32_t[::1] numbers = result[0], links = result[1], targets = np.full(count, -1, dtype=np.int32)
+    cdef float[::1] chances = result[2]
+    cdef int32_t target
+    for k in range(count):
+        link, target = antecedents[k], targets[numbers[k]]
+        if target < 0:
+            links[k], chances[k] = -1, NAN
+        elif link < 0 or numbers[link] != numbers[k]:
+            links[k] = target
+            # The first mention of an entity that others have been moved into is as sure as they are.
+            chances[k] = stated[k] if not isnan(stated[k]) else chances[k] if link >= 0 else stated[target]
+            chances[k] = 0.5 if isnan(chances[k]) else chances[k]
+        elif not isnan(stated[k]):
+            chances[k] = fmax(stated[k], chances[k])
+        if target < 0 or isnan(stated[k]) or stated[k] >= stated[target]:  # link to the surest that is near
+            targets[numbers[k]] = <int32_t>k
     return result
 
 

@@ -107,24 +107,11 @@ cdef class Bonds:
         """
         cdef const Entity* entity = self.entities + number
         cdef const Entity* target = self.entities + home
-        if genders_differ(entity, target) or (entity.person != -1 and target.person != -1):
+        if genders_differ(entity, target) or (entity.form >= 0 and target.form >= 0):
             return False
         if not (entity.heads.low and self.wholes[self.groups[k]].heads.low | target.heads.low):
             return True  # one of them has only pronouns
         return not is_pronoun(mention) and (not entity.names.low or shared(entity.names, mention.names) > 0)
-
-
-cdef void take_over(Entity* target, const Entity* source) noexcept nogil:
-    """What features and rules know of one entity, for another that it becomes part of."""
-    cdef int group
-    for group in range(GROUPS):
-        target.groups[group] += source.groups[group]
-    target.titled = target.titled or source.titled
-    target.likely_gender = target.likely_gender or source.likely_gender
-    absorb(&target.heads, source.heads)
-    absorb(&target.strings, source.strings)
-    absorb(&target.names, source.names)
-    absorb(&target.modifiers, source.modifiers)
 
 
 cdef inline bint genders_differ(const Entity* a, const Entity* b) noexcept nogil:

@@ -4,9 +4,10 @@ ctypedef struct Rank:  # an entity's place among those of a mention's candidates
     int32_t mention, place
 
 ctypedef struct Entity:
-    int32_t size, last
+    int32_t size, first, last
     int32_t described  # its latest mention that is no pronoun, else its first
-    int32_t person  # the recurring name that it holds, or -1, NO_CHARACTER or NARRATOR
+    int32_t form  # the commonest name that it holds, or -1
+    bint is_narrator
     int32_t more_recent, less_recent  # neighbours among the entities of two or more mentions
     int32_t merged_into
     int32_t subjects, subject_of  # how many of its mentions are subjects, and the latest one's verb, or -1
@@ -56,10 +57,6 @@ cdef inline void absorb(WordSet* words, WordSet more) noexcept nogil:
     words.high |= more.high
 
 
-cdef inline bint is_pronoun(const Profile* mention) noexcept nogil:
-    return COMMON < mention.group < NAME
-
-
 cdef inline int titled_gender(const Profile* mention) noexcept nogil:
     """A lone "King" may be a surname."""
     return mention.gender if mention.name_end - mention.name_start > 1 else 0
@@ -85,3 +82,17 @@ cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noe
         absorb(&entity.modifiers, mention.core)
     elif mention.referent:
         entity.referent = mention.referent
+
+
+cdef void take_over(Entity* target, const Entity* source) noexcept nogil:
+    """What features and rules know of one entity, for another that it becomes part of."""
+    cdef int group
+    for group in range(GROUPS):
+        target.groups[group] += source.groups[group]
+    target.titled = target.titled or source.titled
+    target.likely_gender = target.likely_gender or source.likely_gender
+    target.is_narrator |= source.is_narrator
+    absorb(&target.heads, source.heads)
+    absorb(&target.strings, source.strings)
+    absorb(&target.names, source.names)
+    absorb(&target.modifiers, source.modifiers)

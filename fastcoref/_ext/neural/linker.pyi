@@ -1,6 +1,7 @@
 from collections.abc import Collection, Sequence
 
 from fastcoref._ext.neural.layers import Linear
+from fastcoref._ext.neural.names import Names
 from fastcoref._ext.neural.profiles import Profiles
 from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
@@ -11,10 +12,6 @@ AS_ANTECEDENT: int
 ANTECEDENT_GATE: int
 AS_DESCRIPTION: int
 PARTS: int
-NO_CHARACTER: int
-NARRATOR: int
-RECURRING_NAMES: int
-NARRATOR_APART: int
 OBJECT_IS_NOT_SUBJECT: int
 FEATURES: dict[int, tuple[str, int]]
 RULES: dict[int, str]
@@ -51,11 +48,12 @@ class Linker:
         profiles: Profiles,
         projections: FloatArray,
         classes: IntArray,
-        persons: IntArray,
+        names: Names | None,
+        identities: IntArray,
         parsed: bool,
         bias: float,
         trace: Trace | None = None,
         constraints: tuple[IntArray, IntArray, IntArray] | None = None,
         rivals: Rivals | None = None,
         grounds: Grounds | None = None,
-    ) -> tuple[IntArray, IntArray, FloatArray]: ...
+    ) -> tuple[IntArray, IntArray, FloatArray, FloatArray]: ...

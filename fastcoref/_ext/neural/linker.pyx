@@ -13,9 +13,10 @@ from libc.string cimport memcpy, memset
 
 from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.neural.layers cimport Linear
+from fastcoref._ext.neural.names cimport Form, Names, Place
 from fastcoref._ext.neural.profiles cimport (
-    ADDRESSEE, COMMON, CONNECTORS, FEMININE, GROUPS, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER, SPEAKERS, SUBJECT,
-    Profile, Profiles, WordSet, coarse, holds, insert,
+    ADDRESSEE, APPOSITION, COMMON, CONNECTORS, FEMININE, GROUPS, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER,
+    SPEAKERS, SUBJECT, Profile, Profiles, WordSet, coarse, holds, insert, is_pronoun,
 )
 from fastcoref._ext.text.words cimport WordTable, table_size
 
@@ -36,10 +37,14 @@ cdef enum:
     ENTITIES_PER_KEY = 5
 
 cdef float LIKE_ENOUGH = 0.5
-cdef float BY_RULE = INFINITY
+cdef float WORTH_ASKING = 0.1  # the ranker's probability from which the scorer of names is asked about a link
 
 ctypedef struct Search:  # how many candidates of each kind a mention gets
     int nearest_for_pronoun, nearest, recent_entities, searched_for_likeness, most
+
+
+cdef inline float log_odds_of(float share, float total) noexcept nogil:
+    return logf(max(share, 1e-30) / max(total - share, 1e-6 * total))
 
 
 cdef class Linker:
@@ -90,33 +95,34 @@ cdef class Linker:
         return Grounds(self, count)
 
     def link(self, Profiles profiles not None, const float[:, ::1] projections not None,
-             const int32_t[:, ::1] classes not None, const int32_t[::1] persons not None, bint parsed, float bias,
-             Trace trace=None, constraints=None, Rivals rivals=None, Grounds grounds=None):
-        """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds.
-        These are infinite for a link that a rule made.
+             const int32_t[:, ::1] classes not None, Names names, const int32_t[::1] identities not None, bint parsed,
+             float bias, Trace trace=None, constraints=None, Rivals rivals=None, Grounds grounds=None):
+        """Returns, for each mention: its entity's first mention, its antecedent or -1, and that link's log-odds by the
+        ranker and by the scorer of names. Either may be NaN; a link that the user gave is infinitely likely.
 
-        Mentions with the same number in ``persons`` end in one entity, and those with different ones never do; -1 is
-        free. NO_CHARACTER may join any entity but those, and a NARRATOR shares an entity only with "I" and "you".
+        Mentions with the same number in ``identities`` end in one entity, unless ``names`` has their form as shared;
+        -1 is free. Two identities join only if the scorer agrees.
         ``constraints`` are the groups, families and pairs of groups that ``Bonds`` takes.
         ``trace``, ``rivals`` and ``grounds`` are filled in.
         """
         cdef Py_ssize_t count = profiles.count, k
         cdef int f
         if not (
-            projections.shape[0] == classes.shape[0] == persons.shape[0] == count
+            projections.shape[0] == classes.shape[0] == identities.shape[0] == count
+            and (names is None or names.profiles is profiles)
             and projections.shape[1] > PARTS * self.hidden.inputs and classes.shape[1] == self.count - self.compiled
             and (trace is None or trace.linker is self) and (rivals is None or rivals.mentions.shape[0] == count)
             and (grounds is None or (grounds.linker is self and grounds.places.shape[0] == count))
         ):
             raise ValueError("the ranker's weights and mentions do not fit together")
         for k in range(count):
-            if persons[k] >= count:
-                raise ValueError("there are more persons than mentions")
+            if identities[k] >= count:
+                raise ValueError("there are more identities than mentions")
             for f in range(self.compiled, self.count):
                 if not 0 <= classes[k, f - self.compiled] < self.classes[f]:
                     raise ValueError("a mention's class is out of range")
         cdef Pass state = Pass(self, profiles)
-        state.projections, state.classes, state.persons = projections, classes, persons
+        state.projections, state.classes, state.names, state.identities = projections, classes, names, identities
         state.parsed, state.bias, state.trace, state.rivals, state.grounds = parsed, bias, trace, rivals, grounds
         if constraints is not None:
             state.bonds = Bonds(profiles, *constraints)
@@ -179,17 +185,18 @@ cdef class Pass:
     cdef Bonds bonds  # None without constraints
     cdef const float[:, ::1] projections
     cdef const int32_t[:, ::1] classes
-    cdef const int32_t[::1] persons
+    cdef Names names
+    cdef const int32_t[::1] identities
     cdef bint parsed
     cdef float bias
 
     cdef int32_t[::1] entity_of, antecedents  # an entity's number is that of its first mention
-    cdef float[::1] log_odds
-    cdef tuple results  # those three
+    cdef float[::1] log_odds, name_odds
+    cdef tuple results  # those four
     cdef uint8_t[::1] entity_memory
     cdef Entity* entities
     cdef int32_t most_recent, latest_subject_of
-    cdef int32_t[::1] entity_of_person
+    cdef int32_t[::1] entity_of_identity
     cdef int32_t home  # the entity in which the present mention must end, or -1
     # Mentions that share a key form a chain of postings, newest first. A posting is mention * KEYS + key.
     cdef int32_t[::1] newest_posting, older_posting
@@ -206,14 +213,14 @@ cdef class Pass:
         cdef Linear hidden = linker.hidden
         self.linker, self.profiles, self.hidden = linker, profiles, hidden
         self.most_recent, self.latest_subject_of = -1, -2
-        self.results = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32)
-        self.entity_of, self.antecedents, self.log_odds = self.results
+        self.results = (*np.empty((2, count), np.int32), *np.empty((2, count), np.float32))
+        self.entity_of, self.antecedents, self.log_odds, self.name_odds = self.results
         self.entity_of[:] = -1
         self.antecedents[:] = -1
         # Few allocations, since a short text would spend its time in them.
         cdef int32_t[::1] indices = np.empty((3 + KEYS) * count + slots, dtype=np.int32)
         memset(&indices[0], -1, indices.shape[0] * sizeof(int32_t))
-        self.entity_of_person, self.offered_to = indices[:count], indices[count:2 * count]
+        self.entity_of_identity, self.offered_to = indices[:count], indices[count:2 * count]
         self.entity_offered_to, self.newest_posting = indices[2 * count:3 * count], indices[(3 + KEYS) * count:]
         self.older_posting = indices[3 * count:(3 + KEYS) * count]
         cdef float[::1] floats = np.empty(count + linker.search.most * (hidden.inputs + hidden.outputs), np.float32)
@@ -241,8 +248,14 @@ cdef class Pass:
         if self.is_bound(k):
             if self.bonds.enter(k) != k:
                 self.home = self.bonds.enter(k)
-        elif self.persons[k] >= 0 and self.entity_of_person[self.persons[k]] >= 0:
-            self.home = root(self.entities, self.entity_of_person[self.persons[k]])
+        elif self.identities[k] >= 0 and self.entity_of_identity[self.identities[k]] >= 0:
+            self.home = root(self.entities, self.entity_of_identity[self.identities[k]])
+
+    cdef inline int32_t form_of(self, int32_t k) noexcept nogil:
+        return self.names.form_of(k) if self.names is not None and self.identities[k] >= 0 else -1
+
+    cdef inline bint is_narrator(self, int32_t k) noexcept nogil:
+        return self.form_of(k) >= 0 and self.form_of(k) == self.names.narrator
 
     cdef inline void offer(self, int32_t k, int32_t j) noexcept nogil:
         if self.offered_to[j] != k and self.candidate_count < self.linker.search.most:
@@ -396,12 +409,12 @@ cdef class Pass:
                 return False
             if self.home < 0 and self.is_bound(k) and not self.bonds.may_lead(k, rows + k, number):
                 return False
-        return may_join(self.linker.rules, rows + k, self.persons[k], entity, rows + entity.last)
+        return may_join(self.linker.rules, rows + k, self.is_narrator(k), entity, rows + entity.last)
 
     cdef void decide(self, int32_t k) noexcept nogil:
         """An entity's share is the summed probability of its mentions; the largest must beat "new entity"."""
         cdef float new = self.projections[k, PARTS * self.hidden.inputs], top = new, total, best_score = -FLT_MAX
-        cdef int32_t entity, best = -1
+        cdef int32_t entity, best = -1, named = -1
         cdef int c, chosen = -1
         cdef float weight
         for c in range(self.candidate_count):
@@ -414,15 +427,20 @@ cdef class Pass:
                 weight = expf(self.scores[c] - top)
                 self.shares[entity] += weight
                 total += weight
-                if best < 0 or self.shares[entity] > self.shares[best]:
-                    best = entity
         if self.is_traced(k):
             for c in range(self.candidate_count):
                 if self.shares[self.entity(self.candidates[c])]:
                     self.trace.shares[k - self.trace.first, c] = expf(self.scores[c] - top) / total
-        if best >= 0 and not logf(self.shares[best]) + self.bias > new - top:
-            best = -1
-        self.log_odds[k] = NAN if best < 0 else logf(self.shares[best] / max(total - self.shares[best], 1e-6 * total))
+        self.name_odds[k] = NAN
+        if self.form_of(k) >= 0:
+            named = self.weigh_names(k, &total)
+        for c in range(self.candidate_count):
+            entity = self.entity(self.candidates[c])
+            if self.shares[entity] > (self.shares[best] if best >= 0 else 0):
+                best = entity
+        if named >= 0 or (best >= 0 and not logf(self.shares[best]) + self.bias > new - top):
+            best = named
+        self.log_odds[k] = NAN if best < 0 or named >= 0 else log_odds_of(self.shares[best], total)
         for c in range(self.candidate_count):
             entity = self.entity(self.candidates[c])
             if entity != best:
@@ -432,63 +450,106 @@ cdef class Pass:
                 best_score, self.antecedents[k], chosen = self.scores[c], self.candidates[c], c
         if self.grounds is not None and chosen >= 0:
             self.keep_grounds(k, chosen)
-        self.place(k, best)
+        self.place(k, best, named >= 0)
 
-    cdef void place(self, int32_t k, int32_t best) noexcept nogil:
-        """``best`` is the ranker's choice, or -1. A mention with a home goes there, and may take that choice along."""
-        cdef int32_t home = self.home
-        if home >= 0 and best != home:
-            if best >= 0 and self.log_odds[k] > 0 and (
-                self.persons[k] >= 0 or self.bonds.may_bring(k, self.profiles.rows + k, best, home)
+    cdef int32_t weigh_names(self, int32_t k, float* total) noexcept nogil:
+        """The entity of another name that the scorer of names gives this one to, or -1. The ranker loses them all."""
+        cdef int32_t form = self.form_of(k), entity, other, best = -1
+        cdef bint is_shared = self.names.forms[form].is_shared and not self.is_bound(k)
+        # Each use of a recurring name would be a chance to slip, so it is weighed again only where it is explained.
+        cdef bint may_ask = is_shared or self.home < 0 or self.profiles.rows[k].role == APPOSITION
+        cdef float whole = total[0], odds, best_odds = 0
+        cdef Place place = Place(k, 0, 0)
+        cdef int c
+        for c in range(self.candidate_count):
+            entity = self.entity(self.candidates[c])
+            if entity == self.home or self.entities[entity].form < 0 or not self.shares[entity]:
+                continue
+            other = self.names.counterpart(form, self.entities[entity].form)
+            if (may_ask and self.shares[entity] > WORTH_ASKING * whole) or (
+                is_shared and self.names.may_match(form, other)
             ):
-                if self.entities[best].person != -1 and self.entities[home].person == -1:
+                place.gap, place.log_odds = k - self.entities[entity].last, log_odds_of(self.shares[entity], whole)
+                odds = self.names.odds(form, other, &place)
+                best, best_odds = (entity, odds) if odds > best_odds else (best, best_odds)
+            total[0], self.shares[entity] = max(total[0] - self.shares[entity], 1e-6 * whole), 0
+        if self.home >= 0 and is_shared and best >= 0:
+            place.gap, place.log_odds = k - self.entities[self.home].last, log_odds_of(self.shares[self.home], whole)
+            if self.names.odds(form, self.names.counterpart(form, form), &place) >= best_odds:
+                best = -1
+        if best >= 0 and self.home >= 0 and self.is_bound(k):
+            best = -1  # the user may be correcting that very choice
+        if best >= 0:
+            self.name_odds[k] = best_odds
+        return best
+
+    cdef void place(self, int32_t k, int32_t best, bint is_named) noexcept nogil:
+        """``best`` is the choice, or -1. A mention with a home goes there, and may take that choice along. But a
+        shared name that goes to another's entity tells nothing of its other uses."""
+        cdef int32_t home = self.home, form = self.form_of(k)
+        cdef const Form* usage = self.names.forms + form if form >= 0 else NULL
+        cdef bint is_free
+        if is_named and usage.is_shared and not self.is_bound(k):
+            self.join(k, best)
+            return
+        if home >= 0 and best != home:
+            # Two names are joined by their scorer alone, and not by way of a pronoun.
+            is_free = best >= 0 and min(self.entities[best].form, self.entities[home].form) < 0
+            if is_named or (is_free and self.log_odds[k] > 0 and (
+                self.identities[k] >= 0 or self.bonds.may_bring(k, self.profiles.rows + k, best, home)
+            )):
+                if self.entities[best].form >= 0 and self.entities[home].size < self.entities[best].size:
                     best, home = home, best
-                self.merge(best, home)
-                if self.persons[k] < 0:
-                    take_over(self.entities + home, self.entities + best)
+                self.merge(best, home, k)
+                take_over(self.entities + home, self.entities + best)
             else:
-                self.antecedents[k], self.log_odds[k] = self.entities[home].described, BY_RULE
+                self.antecedents[k], self.log_odds[k] = self.entities[home].described, NAN if usage else INFINITY
             best = home
+        if self.home >= 0 and usage and not is_named:
+            self.name_odds[k] = usage.odds if usage.first == k else usage.own_odds
         self.join(k, k if best < 0 else best)
+        if self.identities[k] >= 0:
+            self.entity_of_identity[self.identities[k]] = self.entity_of[k]
+        if usage:
+            self.give_name(self.entities + self.entity_of[k], usage.identity)
+            self.entities[self.entity_of[k]].is_narrator |= self.is_narrator(k)
         if home < 0 and self.is_bound(k):
             if best >= 0:
-                self.merge(k, best)
+                self.entities[k].first, self.entities[k].form = k, -1
+                self.merge(k, best, k)
             self.bonds.foresee(k, self.entity_of[k])
 
-    cdef void merge(self, int32_t source, int32_t target) noexcept nogil:
+    cdef inline void give_name(self, Entity* entity, int32_t form) noexcept nogil:
+        if form >= 0 and (entity.form < 0 or self.names.forms[form].count > self.names.forms[entity.form].count):
+            entity.form = form
+
+    cdef void merge(self, int32_t source, int32_t target, int32_t k) noexcept nogil:
+        """The later of their first mentions will need a link, which is as likely as that of k, who joined them."""
+        cdef int32_t later = max(self.entities[source].first, self.entities[target].first)
+        self.log_odds[later], self.name_odds[later] = self.log_odds[k], self.name_odds[k]
+        self.entities[target].first += self.entities[source].first - later
         self.entities[source].merged_into = target
+        self.give_name(self.entities + target, self.entities[source].form)
         if self.entities[source].size > 1:
             self.unlist(source)
         if self.bonds is not None:
             self.bonds.hand_over(source, target)
 
     cdef void settle(self) noexcept nogil:
-        """Gives a quotation's "I" to its speaker, who is often named only afterwards. Then numbers the entities by
-        their first mentions, and mends the links that this and merging have broken."""
-        cdef const Profile* rows = self.profiles.rows
-        cdef int32_t k, speaker, count = <int32_t>self.profiles.count
+        """Numbers the entities by their first mentions, and links the parts of those that were merged."""
+        cdef int32_t k
         cdef Entity* entity
-        for k in range(count):
-            self.entity_of[k] = self.entity(k)
-        for k in range(count):
-            self.entities[k].size = 0
-            speaker = speaker_of(self.linker.rules, rows + k)
-            if speaker >= 0 and not self.is_bound(k):
-                self.entity_of[k] = self.entity_of[speaker]
-        for k in range(count):
-            entity = self.entities + self.entity_of[k]
-            if not entity.size:
-                entity.merged_into, self.antecedents[k], self.log_odds[k] = k, -1, NAN
-            elif self.antecedents[k] < 0 or self.entity_of[self.antecedents[k]] != entity.merged_into:
-                self.antecedents[k], self.log_odds[k] = entity.last, BY_RULE
-            entity.size += 1
-            entity.last, self.entity_of[k] = k, entity.merged_into
+        for k in range(<int32_t>self.profiles.count):
+            entity = self.entities + self.entity(k)
+            if self.antecedents[k] < 0 and entity.first != k:
+                self.antecedents[k] = entity.last
+            entity.last, self.entity_of[k] = k, entity.first
 
     cdef void join(self, int32_t k, int32_t number) noexcept nogil:
         cdef Entity* entity = self.entities + number
         self.entity_of[k] = number
         if number == k:
-            entity.merged_into, entity.described, entity.person, entity.subject_of = k, k, -1, -1
+            entity.merged_into, entity.first, entity.described, entity.form, entity.subject_of = k, k, k, -1, -1
         else:
             if entity.size > 1:
                 self.unlist(number)
@@ -496,10 +557,6 @@ cdef class Pass:
             if self.most_recent >= 0:
                 self.entities[self.most_recent].more_recent = number
             self.most_recent = number
-        if self.persons[k] >= 0:
-            entity.person, self.entity_of_person[self.persons[k]] = self.persons[k], number
-        elif self.persons[k] != -1:
-            entity.person = self.persons[k]
         add_mention(entity, self.profiles.rows + k, k)
         if self.profiles.rows[k].role == SUBJECT:
             self.latest_subject_of = entity.subject_of

@@ -8,6 +8,7 @@ MASCULINE: int
 FEMININE: int
 NEUTER: int
 SPEAKER: int
+ADDRESSEE: int
 NAME: int
 
 SUBJECT: int
@@ -35,10 +36,26 @@ TYPE_UNIT: int
 IS_UNPARSED: int
 TRAITS: int
 
+AT_ANCHOR: int
+AT_GROUP: int
+AT_ROLE: int
+AT_GENDER: int
+AT_IS_PERSON: int
+AT_IS_PLURAL: int
+AT_NAME_START: int
+AT_NAME_END: int
+AT_FORM: int
+AT_SURNAME: int
+AT_IS_CALL: int
+ATTRIBUTES: int
+TURN_START: int
+
 class Profiles:
     count: int
     traits: FloatArray
-    names: NDArray[np.uint64]
+    attributes: IntArray
+    turns: IntArray
+    quotations: IntArray
     def __init__(
         self,
         spans: IntArray,
@@ -46,10 +63,8 @@ class Profiles:
         words: NDArray[np.uint64],
         lists: NDArray[np.uint8],
         sentences: IntArray,
-        turns: IntArray,
-        paragraphs: IntArray,
+        quotations: IntArray,
         speakers: NDArray[np.uint64],
         vectors: NDArray[np.int8],
         log_odds: FloatArray,
     ) -> None: ...
-    def groups(self) -> IntArray: ...

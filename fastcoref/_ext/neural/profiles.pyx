@@ -7,11 +7,13 @@ from libc.stdint cimport uint8_t
 from libc.stdlib cimport calloc, free
 
 from fastcoref._ext.cpu cimport active
+from fastcoref._ext.text.quotations cimport DEPTH, EDGES, PARAGRAPH, ROWS
 from fastcoref._ext.text.words cimport (
-    BEGINNING, CAPITAL, CASE_AND_DIGITS, CHARACTER_KINDS, CLITIC, CONNECTOR, COORDINATOR, FUNCTION_WORD, HAS_DIGIT,
-    HAS_LOWER, HAS_SYMBOL, HASH, INITIAL, INNER_CAPITAL, LIKELY_GENDER, LISTED_COLUMNS, PRONOUN, REFLEXIVE, SHAPE,
-    SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, WORD_COLUMNS, all_below, mix,
+    ARTICLE, BEGINNING, CASE_AND_DIGITS, CLITIC, CONNECTOR, COORDINATOR, HAS_DIGIT, HAS_LOWER, HASH, INNER_CAPITAL,
+    LIKELY_GENDER, NAME_PART, REFLEXIVE, RELATIVE_PRONOUN, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, all_below, mix,
 )
+
+include "turns.pxi"
 
 cpdef enum:  # where each one-hot group of traits begins. Stored models depend on these places
     TRAIT_GROUP = 0
@@ -21,7 +23,6 @@ cpdef enum:  # where each one-hot group of traits begins. Stored models depend o
     TRAIT_SENTENCE = 31
     TRAIT_EARLIER_USES = 37
     TRAIT_LATER_USES = 43
-    TRAIT_GENDER = 49
     TRAIT_QUOTED = 51
     TRAIT_SPEAKS = 52
     TRAIT_HAS_SPEAKER = 53
@@ -36,115 +37,97 @@ cdef enum:
     LONGEST_READ = 24  # words of a mention on each side of its anchor
     LONGEST_NAME = 5
 
-ctypedef struct Tokens:
-    Py_ssize_t count
-    const int32_t* index
-    const uint64_t* words
-    const uint8_t* lists
-    const int32_t* sentences
-    const int32_t* turns
-    const int32_t* paragraphs
 
-
-cdef inline uint64_t word(const Tokens* tokens, Py_ssize_t token, int column) noexcept nogil:
-    return tokens.words[<Py_ssize_t>tokens.index[token] * WORD_COLUMNS + column]
-
-
-cdef inline int listed(const Tokens* tokens, Py_ssize_t token, int column) noexcept nogil:
-    if not 0 <= token < tokens.count:
-        return 0
-    return tokens.lists[<Py_ssize_t>tokens.index[token] * LISTED_COLUMNS + column]
-
-
-cdef inline bint is_name_part(const Tokens* tokens, Py_ssize_t token) noexcept nogil:
-    return word(tokens, token, SHAPE) & CAPITAL and not (
-        listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, PRONOUN)
-    )
+cdef Tokens view_tokens(const int32_t[::1] index, const uint64_t[:, ::1] words, const uint8_t[:, ::1] lists,
+                        const int32_t[::1] sentences, const int32_t[:, ::1] quotations) except *:
+    if not (
+        (words.shape[1], lists.shape[1], quotations.shape[0]) == (WORD_COLUMNS, LISTED_COLUMNS, ROWS)
+        and index.shape[0] == sentences.shape[0] == quotations.shape[1] and lists.shape[0] == words.shape[0]
+        and all_below(index, words.shape[0])
+    ):
+        raise ValueError("the words do not fit the tokens")
+    if not index.shape[0]:
+        return Tokens(0, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+    return Tokens(index.shape[0], &index[0], &words[0, 0], &lists[0, 0], &sentences[0], &quotations[PARAGRAPH, 0],
+                  &quotations[DEPTH, 0], &quotations[EDGES, 0])
 
 
 cdef inline bint is_in_capitals(const Tokens* tokens, Py_ssize_t token) noexcept nogil:
     return word(tokens, token, SHAPE) & CASE_AND_DIGITS == CAPITAL | INNER_CAPITAL
 
 
-cdef bint all_fit(const int32_t[:, ::1] spans, const int32_t[::1] index, const uint64_t[:, ::1] words,
+cdef bint all_fit(const int32_t[:, ::1] spans, Py_ssize_t tokens, const uint64_t[:, ::1] words,
                   Py_ssize_t vectors) noexcept nogil:
     cdef Py_ssize_t k
     for k in range(words.shape[0]):
         if words[k, VECTOR_ROW] >= <uint64_t>vectors:
             return False
     for k in range(spans.shape[0]):
-        if not 0 <= spans[k, START] <= spans[k, ANCHOR] < spans[k, END] <= index.shape[0]:
+        if not 0 <= spans[k, START] <= spans[k, ANCHOR] < spans[k, END] <= tokens:
             return False
-    return all_below(index, words.shape[0])
+    return True
 
 
 cdef class Profiles:
-    """``traits`` (mentions, TRAITS) is input for the network. ``names`` holds each name's hash, start and end."""
+    """``traits`` (mentions, TRAITS) is input for the network. ``attributes`` and ``turns`` have the columns that
+    profiles.pxd lists, and ``quotations`` the start, end and turn of each that someone speaks."""
 
     def __cinit__(self, const int32_t[:, ::1] spans not None, const int32_t[::1] index not None,
                   const uint64_t[:, ::1] words not None, const uint8_t[:, ::1] lists not None,
-                  const int32_t[::1] sentences not None, const int32_t[::1] turns not None,
-                  const int32_t[::1] paragraphs not None,
+                  const int32_t[::1] sentences not None, const int32_t[:, ::1] quotations not None,
                   const uint64_t[:, ::1] speakers not None, const int8_t[:, ::1] vectors not None,
                   const float[::1] log_odds not None):
-        """Per token: index into words and lists, sentence, turn, paragraph. Per sentence: speaker, addressee.
+        """Per token: index into words and lists, sentence, quotations. Per sentence: speaker, addressee.
         Per mention: the detector's log-odds, which are infinite for one that was given."""
+        self.tokens = view_tokens(index, words, lists, sentences, quotations)
         if not (
-            (spans.shape[1], words.shape[1], lists.shape[1], speakers.shape[1])
-            == (SPAN_COLUMNS, WORD_COLUMNS, LISTED_COLUMNS, 2)
-            and index.shape[0] == sentences.shape[0] == turns.shape[0] == paragraphs.shape[0]
-            and lists.shape[0] == words.shape[0] and log_odds.shape[0] == spans.shape[0]
+            (spans.shape[1], speakers.shape[1], log_odds.shape[0]) == (SPAN_COLUMNS, 2, spans.shape[0])
             and vectors.shape[1] and all_below(sentences, speakers.shape[0])
-            and all_fit(spans, index, words, vectors.shape[0])
+            and all_fit(spans, index.shape[0], words, vectors.shape[0])
         ):
             raise ValueError("the mentions do not fit the tokens")
-        self.count, self.vectors, self.vector_width = spans.shape[0], vectors, <int>vectors.shape[1]
+        self.count, self.vector_width = spans.shape[0], <int>vectors.shape[1]
+        self.sources = index, words, lists, sentences, quotations, vectors
         self.rows = <Profile*>calloc(self.count + 1, sizeof(Profile))
         if not self.rows:
             raise MemoryError
         self.traits = np.zeros((self.count, TRAITS), dtype=np.float32)
-        self.names = np.zeros((self.count, 3), dtype=np.uint64)
-        if not self.count:
-            return
+        self.attributes = np.empty((self.count, ATTRIBUTES), dtype=np.int32)
         cdef float[:, ::1] traits = self.traits
-        cdef uint64_t[:, ::1] names = self.names
-        cdef int32_t[::1] seen = np.zeros(words.shape[0], np.int32), totals = np.zeros(words.shape[0], np.int32)
-        cdef Tokens tokens = Tokens(
-            index.shape[0], &index[0], &words[0, 0], &lists[0, 0], &sentences[0], &turns[0], &paragraphs[0]
-        )
+        cdef int32_t[:, ::1] attributes = self.attributes
+        cdef int32_t[::1] uses = np.zeros(2 * words.shape[0], np.int32)  # of each word as an anchor: so far, in all
+        cdef const Tokens* tokens = &self.tokens
         cdef Profile* row
-        cdef Py_ssize_t k
+        cdef Py_ssize_t k, place
         with nogil:
-            for k in range(self.count):
-                totals[index[spans[k, ANCHOR]]] += 1
             for k in range(self.count):
                 row = self.rows + k
                 row.start, row.end = spans[k, START], spans[k, END]
                 row.anchor, row.parent = spans[k, ANCHOR], spans[k, GOVERNOR]
-                row.sentence, row.turn = sentences[row.anchor], turns[row.anchor]
+                row.sentence, row.turn = sentences[row.anchor], tokens.edges[row.anchor]
                 row.speaker, row.addressee = speakers[row.sentence, 0], speakers[row.sentence, 1]
-                row.vector = &vectors[word(&tokens, row.anchor, VECTOR_ROW), 0]
+                row.vector = &vectors[word(tokens, row.anchor, VECTOR_ROW), 0]
                 row.inverse_norm = 1 / sqrtf(1 + <float>active().dot_bytes(row.vector, row.vector, self.vector_width))
-                read_anchor(row, &tokens, spans[k, FLAGS])
-                read_words(row, &tokens)
+                read_anchor(row, tokens, spans[k, FLAGS])
+                read_words(row, tokens)
                 if row.group == NAME:
-                    names[k, 0] = read_name(row, &tokens)
-                    names[k, 1], names[k, 2] = row.name_start, row.name_end
+                    read_name(row, tokens)
                 if k + 1 < self.count and spans[k + 1, START] == row.start and spans[k + 1, END] <= row.anchor:
-                    row.owner = read_owner(row, &tokens, spans[k + 1, ANCHOR])
-            attribute_quotations(self.rows, self.count, &tokens)
+                    row.owner = read_owner(row, tokens, spans[k + 1, ANCHOR])
+                uses[2 * index[row.anchor] + 1] += 1
+        self.turns, self.quotations = find_turns(self)
+        with nogil:
             for k in range(self.count):
                 row = self.rows + k
-                choose_keys(row, &tokens)
-                mark_traits(row, k, seen[index[row.anchor]], totals[index[row.anchor]], &traits[k, 0])
+                place = 2 * index[row.anchor]
+                choose_keys(row, tokens)
+                mark_traits(row, k, uses[place], uses[place + 1], &traits[k, 0])
                 mark_certainty(log_odds[k], &traits[k, 0])
-                seen[index[row.anchor]] += 1
+                write_attributes(row, &attributes[k, 0])
+                uses[place] += 1
 
     def __dealloc__(self):
         free(self.rows)
-
-    def groups(self):
-        return np.array([self.rows[k].group for k in range(self.count)], dtype=np.int32)
 
 
 cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept nogil:
@@ -156,6 +139,7 @@ cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept no
     row.entity_type, row.role = flags // TYPE_UNIT, (flags & (TYPE_UNIT - 1)) // ROLE_UNIT
     row.is_reflexive = listed(tokens, row.anchor, REFLEXIVE) != 0
     row.is_plural = flags & IS_PLURAL != 0 or row.group == PLURAL or row.group == SPEAKERS
+    row.is_person = flags & IS_PERSON != 0 or SPEAKER <= row.group <= FEMININE
     if flags & IS_PERSON and (row.group == COMMON or row.group == NAME):
         row.likely_gender = listed(tokens, row.anchor, LIKELY_GENDER)
     row.follower = listed(tokens, row.end, CONNECTOR) % CONNECTORS
@@ -207,10 +191,9 @@ cdef inline bint is_title(const Profile* row, const Tokens* tokens, Py_ssize_t t
     return listed(tokens, token, TITLE) and token < row.name_end - 1
 
 
-cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
-    """Returns a hash of the name with its title."""
+cdef void read_name(Profile* row, const Tokens* tokens) noexcept nogil:
+    """The capitalised words around the anchor, as the ranker's features know them."""
     cdef Py_ssize_t token
-    cdef uint64_t whole = 1
     row.name_start, row.name_end = row.anchor, row.anchor + 1
     while row.name_end < min(row.end, row.anchor + LONGEST_NAME) and is_name_part(tokens, row.name_end):
         row.name_end += 1
@@ -221,13 +204,11 @@ cdef uint64_t read_name(Profile* row, const Tokens* tokens) noexcept nogil:
     if row.name_end - row.name_start > 1:
         row.gender = 0
     for token in range(row.name_start, row.name_end):
-        whole = mix(whole, word(tokens, token, HASH))
         if is_title(row, tokens, token):
             row.gender = row.gender or listed(tokens, token, TITLE_GENDER)
         else:
             insert(&row.names, word(tokens, token, HASH))
             row.given_name = row.given_name or word(tokens, token, HASH)
-    return whole | 1
 
 
 cdef uint64_t read_owner(const Profile* row, const Tokens* tokens, Py_ssize_t anchor) noexcept nogil:
@@ -236,51 +217,6 @@ cdef uint64_t read_owner(const Profile* row, const Tokens* tokens, Py_ssize_t an
     if not group:
         return word(tokens, anchor, HASH)
     return mix(group, row.speaker if group <= ADDRESSEE else 0) << 1  # even, unlike the hash of a word
-
-
-cdef void attribute_quotations(Profile* rows, Py_ssize_t count, const Tokens* tokens) noexcept nogil:
-    """Gives a quotation's mentions the speaker who is named beside it, as in “...,” said Ida, “...”."""
-    cdef Py_ssize_t k, low, high, before, after
-    cdef uint64_t current = 0, previous = 0
-    cdef bint backward, forward
-    cdef Profile* row
-    for k in range(count):
-        row = rows + k
-        if not row.speaks or row.turn & 1:
-            continue
-        low, high = min(row.start, row.parent), max(row.end - 1, row.parent)
-        before, after = nearest_quoted(tokens, low, -1, 4), nearest_quoted(tokens, high, 1, 24)
-        forward = after >= 0 and tokens.sentences[after] == row.sentence
-        backward = before >= 0 and (tokens.sentences[before] == row.sentence or not forward)
-        # Within a paragraph, one person mostly goes on speaking.
-        forward |= backward and after >= 0 and tokens.paragraphs[tokens.count - 1] > 0
-        if (backward or forward) and row.head != current:
-            current, previous = row.head, current
-        if backward:
-            give_speaker(rows, count, k, -1, tokens.turns[before], previous)
-        if forward:
-            give_speaker(rows, count, k, 1, tokens.turns[after], previous)
-
-
-cdef Py_ssize_t nearest_quoted(const Tokens* tokens, Py_ssize_t start, int step, int reach) noexcept nogil:
-    """The nearest token of a quotation in the same paragraph, or -1."""
-    cdef Py_ssize_t token = start + step
-    while 0 <= token < tokens.count and (token - start) * step <= reach:
-        if tokens.paragraphs[token] != tokens.paragraphs[start]:
-            break
-        if tokens.turns[token] & 1:
-            return token
-        token += step
-    return -1
-
-
-cdef void give_speaker(Profile* rows, Py_ssize_t count, Py_ssize_t speaker, int step, int32_t turn,
-                       uint64_t addressee) noexcept nogil:
-    cdef Py_ssize_t k = speaker + step
-    while 0 <= k < count and (rows[k].turn - turn) * step <= 0:
-        if rows[k].turn == turn:
-            rows[k].quoted_from, rows[k].speaker, rows[k].addressee = <int32_t>speaker, rows[speaker].head, addressee
-        k += step
 
 
 cdef void choose_keys(Profile* row, const Tokens* tokens) noexcept nogil:
@@ -314,8 +250,7 @@ cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, flo
     traits[TRAIT_SENTENCE + min(coarse(row.sentence), 5)] = 1
     traits[TRAIT_EARLIER_USES + min(coarse(seen), 5)] = 1
     traits[TRAIT_LATER_USES + min(coarse(total - seen - 1), 5)] = 1
-    if row.gender or row.likely_gender:
-        traits[TRAIT_GENDER + ((row.gender or row.likely_gender) == FEMININE)] = 1 if row.gender else 0.7
+    mark_gender(row, traits)
     traits[TRAIT_QUOTED], traits[TRAIT_SPEAKS], traits[TRAIT_HAS_SPEAKER] = row.turn & 1, row.speaks, row.speaker != 0
     traits[TRAIT_HAS_NUMBER], traits[TRAIT_HAS_TAIL] = row.numbers.low != 0, row.has_tail
     traits[TRAIT_NAME_LENGTH + min(row.name_end - row.name_start, 3)] = 1
@@ -324,3 +259,12 @@ cdef void mark_traits(const Profile* row, Py_ssize_t k, int seen, int total, flo
 cdef inline void mark_certainty(float log_odds, float* traits) noexcept nogil:
     traits[TRAIT_DETECTOR], traits[TRAIT_DETECTOR + 1] = log_odds > -0.5, log_odds > 0.5
     traits[TRAIT_DETECTOR + 2], traits[TRAIT_GIVEN] = log_odds > 2, log_odds == INFINITY
+
+
+cdef inline void write_attributes(const Profile* row, int32_t* attributes) noexcept nogil:
+    """Those of its name are left to names.pyx."""
+    attributes[AT_ANCHOR], attributes[AT_GROUP], attributes[AT_ROLE] = row.anchor, row.group, row.role
+    attributes[AT_GENDER] = row.group if MASCULINE <= row.group <= FEMININE else row.gender or row.likely_gender
+    attributes[AT_IS_PERSON], attributes[AT_IS_PLURAL] = row.is_person, row.is_plural
+    attributes[AT_NAME_START] = attributes[AT_NAME_END] = attributes[AT_FORM] = attributes[AT_SURNAME] = -1
+    attributes[AT_IS_CALL] = row.is_call

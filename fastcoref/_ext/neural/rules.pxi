@@ -1,23 +1,19 @@
 # Hard constraints, which no score overrides. A stored model lists its rules by name.
-# models/neural/rules.py marks the mentions that RECURRING_NAMES and NARRATOR_APART act on.
-
-cpdef enum:  # in ``persons``, beside the numbers of recurring names
-    NO_CHARACTER = -2
-    NARRATOR = -3
 
 cpdef enum:
-    RECURRING_NAMES, NARRATOR_APART, TITLE_GENDER, ONE_NOUN_TWO_NAMES, PIECE_OF_PHRASE, QUOTED_SPEAKER, ONE_GENDER,
-    OBJECT_IS_NOT_SUBJECT
+    NARRATOR_APART, TITLE_GENDER, ONE_NOUN_TWO_NAMES, PIECE_OF_PHRASE, ONE_GENDER, OBJECT_IS_NOT_SUBJECT, OFF_THE_SCENE
+
+cdef enum:
+    LONGEST_ABSENCE = 1000  # tokens
 
 RULES = {
-    RECURRING_NAMES: "a recurring name is one person",
     NARRATOR_APART: "a book's narrator is no other character",
     TITLE_GENDER: "a title fixes gender",
     ONE_NOUN_TWO_NAMES: "one noun with two names is two things",
     PIECE_OF_PHRASE: "a piece of a phrase is not the phrase",
-    QUOTED_SPEAKER: "a quotation's I is its speaker",
     ONE_GENDER: "he is not she",
     OBJECT_IS_NOT_SUBJECT: "an object pronoun is not its own subject",
+    OFF_THE_SCENE: "only a name calls back a person who has left the scene",
 }
 
 
@@ -25,25 +21,32 @@ cdef inline bint keeps(int rules, int rule) noexcept nogil:
     return rules >> rule & 1
 
 
-cdef inline bint may_join(int rules, const Profile* mention, int32_t person, const Entity* entity,
+cdef inline bint may_join(int rules, const Profile* mention, bint is_narrator, const Entity* entity,
                           const Profile* last) noexcept nogil:
-    if entity.person == NARRATOR:
-        return mention.group == SPEAKER or mention.group == ADDRESSEE
-    if person == NARRATOR:
-        return entity.size == entity.groups[SPEAKER] + entity.groups[ADDRESSEE]
     return not (
-        (person != -1 and entity.person != -1 and max(person, entity.person) >= 0)
+        (keeps(rules, NARRATOR_APART) and mistakes_narrator(mention, is_narrator, entity, last))
         or (keeps(rules, TITLE_GENDER) and contradicts_title(mention, entity))
         or (keeps(rules, ONE_NOUN_TWO_NAMES) and names_another(mention, entity))
         or (keeps(rules, PIECE_OF_PHRASE) and is_piece_of(mention, last))
         or (keeps(rules, ONE_GENDER) and contradicts_pronouns(mention, entity))
         or (keeps(rules, OBJECT_IS_NOT_SUBJECT) and is_own_subject(mention, entity))
+        or (keeps(rules, OFF_THE_SCENE) and is_off_the_scene(mention, last))
     )
 
 
-cdef inline int32_t speaker_of(int rules, const Profile* mention) noexcept nogil:
-    """The mention whose entity this one must take, or -1."""
-    return mention.quoted_from if keeps(rules, QUOTED_SPEAKER) and mention.group == SPEAKER else -1
+cdef inline bint mistakes_narrator(const Profile* mention, bint is_narrator, const Entity* entity,
+                                   const Profile* last) noexcept nogil:
+    """In narration, whoever says "I" is not "you" or "she", and is described only in the same breath: "I am a nurse".
+    Names are for their scorer to judge."""
+    if is_narrator:
+        return entity.form < 0 and entity.size > entity.groups[SPEAKER] and (
+            entity.size > 1 or is_pronoun(last) or last.sentence != mention.sentence
+        )
+    if not entity.is_narrator or mention.group == SPEAKER or mention.group == NAME:
+        return False
+    if mention.group == COMMON:
+        return last.sentence != mention.sentence
+    return not (mention.turn & 1 and (mention.group == ADDRESSEE or entity.names.low))
 
 
 cdef inline bint contradicts_title(const Profile* mention, const Entity* entity) noexcept nogil:
@@ -69,11 +72,12 @@ cdef inline bint names_another(const Profile* mention, const Entity* entity) noe
 
 
 cdef inline bint contradicts_pronouns(const Profile* mention, const Entity* entity) noexcept nogil:
-    """A recurring name stays in its entity for good, so there one or two slips must not bar the right pronoun."""
-    if mention.group != MASCULINE and mention.group != FEMININE:
+    """A name stays in its entity for good, so there one or two slips must not bar the right pronoun."""
+    cdef int gender = mention.gender or mention.likely_gender if mention.group == NAME else mention.group
+    if gender != MASCULINE and gender != FEMININE:
         return False
-    cdef int lead = entity.groups[MASCULINE + FEMININE - mention.group] - entity.groups[mention.group]
-    return lead > (2 if entity.person >= 0 else 0)
+    cdef int lead = entity.groups[MASCULINE + FEMININE - gender] - entity.groups[gender]
+    return lead > (2 if mention.group == NAME or (entity.form >= 0 and entity.groups[NAME] > 3) else 0)
 
 
 cdef inline bint is_own_subject(const Profile* mention, const Entity* entity) noexcept nogil:
@@ -81,4 +85,11 @@ cdef inline bint is_own_subject(const Profile* mention, const Entity* entity) no
     return (
         mention.role == OBJECT and MASCULINE <= mention.group <= PLURAL and not mention.is_reflexive
         and entity.subject_of == mention.parent
+    )
+
+
+cdef inline bint is_off_the_scene(const Profile* mention, const Profile* last) noexcept nogil:
+    """The doctor of one chapter is seldom that of another. The ranker has learned from texts too short to show this."""
+    return mention.group == COMMON and mention.is_person and not mention.is_plural and (
+        mention.start - last.end > LONGEST_ABSENCE
     )

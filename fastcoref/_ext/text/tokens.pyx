@@ -1,4 +1,4 @@
-"""Cuts text into tokens, sentences and quotations, in time linear in its length. The conventions are those of
+"""Cuts text into tokens and sentences, in time linear in its length. The conventions are those of
 Universal Dependencies; all knowledge of particular words comes from the language's lists."""
 
 import numpy as np
@@ -7,13 +7,12 @@ from libc.stdint cimport int32_t, uint8_t
 
 from fastcoref._ext.text.words cimport (
     ABBREVIATION, CLITIC, DIGIT, FUNCTION_WORD, LISTED_COLUMNS, LOWER, MARK, PREFIX, PRONOUN, SPACE, SPLIT_AT, UPPER,
-    Text, WordTable, char_at, check_offsets, hash_span, kind_at, view_text,
+    Text, WordTable, char_at, hash_span, kind_at, line_breaks, view_text,
 )
 
 cdef enum:
     LONGEST_LISTED = 24  # characters; nothing longer is looked up
     WIDEST_WRAP = 120  # a longer line shows that the text is not hard-wrapped
-    LONGEST_QUOTATION = 600  # tokens, after which a closing mark is taken to be missing
     FILLER = 0xAD  # as in core/document.py
 
 
@@ -27,19 +26,6 @@ cdef inline bint is_terminal(Py_UCS4 c) noexcept nogil:
 
 cdef inline bint is_closer(Py_UCS4 c) noexcept nogil:
     return c in "\"'”’»)]_*"
-
-
-cdef int line_breaks(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    cdef int count = 0
-    cdef Py_ssize_t i
-    cdef Py_UCS4 c
-    for i in range(start, end):
-        c = char_at(text, i)
-        if c in "\n\x85\u2028" or (c == "\r" and char_at(text, i + 1) != "\n"):
-            count += 1
-        elif c in "\f\u2029":
-            count += 2
-    return count
 
 
 cdef class Tokeniser:
@@ -279,36 +265,3 @@ cdef bint line_stands_alone(const Text* text, Py_ssize_t start, Py_ssize_t end, 
             return False
         capitals += kind_at(text, i) == UPPER
     return capitals > 4 and kind_at(text, next + 1) != UPPER
-
-
-def quotations(str string, const int32_t[:, ::1] offsets not None):
-    """For each token: its turn, which counts the quotation marks so far and is odd inside them; and its paragraph."""
-    cdef Text text = view_text(string)
-    check_offsets(&text, offsets)
-    result = np.empty((2, offsets.shape[0]), dtype=np.int32)
-    cdef int32_t[::1] turns = result[0], paragraphs = result[1]
-    cdef Py_ssize_t token, start, end, opened = 0
-    cdef int32_t turn = 0, paragraph = 0
-    cdef Py_UCS4 c
-    cdef bint double = False, is_double, faces_left, faces_right
-    with nogil:
-        for token in range(offsets.shape[0]):
-            start, end = offsets[token, 0], offsets[token, 1]
-            paragraph += token > 0 and line_breaks(&text, offsets[token - 1, 1], start) > 1
-            paragraphs[token] = paragraph
-            if turn & 1 and (token - opened > LONGEST_QUOTATION or paragraph != paragraphs[opened]):
-                turn += 1
-            c = char_at(&text, start)
-            if c in "\"“”„«»'‘’`" and kind_at(&text, end - 1) < MARK:
-                is_double = c not in "'‘’`" or end - start == 2
-                faces_left = kind_at(&text, start - 1) != SPACE and kind_at(&text, end) < MARK
-                faces_right = kind_at(&text, start - 1) < MARK and kind_at(&text, end) != SPACE and not faces_left
-                if not turn & 1:
-                    if c in "“„«‘`" or (c == '"' and not faces_left) or (c == "'" and faces_right):
-                        turn, opened, double = turn + 1, token, is_double
-                elif is_double and double and c in "“„«`" and not faces_left:
-                    turn, opened = turn + 2, token  # the last one was never closed
-                elif is_double == double and (double or (c in "'’" and not faces_right)):
-                    turn += 1
-            turns[token] = turn
-    return result[0], result[1]

@@ -15,10 +15,11 @@ cdef enum:  # kinds of character; those from MARK on are parts of words
 
 cpdef enum:  # columns of a language's word lists, one row for each listed word
     PRONOUN, CONNECTOR, TITLE, TITLE_GENDER, ABBREVIATION, PREFIX, CLITIC, SPLIT_AT, FUNCTION_WORD, COORDINATOR,
-    SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, REFLEXIVE, LIKELY_GENDER, LISTED_COLUMNS
+    SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, REFLEXIVE, LIKELY_GENDER, SYNONYM, TITLE_KIND, NAME_PART, ARTICLE, ELISION,
+    KIN, RELATIVE_PRONOUN, LISTED_COLUMNS
 
 cpdef enum:  # columns that describe one distinct word of a document
-    HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, WORD_COLUMNS
+    HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, UNDOTTED, WORD_COLUMNS
 
 cpdef enum:
     CAPITAL = 1
@@ -64,6 +65,19 @@ cdef inline int kind_of(uint32_t character) noexcept nogil:
 
 cdef inline int kind_at(const Text* text, Py_ssize_t index) noexcept nogil:
     return kind_of(char_at(text, index))
+
+
+cdef inline int line_breaks(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    cdef int count = 0
+    cdef Py_ssize_t i
+    cdef Py_UCS4 c
+    for i in range(start, end):
+        c = char_at(text, i)
+        if c in "\n\x85\u2028" or (c == "\r" and char_at(text, i + 1) != "\n"):
+            count += 1
+        elif c in "\f\u2029":
+            count += 2
+    return count
 
 
 cdef inline uint64_t mix(uint64_t state, uint64_t value) noexcept nogil:

@@ -6,20 +6,20 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite import grammar, her, speakers
+from fastcoref.analysis.participants import Participants
+from fastcoref.analysis.rewrite import grammar, speakers
 from fastcoref.analysis.rewrite.chains import Links
 from fastcoref.analysis.rewrite.descriptions import find_descriptions
-from fastcoref.analysis.rewrite.expletives import is_expletive
 from fastcoref.analysis.rewrite.grammar import Name, Pronoun
 from fastcoref.analysis.rewrite.names import Referent, join
 from fastcoref.analysis.rewrite.offers import Offer, Offers
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Phrase, Span
 from fastcoref.analysis.rewrite.speakers import Change
-from fastcoref.analysis.turns import Turns
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.errors import UsageError
 from fastcoref.core.numbers import as_float, brief
+from fastcoref.stored import Stored
 from fastcoref.text import english
 
 KINDS = ("pronouns", "descriptions", "speakers")  # of what can be replaced
@@ -28,11 +28,10 @@ Voice = tuple[str, str] | None  # speaker and addressee, where the layout has tu
 
 _DEEPEST_NAME = 3  # "Tomas's aunt's dog"; it also bounds the work on a chain of names
 _PHRASES_TRIED = 3
-_CLAUSE = 50  # characters before an object in which its verb's subject is looked for
 
 
 @dataclass(frozen=True)
-class Edit:
+class Edit(Stored):
     """One change: ``text[start:end]``, which is ``old``, became ``resolved[new_start:new_end]``, which is ``new``."""
 
     start: int
@@ -53,7 +52,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 def _without_italics(text: str, span: Span) -> Span:
     """Plain text writes them as _she_. The underscores stay where they are."""
-    start, end, _ = span
+    start, end, *_ = span
     if end - start > 2 and text[start] == "_" == text[end - 1]:
         return span._replace(start=start + 1, end=end - 1)
     return span
@@ -94,7 +93,7 @@ class Editor:
         passage: Passage,
         entities: Sequence[Sequence[Span]],
         replace: Collection[str] = ("pronouns",),
-        turns: Turns | None = None,
+        turns: Participants | None = None,
         clustering: Clustering | None = None,
         level: float = 0.0,
     ) -> None:
@@ -177,8 +176,6 @@ class Editor:
 
     def _for_pronoun(self, pronoun: Pronoun, place: _Place, keep: bool) -> Iterator[Change]:
         word = pronoun.word
-        if self._clustering and word.key == "it" and is_expletive(self._passage, word):
-            return
         name = self._name(place, word.start)
         if name is None or self._is_introduction(pronoun, place.entity, name):
             return
@@ -218,26 +215,11 @@ class Editor:
     def _inflected(self, word: Word, name: Name) -> str:
         is_owner = word.key in english.POSSESSIVES
         if word.key == "her":
+            entity, mention = self._pronouns[word.start][1]
             opens, precedes = word.start in self._edges[0], word.end + 1 in self._edges[0]
-            is_owner = her.is_possessive(self._passage, word, opens, precedes, self._is_agent(word))
+            spans = self._entities[entity][max(mention - 1, 0) : mention + 1]
+            is_owner = grammar.is_owner(self._passage, word, spans, opens, precedes)
         return grammar.possessive(name, self._passage.apostrophe) if is_owner else name.text
-
-    @cached_property
-    def _entity_ending_at(self) -> dict[int, int]:
-        """That of the longest mention that ends there."""
-        spans = ((start, end, entity) for entity, spans in enumerate(self._entities) for start, end, _ in spans)
-        return {end: entity for _, end, entity in sorted(spans, reverse=True)}
-
-    def _is_agent(self, word: Word) -> bool:
-        """Whether the subject of the verb before this pronoun is of the same entity."""
-        before = self._passage.words(max(word.start - _CLAUSE, 0), word.start)[:-1]
-        entity = self._pronouns[word.start][1].entity
-        for earlier in reversed(before):
-            if earlier.key in english.STOPS or earlier.key in english.SUBJECTS - {"she"}:
-                break
-            if earlier.end in self._entity_ending_at and earlier.key not in ("her", "him", "'s"):
-                return self._entity_ending_at[earlier.end] == entity
-        return False
 
     def _is_introduction(self, pronoun: Pronoun, entity: int, spelt: Name) -> bool:
         """True in "She is Anna", which must not become "Anna is Anna"."""
@@ -301,7 +283,7 @@ class Editor:
     def _reflexive(self, entity: int) -> str:
         if entity not in self._reflexives:
             words = {
-                self._passage.text[start : min(end, start + 5)].lower() for start, end, _ in self._entities[entity]
+                self._passage.text[start : min(end, start + 5)].lower() for start, end, *_ in self._entities[entity]
             }
             fits = [form for form, own in english.REFLEXIVE_OF.items() if words & own]
             self._reflexives[entity] = fits[0] if len(fits) == 1 else "themself"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from fastcoref._ext.neural.profiles import POSSESSOR, SUBJECT
 from fastcoref._ext.text.written import opening_with
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.analysis.rewrite.phrases import Span
@@ -11,6 +12,9 @@ from fastcoref.text import english
 
 _CLITICS = ("'s", "'d", "'ll", "'re", "'ve", "'m")
 _LONGEST_PRONOUN = len("themselves")
+_LONGEST_GIFT = 4  # words
+_LONGEST_VERB = len(" had offered ") + 1
+_GIVEN_AWAY = ("to", "away", "back", "up")
 _CODE_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::)\Z")
 _CODE_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=")
 _HANDLE = re.compile(r"[^\W_]+(?:[_.@*][^\W_]|-?\d)")
@@ -37,7 +41,7 @@ def find_pronouns(
 ) -> Iterator[tuple[int, int, Pronoun]]:
     """Each mention that consists of a pronoun, with or without its contraction: its entity, its place there, and it."""
     for entity, mention in opening_with(passage.text, entities, wanted, _LONGEST_PRONOUN):
-        start, end, _ = entities[entity][mention]
+        start, end, *_ = entities[entity][mention]
         if pronoun := _pronoun_at(passage, start, end, wanted):
             yield entity, mention, pronoun
 
@@ -87,6 +91,24 @@ def admits_name(passage: Passage, pronoun: Pronoun, name: Name) -> bool:
         is_past = english.is_past(verb) and verb != "been"
         return is_past or verb in english.MODALS or verb in ("did", "didn't", "hadn't")  # never "Kit are"
     return True
+
+
+def is_owner(passage: Passage, her: Word, spans: Sequence[Span], opens_mention: bool, precedes_mention: bool) -> bool:
+    """Tells "her bicycle" from "thanked her". ``spans`` are the entity's mention before, if any, and this one.
+
+    The flags say that another mention starts at, or just after, the word.
+    """
+    following = passage.after(her.end, _LONGEST_GIFT + 1)
+    if not following[0] or following[0] in english.STOPS | english.BREAKS | english.ARTICLES:
+        return False
+    if passage.before(her.start, 1)[0] in english.HANDING_VERBS and following[0] != "own":
+        # The verb needs a recipient, which the tagger misses: "handed her soup", unless it is "her soup to Tom".
+        is_giver = spans[0].role == SUBJECT and 0 < her.start - spans[0].end < _LONGEST_VERB
+        if not (is_giver or next((key for key in following if not english.is_content(key)), "") in _GIVEN_AWAY):
+            return False
+    if opens_mention != precedes_mention:
+        return opens_mention
+    return spans[-1].role == POSSESSOR or passage.tags.get(her.end) == "PRP$"
 
 
 def possessive(name: Name, apostrophe: str) -> str:

@@ -27,7 +27,7 @@ class Referent:
     def __init__(self, passage: Passage, mentions: Sequence[Span]) -> None:
         self.mentions = mentions
         text = passage.text
-        forms = [text[start : min(end, start + _LONGEST_FORM)] for start, end, _ in mentions]
+        forms = [text[start : min(end, start + _LONGEST_FORM)] for start, end, *_ in mentions]
         keys = ["" if form in _ACRONYMS else form.lower().replace("’", "'").partition("'")[0].strip() for form in forms]
         votes = list(filter(None, map(_KINDS.get, keys)))
         kind = max(dict.fromkeys(votes), key=votes.count) if votes else Kind.UNKNOWN
@@ -42,10 +42,6 @@ class Referent:
         self.ranked = _ranked(list(filter(None, found.values())), self.phrases)
 
 
-def best_phrases(passage: Passage, mentions: Sequence[Span]) -> list[Phrase]:
-    return Referent(passage, mentions).ranked
-
-
 def _ranked(phrases: list[Phrase], of_mentions: list[Phrase | None]) -> list[Phrase]:
     """Best first: a proper name, then descriptions in the order of the text."""
     if len(phrases) < 2 or len(phrases := [phrase for phrase in phrases if phrase.is_plural] or phrases) < 2:
@@ -56,7 +52,7 @@ def _ranked(phrases: list[Phrase], of_mentions: list[Phrase | None]) -> list[Phr
     ranked = [_best_name(names, counts), *descriptions] if names else descriptions
     # A stray name, joined by mistake, must not displace what the text calls the entity all along.
     usual = max(descriptions, key=lambda phrase: counts[phrase.keys], default=None)
-    most_named = max((counts[phrase.keys] for phrase in names or ranked[:1]), default=0)
+    most_named = _most(names or ranked[:1], counts)
     return [usual, *ranked] if usual and counts[usual.keys] > _OUTNUMBERED * most_named else ranked
 
 
@@ -72,10 +68,19 @@ def _best_name(names: list[Phrase], counts: Counter[tuple[str, ...]]) -> Phrase:
     usual = max(names, key=lambda name: (counts[name.keys], _is_bare(name), not _is_shouted(name)))
     fuller = [
         name
-        for name in (names if counts[usual.keys] == 1 else names[:1])
+        for name in names
         if set(usual.keys) < set(name.keys) and _is_bare(name) and _size(name) <= _LONGEST_FULL_NAME
+        if not english.NAME_TITLES.issuperset(set(name.keys) - {".", *usual.keys})
     ]
+    if counts[usual.keys] > 1:  # the first of a long text's full names may be a namesake's
+        fuller = [
+            name for name in fuller if name is names[0] and counts[name.keys] * _OUTNUMBERED > _most(fuller, counts)
+        ]
     return max([usual, *fuller], key=lambda name: (not _is_shouted(name), _size(name)))
+
+
+def _most(names: list[Phrase], counts: Counter[tuple[str, ...]]) -> int:
+    return max((counts[name.keys] for name in names), default=0)
 
 
 def _size(name: Phrase) -> int:
@@ -103,13 +108,7 @@ def join(passage: Passage, words: Sequence[Word], spellings: Iterable[str]) -> s
     return "".join(pieces)
 
 
-def label(passage: Passage, mentions: Sequence[Span]) -> str:
-    """What to call an entity, in the text's own words; "" if it has no phrase."""
-    phrases = best_phrases(passage, mentions)
-    return join(passage, phrases[0].words, (word.text for word in phrases[0].words)) if phrases else ""
-
-
 def excerpt(passage: Passage, mention: Span) -> str:
-    start, end, _ = mention
+    start, end, *_ = mention
     text = " ".join(passage.text[start : min(end, start + 4 * _LONGEST_LABEL)].replace(FILLER, "").split())
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1].rstrip() + "…"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from types import MappingProxyType
 from typing import NamedTuple
 
 from fastcoref._ext.text.written import WrittenWords, inside_sentences
@@ -36,18 +35,11 @@ _WORDS = WrittenWords(WRITTEN_WORD, Word, FILLER)
 class Passage:
     """A text, and its habits of spelling. ``shown`` is the text less its markup, at the same offsets."""
 
-    tags: Mapping[int, str] = MappingProxyType({})  # for those pickled without it
-
     def __init__(self, text: str, shown: str | None = None, tags: Mapping[int, str] | None = None) -> None:
         """``tags`` has the Penn tags of some words, by where each word ends."""
         self.tags = tags or {}
         self.source = text
         self.text = shown or text
-
-    @cached_property
-    def source(self) -> str:
-        """The text with its markup. Only a passage pickled before there were layouts lacks its own."""
-        return self.text
 
     def words(self, start: int, end: int, limit: int = _LONGEST_PHRASE) -> list[Word]:
         return _WORDS.between(self.text, start, min(end, start + _LONGEST_PHRASE), limit)

@@ -3,7 +3,6 @@
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from fastcoref.analysis.rewrite.clauses import is_verbal
 from fastcoref.analysis.rewrite.modifiers import apposed_name, coordination, core, is_title
 from fastcoref.analysis.rewrite.passage import Passage, Word
 from fastcoref.text import english
@@ -11,7 +10,6 @@ from fastcoref.text import english
 _MOST_WORDS = 16  # a longer phrase is no name
 _PUNCTUATION = english.BREAKS | english.STOPS
 _LOOSE_ENDS = _PUNCTUATION | {"of", "uh", "um"}
-_NOUN_TAGS = ("NN", "CD")
 _OPEN_NO_NAME = english.POSSESSIVES | {"a", "an", "my", "our", "your", "her"}
 
 
@@ -29,7 +27,10 @@ class Span(NamedTuple):
 
     start: int
     end: int
-    head_end: int | None = None  # where its head word ends, if a model has said
+    head_end: int = 0  # where its head word ends
+    name_start: int = 0  # a person's name in it, if the end is not 0
+    name_end: int = 0
+    role: int = 0  # in its clause, as _ext/neural/profiles.pxd numbers them
 
 
 class Phrase(NamedTuple):
@@ -44,11 +45,18 @@ class Phrase(NamedTuple):
 
 def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
     """The mention less its trailing modifiers. None for a pronoun, a verb, a clause or "every child"."""
+    if (
+        span.name_end
+        and kind in (Kind.PERSON, Kind.UNKNOWN)
+        and (words := passage.words(span.name_start, span.name_end))
+    ):
+        keys = tuple(word.key for word in words)
+        return Phrase(words, keys, True, False, True, _last_noun(keys), "NNP")
     whole = _trim(passage, passage.words(span.start, span.end), kind)
     if not whole or _names_nothing(passage, whole):
         return None
-    tag = passage.tags.get(span.head_end or 0, "")
-    if not tag.startswith(_NOUN_TAGS) and _is_no_noun_phrase(passage, whole, span, kind, tag):
+    tag = passage.tags.get(span.head_end, "")
+    if kind is not Kind.PERSON and tag.startswith(("VB", "MD")) and not (len(whole) > 1 and is_title(whole)):
         return None
     words = _without_stray_quote(_trim(passage, _shortened(whole, span, kind), kind) if len(whole) > 1 else whole)
     if len(words) > _MOST_WORDS or not any(_has_content(passage, word, kind) for word in words):
@@ -61,12 +69,6 @@ def short_phrase(passage: Passage, span: Span, kind: Kind) -> Phrase | None:
     is_plural = kind is Kind.PLURAL and (tag in ("NNS", "CC") or _is_plural(keys, is_name))
     noun = keys[ends.index(span.head_end)] if not is_name and span.head_end in ends else _last_noun(keys)
     return Phrase(words, keys, is_name, is_plural, keeps_capital, noun, tag)
-
-
-def _is_no_noun_phrase(passage: Passage, words: list[Word], span: Span, kind: Kind, tag: str) -> bool:
-    if tag:
-        return tag.startswith(("VB", "MD")) and not (len(words) > 1 and is_title(words))
-    return kind in (Kind.THING, Kind.UNKNOWN) and is_verbal(passage, words, span.head_end)  # only "it" stands for those
 
 
 def _last_noun(keys: tuple[str, ...]) -> str:
@@ -150,6 +152,8 @@ def _keeps_capital(passage: Passage, words: list[Word], kind: Kind) -> bool:
     first, second = words[0], words[1] if len(words) > 1 else None
     if first.key == "i" or not first.is_capitalised or not passage.may_open_sentence(first.start):
         return True
+    if second is None and kind is Kind.PERSON and not english.is_person(first.key):
+        return first.key not in english.IRREGULAR_PLURALS  # Hope is a name, whatever else the text hopes
     tag = passage.tags.get(first.end, "")
     has_common_head = tag in ("NN", "NNS") or (second and passage.tags.get(second.end) in ("NN", "NNS"))
     if (
@@ -167,8 +171,8 @@ def _keeps_capital(passage: Passage, words: list[Word], kind: Kind) -> bool:
     if second is not None and (second.is_capitalised or second.key == "."):
         return True
     is_common = first.key in passage.spellings or _is_common_word(first.key)
-    if (second is None and kind is Kind.PERSON) or (second is not None and second.key == "'s"):
-        return first.key not in english.IRREGULAR_PLURALS  # Hope is a name, whatever else the text hopes
+    if second is not None and second.key == "'s":
+        return first.key not in english.IRREGULAR_PLURALS
     if second is not None and second.key in (*english.COORDINATORS, ",", "'"):
         return words[-1].is_capitalised or not (is_common or english.is_plural(first.key))
     is_bare_plural = kind is Kind.PLURAL and english.is_plural(first.key) and not first.key.endswith("ans")

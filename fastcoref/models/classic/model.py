@@ -45,7 +45,6 @@ class LinearModel:
     thresholds: dict[str, float] = field(default_factory=dict)  # by decoder; 0 where there is none
     gamma: float = THESIS_GAMMA
     detector: "Tagger | None" = None  # None: the shipped model's
-    reads_books = False
 
     @property
     def features(self) -> FeatureSet:

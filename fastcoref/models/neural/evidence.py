@@ -15,7 +15,8 @@ class Links(NamedTuple):
     """What one pass of the ranker did. Only ``kept`` is in the order of the answer."""
 
     kept: IntArray  # the mentions that the answer has
-    log_odds: FloatArray
+    log_odds: FloatArray  # by the ranker
+    name_odds: FloatArray
     grounds: Grounds | None
 
 
@@ -32,13 +33,13 @@ class LinkEvidence:
         return self._again()
 
     def __call__(self, mention: int) -> list[str]:
-        kept, log_odds, grounds = self._links
+        kept, log_odds, name_odds, grounds = self._links
         assert grounds is not None
         mention = int(kept[mention])
-        if np.isnan(log_odds[mention]):
+        if not np.isnan(name_odds[mention]) and not log_odds[mention] > name_odds[mention]:
+            return ["who is who among the names of the whole text"]
+        if not np.isfinite(log_odds[mention]):
             return []
-        if np.isinf(log_odds[mention]):
-            return ["a name that recurs in this text, or the speaker of a quotation"]
         support = self._scorer.support(grounds, mention)
         strongest = sorted(support, key=support.__getitem__, reverse=True)[:4]
         reasons = [f"{name} ({support[name]:+.1f})" for name in strongest if support[name] > 0.1]

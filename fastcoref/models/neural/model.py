@@ -1,4 +1,4 @@
-"""A neural system as a Model: encoder, tagger, rules and ranker, in that order."""
+"""A neural system as a Model: it detects mentions, identifies names and ranks links, in that order."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -7,26 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from fastcoref._ext.core.labels import calibrated, linked_or_sure
+from fastcoref._ext.core.labels import calibrated, linked_or_sure, relinked
+from fastcoref._ext.dialogue import scene, turn_taking
 from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES, XPOS
 from fastcoref._ext.neural.profiles import ANCHOR
 from fastcoref.core import limits
 from fastcoref.core.clustering import Clustering, FloatArray, IntArray, Mentions, Rivals
-from fastcoref.core.document import Document
+from fastcoref.core.dialogue import Dialogue
+from fastcoref.core.document import Document, changed
+from fastcoref.core.editor import Editor
 from fastcoref.core.errors import LimitError, UsageError
 from fastcoref.core.naming import Naming
-from fastcoref.models.base import Answering, Evidence, ModelRecord, Options, Question, as_one_stage
+from fastcoref.models.base import Answer, Answering, ModelRecord, Options, Question, as_one_stage
 from fastcoref.models.neural import inputs
+from fastcoref.models.neural.completion import completed
 from fastcoref.models.neural.encoders import Batching, Block
 from fastcoref.models.neural.evidence import LinkEvidence, Links
+from fastcoref.models.neural.names import Identifier, reconciled
 from fastcoref.models.neural.ontonotes import Unlinked
 from fastcoref.models.neural.ranker import Problem, Ranker
-from fastcoref.models.neural.rules import reconciled
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.together import find_together, may_join
-from fastcoref.models.neural.weights import finite
+from fastcoref.models.neural.weights import finite, floats
+from fastcoref.models.revise.speakers import Speakers
 from fastcoref.text import foreign
+from fastcoref.text.heads import fill_heads
 from fastcoref.text.lexicon import Tokens
 
 # Explaining a link in a text with so few mentions runs the model again. For a longer one, the grounds are kept.
@@ -41,23 +47,24 @@ class NeuralModel(Answering):
     def __init__(self, record: ModelRecord, like: "NeuralModel | None" = None) -> None:
         """``like`` is a model with the same lexicon and encoder, which are then shared."""
         self._record = record
+        record = completed(record)
         self.tagger: Tagger = Tagger(record.settings, record.arrays, like.tagger if like else None)
-        self.system, settings = self.tagger.system, record.settings
-        self.ranker = Ranker(settings, record.arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
-        self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
-        self._slope, self._intercept, self._by_rule = (
-            finite(settings["calibration"][key]) for key in ("slope", "intercept", "by_rule")
+        self.system, settings, arrays = self.tagger.system, record.settings, record.arrays
+        self.ranker = Ranker(settings, arrays, self.tagger.encoder.width, self.tagger.lexicon.vectors.shape[1])
+        fewest_uses = int(settings["names"]["fewest_uses"])
+        self.identifier = Identifier(arrays, fewest_uses, self.tagger.labels.types, self.ranker.nicknames)
+        self._speakers = partial(
+            Speakers,
+            floats(arrays, "speakers.roles", 2, len(scene.OF_CANDIDATES), scene.VALUES, 2),
+            floats(arrays, "speakers.moves", 2, len(scene.OF_STEPS), scene.VALUES, turn_taking.MOVES),
         )
-        if not 0 <= self._by_rule <= 1:
-            raise ValueError("a probability lies outside 0 to 1")
+        self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
+        lines = settings["calibration"], settings["names"]["calibration"]
+        self._scaling = [finite(line[term]) for line in lines for term in ("slope", "intercept")]
         self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
         self._has_penn_tags = "PRP$" in self.tagger.labels.xpos
-        self.reads_books = settings.get("books") is True
         self._about = dict(settings["about"])
-        # A user may have trained an English model further on any language, and not every model file says which.
-        is_adapted = {"started from", "training documents"} <= self._about.keys()
-        has_english_lists = str(self.tagger.lexicon.language.lists.get("name")).lower() == "english"
-        self.is_english_only = bool(settings.get("english_only", has_english_lists and not is_adapted))
+        self.is_english_only = bool(settings.get("english_only"))
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))
         self.schemes = [self.scheme, *self._other_schemes] if self.scheme else []
@@ -119,7 +126,7 @@ class NeuralModel(Answering):
     def evidence(self, document: Document, mentions: Mentions | None, options: Options, mention: int) -> list[str]:
         return next(self.answers([(document, mentions)], options))[1](mention)
 
-    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[tuple[Clustering, Evidence]]:
+    def answers(self, questions: Sequence[Question], options: Options) -> Iterator[Answer]:
         model = self.in_scheme(options.scheme)
         all_prepared = as_one_stage(model._prepare_all(questions, options.device))
         for (document, given), prepared in zip(questions, all_prepared, strict=True):
@@ -127,7 +134,7 @@ class NeuralModel(Answering):
             is_costly = len(prepared[0]) > _QUICK_TO_REPEAT or self.system != "default"
             clustering, links = model._decide(*prepared, bias, keep_grounds=is_costly)
             again = partial(model._links, document, given, options.device, bias)
-            yield clustering, LinkEvidence(model.ranker.pairs, links, again)
+            yield Answer(clustering, LinkEvidence(model.ranker.pairs, links, again), prepared[2].revisions)
 
     def _links(self, document: Document, given: Mentions | None, device: str, bias: float) -> Links:
         return self._decide(*self.prepare(document, given, device), bias, keep_grounds=True)[1]
@@ -198,21 +205,24 @@ class NeuralModel(Answering):
     ) -> tuple[Mentions, Detections, Problem]:
         lexicon, pairs, count = self.tagger.lexicon, self.ranker.pairs, len(detections.spans)
         profiles = inputs.profile(detections.spans, detections.log_odds, tokens, lexicon)
+        names, identities = self.identifier(profiles)
         projections = np.empty((count, self.ranker.projection_width), dtype=np.float32)
         while contexts:  # block by block and each freed in turn, for these are the bulk of a book's memory
             rows = slice(count - len(contexts[-1]), count)
             spans, count = detections.spans[rows], rows.start
             self.ranker.project(contexts.pop(), profiles.traits[rows], spans, tokens, lexicon, projections[rows])
         classes = pairs.features.classes_of(detections.spans, tokens)
-        persons = pairs.rules.persons(profiles, detections.spans, tokens)
         mentions = detected_mentions(detections.spans, tokens) if given is None else given
         facts = tokens.document.facts
         if constraints := facts.constraints(mentions) if facts else None:
-            persons, constraints = reconciled(persons, constraints)
+            identities, constraints = reconciled(identities, constraints)
         notes = (foreign.NOTE,) if self.is_english_only and foreign.is_foreign(tokens) else ()
         is_ruled = self.scheme == "ontonotes" and given is None
         unlinked = Unlinked.of(detections.spans, profiles, tokens) if is_ruled else None
-        problem = Problem(profiles, projections, classes, persons, parsed, constraints, notes, unlinked)
+        speakers = [self._speakers(tokens, profiles.turns, profiles.quotations)] if len(profiles.turns) else []
+        problem = Problem(
+            profiles, projections, classes, identities, parsed, names, constraints, notes, unlinked, speakers
+        )
         return mentions, detections, problem
 
     def decide(self, mentions: Mentions, detections: Detections, problem: Problem, bias: float) -> Clustering:
@@ -223,25 +233,41 @@ class NeuralModel(Answering):
     ) -> tuple[Clustering, Links]:
         pairs, rivals = self.ranker.pairs, linker.Rivals(len(mentions))
         grounds = pairs.grounds(len(mentions)) if keep_grounds else None
-        firsts, antecedents, log_odds = pairs.link(problem, bias, None, rivals, grounds)
+        labels, antecedents, log_odds, name_odds = pairs.link(problem, bias, None, rivals, grounds)
+        probabilities = calibrated(log_odds, name_odds, antecedents, *self._scaling)
         if problem.unlinked is not None:
-            problem.unlinked.take_out(firsts, antecedents)
+            moves, unstated = problem.unlinked.moves(antecedents), np.full_like(log_odds, np.nan)
+            labels, antecedents, probabilities = relinked(labels, antecedents, probabilities, moves, unstated)
         # The ranker is offered doubtful mentions too. One stays only if it was linked; in OntoNotes' scheme, or given.
         floor = _LARGEST if self.scheme == "ontonotes" else 0.0
-        kept, labels, antecedents = linked_or_sure(firsts, antecedents, detections.log_odds, floor)
+        kept, labels, antecedents = linked_or_sure(labels, antecedents, detections.log_odds, floor)
         names = self.tagger.labels.types
         clustering = Clustering(
             mentions if len(kept) == len(mentions) else mentions.take(kept),
             labels,
             antecedents,
-            calibrated(log_odds, kept, antecedents, self._slope, self._intercept, self._by_rule),
+            probabilities.take(kept),
             list(map(names.__getitem__, detections.labels[:, TYPES].take(kept).tolist())) if names else None,
             problem.notes,
             tags=self._tags(detections),
+            attributes=problem.profiles.attributes.take(kept, axis=0),
             naming=self._naming,
             rivals=Rivals(mentions, *rivals.arrays),
         )
-        return clustering, Links(kept, log_odds, grounds)
+        return clustering, Links(kept, log_odds, name_odds, grounds)
+
+    def described(self, document: Document, clustering: Clustering) -> tuple[Clustering, Dialogue | None]:
+        tagged, mentions = self.tagger.annotate(document)[0], clustering.mentions
+        mentions = Mentions(mentions.starts, mentions.ends, fill_heads(tagged, *vars(mentions).values()))
+        problem, tags = (
+            self.prepare(document, mentions)[2],
+            dict(enumerate(tagged.xpos or ())) | dict(clustering.tags or {}),
+        )
+        clustering = changed(clustering, mentions=mentions, tags=tags, attributes=problem.profiles.attributes)
+        editor = Editor(document, clustering, lambda _: [])
+        for revise in problem.revisions:
+            revise(editor)
+        return clustering, editor.dialogue
 
     def _tags(self, detections: Detections) -> dict[int, str] | None:
         if not self._has_penn_tags:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastcoref._ext.neural.profiles import ANCHOR, APPOSITION, COMMON, COMPOUND, END, START, Profiles
-from fastcoref.core.clustering import NONE, IntArray
+from fastcoref._ext.neural.profiles import ANCHOR, APPOSITION, AT_GROUP, COMMON, COMPOUND, END, START, Profiles
+from fastcoref.core.clustering import NONE, IntArray, int_array
+from fastcoref.core.editor import STAY
 from fastcoref.models.neural.features import roles_of
 from fastcoref.text import english
 from fastcoref.text.lexicon import Tokens
@@ -30,23 +31,15 @@ class Unlinked(NamedTuple):
             start -= start > 0 and words[start - 1].lower() in _BETWEEN
             return start > 0 and words[start - 1].lower() in _VERBS
 
-        roles, is_common = roles_of(spans), profiles.groups() == COMMON
+        roles, is_common = roles_of(spans), profiles.attributes[:, AT_GROUP] == COMMON
         is_number = np.fromiter((words[start].isdecimal() and len(words[start]) < 3 for start in starts), bool)
         is_number &= spans[:, END] - spans[:, START] == 1
         always = (roles == APPOSITION) | (is_common & (roles == COMPOUND)) | is_number
         predicates = is_common & np.fromiter(map(follows_copula, starts), bool)
         return cls(always, predicates, tokens.sentences[spans[:, ANCHOR]])
 
-    def take_out(self, firsts: IntArray, antecedents: IntArray) -> None:
-        """In place: each stands alone, and the rest of its entity stays together."""
+    def moves(self, antecedents: IntArray) -> IntArray:
+        """For core/editor.py: each stands alone, and the rest of its entity stays together."""
         is_local = (antecedents != NONE) & (self.sentences[antecedents] == self.sentences)
-        is_out = (self.always | (self.predicates & is_local)).tolist()
-        stand_ins: dict[int, int] = {}  # for one that is out: the nearest on its chain of links that is not
-        new_firsts: dict[int, int] = {}
-        for mention, (first, antecedent) in enumerate(zip(firsts.tolist(), antecedents.tolist(), strict=True)):
-            antecedent = stand_ins.get(antecedent, antecedent)
-            if is_out[mention]:
-                stand_ins[mention], firsts[mention], antecedents[mention] = antecedent, mention, NONE
-            else:
-                firsts[mention] = first = new_firsts.setdefault(first, mention)
-                antecedents[mention] = NONE if first == mention else max(antecedent, first)
+        alone = len(antecedents) + np.arange(len(antecedents))
+        return int_array(np.where(self.always | (self.predicates & is_local), alone, STAY))

@@ -1,6 +1,6 @@
 """The cluster ranker's weights, and the compiled pass over a document's mentions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,17 +8,26 @@ import numpy as np
 
 from fastcoref._ext.neural import gathering, linker
 from fastcoref._ext.neural.layers import aligned
+from fastcoref._ext.neural.names import Names
 from fastcoref._ext.neural.profiles import TRAITS, Profiles
 from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.core.constraints import Constraints
-from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH, FeatureSet
+from fastcoref.core.editor import Revision
+from fastcoref.models.base import known
+from fastcoref.models.neural.features import FeatureSet
 from fastcoref.models.neural.ontonotes import Unlinked
-from fastcoref.models.neural.rules import FIRST_RULES, Rules
 from fastcoref.models.neural.weights import Weights, floats, linear
+from fastcoref.text.language import Language
 from fastcoref.text.lexicon import VECTOR_STEP, Lexicon, Tokens
 
-FIRST_SETTINGS = {"features": FIRST_FEATURES, "rules": FIRST_RULES, "search": FIRST_SEARCH}
+RULES = {name: number for number, name in linker.RULES.items()}
+
+
+def rules_for(language: Language) -> list[str]:
+    """All that the word lists allow. Unlisted, a reflexive would pass for an object that cannot be the subject."""
+    barred = () if language.lists.get("reflexives") else (linker.OBJECT_IS_NOT_SUBJECT,)
+    return [name for name, number in RULES.items() if number not in barred]
 
 
 @dataclass(eq=False, slots=True)
@@ -28,18 +37,20 @@ class Problem:
     profiles: Profiles
     projections: FloatArray
     classes: IntArray
-    persons: IntArray
+    identities: IntArray
     parsed: bool
-    constraints: Constraints | None = None  # ``rules.reconciled`` makes these and the persons agree
+    names: Names | None = None
+    constraints: Constraints | None = None  # ``names.reconciled`` makes these and the identities agree
     notes: tuple[str, ...] = ()  # for the result
     unlinked: Unlinked | None = None  # in OntoNotes' scheme
+    revisions: Sequence[Revision] = ()
 
 
 class PairScorer:
     """The part of the ranker that works on pairs. Training builds one from its weights at every step."""
 
     def __init__(self, settings: Mapping[str, Any], weights: Weights, nicknames: WordTable) -> None:
-        self.features, self.rules = FeatureSet(settings["features"]), Rules(settings["rules"])
+        self.features = FeatureSet(settings["features"])
         self._weights = aligned(floats(weights, "ranker.features", self.features.values, None))
         self.width = self._weights.shape[1]
         self._hidden = linear(weights, "ranker.hidden", self.width)
@@ -50,7 +61,7 @@ class PairScorer:
             self._weights,
             self._hidden,
             self._output,
-            self.rules.numbers,
+            {known(RULES, name, "rule") for name in settings["rules"]},
             dict(settings["search"]),
             nicknames,
         )
@@ -62,17 +73,18 @@ class PairScorer:
         trace: linker.Trace | None = None,
         rivals: linker.Rivals | None = None,
         grounds: linker.Grounds | None = None,
-    ) -> tuple[IntArray, IntArray, FloatArray]:
-        known = problem.constraints
+    ) -> tuple[IntArray, IntArray, FloatArray, FloatArray]:
+        given = problem.constraints
         return self._linker.link(
             problem.profiles,
             problem.projections,
             problem.classes,
-            problem.persons,
+            problem.names,
+            problem.identities,
             problem.parsed,
             bias,
             trace,
-            (known.groups, known.families, known.apart) if known else None,
+            (given.groups, given.families, given.apart) if given else None,
             rivals,
             grounds,
         )
@@ -97,8 +109,8 @@ class PairScorer:
 
 class Ranker:
     def __init__(self, settings: Mapping[str, Any], weights: Weights, state_width: int, vector_width: int) -> None:
-        nicknames = WordTable(np.asarray(weights.get("ranker.nicknames", ()), dtype=np.uint64))
-        self.pairs = PairScorer(settings.get("ranker", FIRST_SETTINGS), weights, nicknames)
+        self.nicknames = WordTable(np.asarray(weights.get("ranker.nicknames", ()), dtype=np.uint64))
+        self.pairs = PairScorer(settings["ranker"], weights, self.nicknames)
         self.read_context = linear(weights, "ranker.context", 3 * state_width)
         self._traits = linear(weights, "ranker.traits", TRAITS + vector_width, self.read_context.outputs)
         self._projections = linear(

@@ -16,12 +16,13 @@ from fastcoref.solvers import SOLVERS
 from fastcoref.solvers.dense import Constraints, check_constraints, check_scores, square_matrix
 from fastcoref.solvers.ilp import gurobi, highs
 from fastcoref.solvers.ilp.core import Core, Matrix, objective
+from fastcoref.stored import Stored
 
 _ROUNDING = 1e-5  # weights[j, i] may differ from weights[i, j] by this share of it, or of a typical weight
 
 
 @dataclass(frozen=True, eq=False)
-class Partition:
+class Partition(Stored):
     """A valid partition, and what is proven about it."""
 
     labels: IntArray  # 0, 1, 2, ... in order of first appearance

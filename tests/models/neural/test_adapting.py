@@ -103,7 +103,8 @@ def test_with_nothing_held_out_a_ruined_network_is_still_noticed(tmp_path, monke
 def test_tuning_is_kept_unless_it_undoes_the_gain(tmp_path, monkeypatch, bias, is_kept):
     def tuned(record, *arguments):
         biases = {"detected": bias, "given": bias}
-        return NeuralModel(replace(record, settings={**record.settings, "link_bias": biases}))
+        settings = {"link_bias": biases, "mention_threshold": -1 - min(bias, 0)}  # no bias keeps names apart
+        return NeuralModel(replace(record, settings={**record.settings, **settings}))
 
     monkeypatch.setattr("fastcoref.models.neural.training.adapting.tuned", tuned)
     train, dev = write_german(tmp_path / "train.jsonl", 15, 0), write_german(tmp_path / "dev.jsonl", 100, 1)

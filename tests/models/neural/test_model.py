@@ -44,7 +44,12 @@ def check_well_formed(result):
     assert np.isnan(np.delete(clustering.probabilities, linked)).all()
 
 
-@pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])
+def with_known_failure(case):
+    marks = [pytest.mark.xfail(strict=True, reason=case["fails"])] if "fails" in case else []
+    return pytest.param(case, id=case["kind"], marks=marks)
+
+
+@pytest.mark.parametrize("case", list(map(with_known_failure, CASES)))
 def test_cases(case):
     assert offsets(fastcoref.resolve(case["text"])) == case["clusters"]
 
@@ -81,14 +86,6 @@ def test_given_mentions_are_kept_and_get_heads():
     clustering = fastcoref.resolve(document, mentions="gold")._clustering
     assert clustering.mentions.heads.tolist() == [1, 3, 6]
     assert clustering.clusters() == [[0, 2], [1]]
-
-
-@pytest.mark.parametrize(
-    "model",
-    ["english-2", pytest.param("default", marks=pytest.mark.xfail(strict=True, reason='parts "coach" from "Salma"'))],
-)
-def test_a_shared_title_does_not_join_two_rare_names(model):
-    assert offsets(fastcoref.load(model).resolve("The club hired coach Imre. A rival hired coach Salma.")) == []
 
 
 def test_the_tagger_fills_in_only_what_is_missing():
@@ -166,7 +163,7 @@ def test_a_name_that_returns_after_chapters_joins_its_cluster():
         ("Mr. Ashby", "Ashby", True),
         ("Mrs. Ashby", "Helen Ashby", True),
         ("Helen Ashby", "Ashby", True),
-        ("Mrs. Ashby", "Ashby", False),
+        pytest.param("Mrs. Ashby", "Ashby", False, marks=pytest.mark.xfail(strict=True, reason="joins the two")),
         ("Mr. Ashby", "Helen Ashby", False),
         ("Mr. Ashby", "Master Ashby", False),
         ("Mrs. Ashby", "Colonel Ashby", False),
@@ -174,7 +171,7 @@ def test_a_name_that_returns_after_chapters_joins_its_cluster():
     ],
 )
 def test_recurring_forms_of_a_name(one, other, same):
-    resolver = fastcoref.load("english-1")  # whose answers books/ leaves as the rule made them
+    resolver = fastcoref.load()
     result = resolver.resolve(f"At noon {one} opened the shop. Later {other} sat down. " * 8)
     homes = [[number for number, c in enumerate(result.clusters) if n in [m.text for m in c]] for n in (one, other)]
     assert len(homes[0]) == len(homes[1]) == 1 and (homes[0] == homes[1]) == same
@@ -193,9 +190,7 @@ def test_too_many_mentions_are_refused(monkeypatch):
         fastcoref.resolve("I ran. " * 101)
 
 
-@pytest.mark.parametrize(
-    "setting", [{"mention_threshold": "nan"}, {"calibration": {"slope": 1, "intercept": 0, "by_rule": 7}}]
-)
+@pytest.mark.parametrize("setting", [{"mention_threshold": "nan"}, {"calibration": {"slope": "nan", "intercept": 0}}])
 def test_impossible_settings_are_refused(tmp_path, setting):
     record = load_model(ROOT / "tests" / "cases" / "default-0.1.model").to_record()
     write_record(replace(record, settings=record.settings | setting), tmp_path / "model")

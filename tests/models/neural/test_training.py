@@ -74,7 +74,7 @@ def test_the_compiled_network_follows_the_one_that_is_trained(data):
 
     # With an overwhelming bias a mention links if it may, and to the best-scored candidate in the entity that it joins.
     trace = model.ranker.pairs.trace(0, len(found.spans))
-    free = replace(problem, persons=np.full_like(problem.persons, -1))
+    free = replace(problem, identities=np.full_like(problem.identities, -1))
     entities, antecedents = model.ranker.pairs.link(free, 99, trace)[:2]
     ours = torch.from_numpy(problem.projections[:, : projections.shape[1]])
     scores = network.ranker(ours, Pairs.of(trace))[:, :-1].numpy()

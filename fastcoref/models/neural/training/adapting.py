@@ -12,6 +12,7 @@ from fastcoref.core.document import Document
 from fastcoref.core.errors import FastcorefWarning
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.completion import RECURRING
 from fastcoref.models.neural.training import Run
 from fastcoref.models.neural.training.examples import Dataset, make_examples, partly_annotated
 from fastcoref.models.neural.training.fitting import Schedule, fit, repeatable
@@ -60,6 +61,7 @@ def adapted(
     best, about = _best(trained, starts, name, dev, sample, run, partial)
     record, english_only = best.to_record(), start.is_english_only and is_english(train)
     settings = {**record.settings, "schemes": {}, "about": about, "english_only": english_only}
+    settings["names"] = settings["names"] | ({} if english_only else {"fewest_uses": RECURRING})
     return NeuralModel(replace(record, settings=settings), best)
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from fastcoref._ext.neural.profiles import ANCHOR, COMMON, END, GOVERNOR, NAME, START, Profiles
+from fastcoref._ext.neural.profiles import ANCHOR, AT_GROUP, COMMON, END, GOVERNOR, NAME, START, Profiles
 from fastcoref._ext.neural.spans import PARENT, REACH
 from fastcoref._ext.text.words import HAS_SYMBOL, SHAPE
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
@@ -196,7 +196,7 @@ def _run_pass(
     options[:, -1], chances[:, _NEW] = _NEW, np.maximum(1 - chances.sum(axis=1), 0)
     if not item.dataset.all_links:
         # Partly annotated text says nothing about the other mentions, and an unlabelled pronoun may be a right choice.
-        groups = mentions.profiles.groups()
+        groups = mentions.profiles.attributes[:, AT_GROUP]
         options[:, :-1][(theirs == NONE) & ((groups != COMMON) & (groups != NAME))[candidates]] = _UNKNOWN
         chances[entities == NONE] = 0
     return (*Pairs.of(trace, first), options, chances)

@@ -19,11 +19,11 @@ from fastcoref._ext.text.words import WordTable
 from fastcoref.core.clustering import FloatArray, IntArray
 from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import NeuralModel
+from fastcoref.models.neural.completion import completed
 from fastcoref.models.neural.encoders import ENCODERS, FIRST_ENCODER
 from fastcoref.models.neural.features import FIRST_SEARCH, FeatureSet, all_features
 from fastcoref.models.neural.inputs import Labels
-from fastcoref.models.neural.ranker import FIRST_SETTINGS, PairScorer
-from fastcoref.models.neural.rules import rules_for
+from fastcoref.models.neural.ranker import PairScorer, rules_for
 from fastcoref.models.neural.training.encoders import TrainableEncoder
 from fastcoref.models.neural.training.tensors import as_array, as_tensors, beside, drop
 from fastcoref.models.neural.training.tuning import UNTUNED
@@ -189,9 +189,9 @@ class Network(nn.Module):
     @classmethod
     def of(cls, model: NeuralModel) -> "Network":
         """The reverse of ``to_record``, in the model's main scheme alone."""
-        record, lexicon, labels = model.to_record(), model.tagger.lexicon, model.tagger.labels
+        record, lexicon, labels = completed(model.to_record()), model.tagger.lexicon, model.tagger.labels
         settings, arrays = record.settings.get("encoder", FIRST_ENCODER), record.arrays
-        ranker = record.settings.get("ranker", FIRST_SETTINGS)
+        ranker = record.settings["ranker"]
         trainable = resolve_name(ENCODERS[settings["name"]].learns)
         key, word, mention, link = (
             len(arrays[f"{layer}.bias"]) for layer in ("tagger.keys", "tagger.hidden", "ranker.traits", "ranker.hidden")
@@ -231,4 +231,4 @@ class Network(nn.Module):
             "about": dict(about),
         }
         arrays |= {"ranker.nicknames": self._nicknames, **self.lexicon.to_arrays()}
-        return ModelRecord("neural", settings | UNTUNED, arrays)
+        return completed(ModelRecord("neural", settings | UNTUNED, arrays))

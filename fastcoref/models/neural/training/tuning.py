@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
+from fastcoref._ext.neural.profiles import AT_FORM
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.models.base import ModelRecord
@@ -21,10 +22,9 @@ from fastcoref.scoring.metrics import score_clusterings
 UNTUNED: dict[str, Any] = {
     "mention_threshold": -1.0,
     "link_bias": {"detected": 0.5, "given": 0.5},
-    "calibration": {"slope": 1.0, "intercept": 0.0, "by_rule": 0.9},
+    "calibration": {"slope": 1.0, "intercept": 0.0},
 }
 _MENTION_THRESHOLDS = (-1.5, -1.0, -0.5, 0.0)
-_MARK = 0.0  # a probability that the ranker never gives a link, to tell the rules' links from its own
 _BIASES = np.arange(-1.0, 2.3, 0.25)
 
 
@@ -44,28 +44,35 @@ def tuned(
 
 
 def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: str) -> dict[str, Any]:
-    def model_with(**settings: Any) -> NeuralModel:
-        return NeuralModel(replace(model.to_record(), settings={**model.to_record().settings, **settings}), model)
-
     if not dev:
         return {}
     tokens = [model.tagger.lexicon.read(without_layers(document)) for document in dev]
     encoded = [(each, list(model.tagger.encode(each, None, device))) for each in tokens]  # once: this is the slow part
 
     def detected(threshold: float) -> list[Prepared]:
-        detector = model_with(mention_threshold=threshold)
+        detector = _with(model, mention_threshold=threshold)
         return [detector.prepare_encoded(*each) for each in encoded]
 
     trials = {value: _best_bias(model, dev, detected(value), metric) for value in _MENTION_THRESHOLDS}
     threshold = max(trials, key=trials.__getitem__)
     given = [model.prepare(document, document.gold.mentions, device) for document in dev if document.gold is not None]
     biases = {"detected": trials[threshold][1], "given": _best_bias(model, dev, given, metric)[1]}
-    marking = model_with(calibration={**UNTUNED["calibration"], "by_rule": _MARK})
-    answers = [marking.decide(*parts, biases["detected"]) for parts in detected(threshold)]
-    settings = {"mention_threshold": threshold, "link_bias": biases, "calibration": _calibration(dev, answers)}
-    calibrated = model_with(**settings)
-    answers = [calibrated.decide(*parts, biases["detected"]) for parts in detected(threshold)]
-    return settings | {"naming": fit_naming(dev, answers)}
+    settings = {"mention_threshold": threshold, "link_bias": biases}
+    return settings | probability_settings(model, dev, detected(threshold), biases["detected"])
+
+
+def probability_settings(
+    model: NeuralModel, dev: Sequence[Document], prepared: list[Prepared], bias: float
+) -> dict[str, Any]:
+    unscaled = _with(model, calibration=UNTUNED["calibration"])
+    calibration = fit_scaling(dev, [unscaled.decide(*parts, bias) for parts in prepared])
+    calibrated = _with(model, calibration=calibration)
+    answers = [calibrated.decide(*parts, bias) for parts in prepared]
+    return {"calibration": calibration, "naming": fit_naming(dev, answers)}
+
+
+def _with(model: NeuralModel, **settings: Any) -> NeuralModel:
+    return NeuralModel(replace(model.to_record(), settings={**model.to_record().settings, **settings}), model)
 
 
 def without_layers(document: Document) -> Document:
@@ -104,14 +111,16 @@ def judged_links(document: Document, clustering: Clustering) -> tuple[NDArray[np
     return clustering.probabilities[linked].astype(np.float64), right
 
 
-def _calibration(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, float]:
-    """Platt's scaling of the ranker's log-odds, and the plain rate of success of links that a rule made."""
-    judged = list(map(judged_links, dev, answers))
+def fit_scaling(dev: Sequence[Document], answers: Sequence[Clustering], of_names: bool = False) -> dict[str, float]:
+    """Platt's scaling of the log-odds of the ranker, or of the scorer of names."""
+    judged = []
+    for document, answer in zip(dev, answers, strict=True):
+        assert answer.attributes is not None
+        is_name = answer.attributes[answer.antecedents != NONE, AT_FORM] != NONE
+        judged.append([values[is_name == of_names] for values in judged_links(document, answer)])
     probabilities, right = map(np.concatenate, zip(*judged, strict=True))
-    by_rule = probabilities == np.float32(_MARK)
-    calibration = {**UNTUNED["calibration"], "by_rule": float((right[by_rule].sum() + 9) / (by_rule.sum() + 10))}
-    if min(right[~by_rule].sum(), (~right[~by_rule]).sum()) >= 10:
-        ranked = np.clip(probabilities[~by_rule], 1e-6, 1 - 1e-6)
-        line = LogisticRegression().fit(np.log(ranked / (1 - ranked))[:, None], right[~by_rule])
-        calibration |= {"slope": float(line.coef_[0, 0]), "intercept": float(line.intercept_[0])}
-    return calibration
+    if min(right.sum(), (~right).sum()) < 10:
+        return UNTUNED["calibration"]
+    probabilities = np.clip(probabilities, 1e-6, 1 - 1e-6)
+    line = LogisticRegression().fit(np.log(probabilities / (1 - probabilities))[:, None], right)
+    return {"slope": float(line.coef_[0, 0]), "intercept": float(line.intercept_[0])}

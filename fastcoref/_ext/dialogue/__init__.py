@@ -1,0 +1,1 @@
+"""Kernels for who speaks each quotation."""

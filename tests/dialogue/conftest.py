@@ -1,0 +1,8 @@
+import pytest
+
+import fastcoref
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return fastcoref.load()
