@@ -26,9 +26,7 @@ def main(name: str = "default") -> None:
     prepared = [model.prepare(without_layers(document), None) for document in dev]
     bias = model.bias(None, Options())
     record = with_scaling(record, fit_scaling(dev, [model.decide(*parts, bias) for parts in prepared], of_names=True))
-    model = NeuralModel(with_vectors(record))
-    prepared = [model.prepare(without_layers(document), None) for document in dev]
-    settings = probability_settings(model, dev, prepared, bias)
+    settings = probability_settings(NeuralModel(with_vectors(record), model), dev, prepared, bias)
     write_record(replace(record, settings={**record.settings, **settings}), path)
 
 

@@ -40,6 +40,9 @@ class Offers:
         self._bearers = [row for row, own in enumerate(referent.phrases) if own and usual and _bears(own, usual)]
         self._has_other_names = len(self._bearers) + referent.phrases.count(None) < len(members)
         self._types_of: dict[str, set[str]] = {}
+        for phrase, kind in zip(referent.phrases, self._types, strict=True):
+            if phrase and kind:
+                self._types_of.setdefault(phrase.noun, set()).add(kind)
 
     def best(self, mention: int, level: float) -> list[Phrase]:
         """The names that reach the level, best first. A level only takes edits away, and never changes a name."""
@@ -84,14 +87,10 @@ class Offers:
                 yield Offer(name, self.members[chain.goal], signs, probability)
 
     def _fits(self, mention: int, name: Phrase) -> bool:
-        own, phrases = self._referent.phrases[mention], zip(self._referent.phrases, self._types, strict=True)
-        if name.noun not in self._types_of:
-            self._types_of[name.noun] = {
-                kind for phrase, kind in phrases if phrase and kind and phrase.noun == name.noun
-            }
+        types, own = self._types_of.get(name.noun, ()), self._referent.phrases[mention]
         if pronoun := self._referent.pronouns[mention]:
-            return agrees(pronoun, name, self._types_of[name.noun], self._pronouns)
-        return own is None or describes(own.noun, self._types[mention], name, self._types_of[name.noun])
+            return agrees(pronoun, name, types, self._pronouns)
+        return own is None or describes(own.noun, self._types[mention], name, types)
 
     def _signs(self, mention: int, name: Phrase, chain: Chain) -> dict[str, float]:
         """A stored model has a weight for each of these by name. One may be added, but must keep its meaning."""
