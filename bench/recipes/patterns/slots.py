@@ -71,9 +71,11 @@ class Filler:
             raise ValueError(f"malformed slot in {match.string!r}")
         if name not in self.lists:
             return _plural(self._row(name.removesuffix("s"), number)[field])
-        value = self._row(name, number)["" if field == "abbr" else field]
+        value = self._row(name, number)["" if field in ("abbr", "lower") else field]
         value = re.sub(r"\{([a-z]+)\}", lambda m: self.fill(f"{{{m[1]}{number}}}"), value)
-        return "".join(word[0] for word in value.split() if word[0].isupper()) if field == "abbr" else value
+        if field == "abbr":
+            return "".join(word[0] for word in value.split() if word[0].isupper())
+        return value.lower() if field == "lower" else value
 
     def _person(self, entity: int) -> dict[str, str]:
         if entity not in self.people:

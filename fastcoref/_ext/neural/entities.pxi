@@ -15,6 +15,9 @@ ctypedef struct Entity:
     int32_t groups[10]  # how many mentions of each group; titles count as pronouns of their gender
     int titled  # the gender of its first name with a title, which none of its mentions may contradict
     int likely_gender  # counts until a pronoun or a title tells
+    int32_t persons  # how many of its mentions are taken for one
+    int32_t plurals  # how many more of its nouns and names are plural than singular
+    int usual_type, type_lead  # Boyer and Moore's majority vote
     WordSet heads, strings, names, modifiers
     uint64_t referent
     int32_t reach  # the end of its furthest-reaching mention
@@ -67,6 +70,10 @@ cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noe
     entity.last = index
     entity.reach = max(entity.reach, mention.end)
     entity.groups[mention.group] += 1
+    entity.persons += mention.is_person
+    if not entity.type_lead:
+        entity.usual_type = mention.entity_type
+    entity.type_lead += 1 if mention.entity_type == entity.usual_type else -1
     if mention.role == SUBJECT:
         entity.subjects += 1
         entity.subject_of = mention.parent
@@ -76,6 +83,7 @@ cdef void add_mention(Entity* entity, const Profile* mention, int32_t index) noe
     if not is_pronoun(mention):
         entity.likely_gender = entity.likely_gender or mention.likely_gender
         entity.described = index
+        entity.plurals += 1 if mention.is_plural else -1
         insert(&entity.heads, mention.head)
         insert(&entity.strings, mention.string)
         absorb(&entity.names, mention.names)

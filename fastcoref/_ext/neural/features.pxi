@@ -6,7 +6,7 @@ cdef enum:
     SHARED_MODIFIERS, ABBREVIATION, NUMBERS_AND_NAMES, HEAD_LIKENESS, SAME_SPEAKER, QUOTATIONS, SYNTAX, GROUP_PAIR,
     ENTITY_SIZE, ENTITY_SENTENCE_DISTANCE, ENTITY_MENTION_DISTANCE, ENTITY_GENDER, ENTITY_PERSON, ENTITY_WORDS,
     ENTITY_NAMES, ENTITY_SYNTAX, OWNERS, ENTITY_LIKENESS, ENTITY_MODIFIERS, TYPE_MATCH, RANK_BY_TYPE, BINDING,
-    NICKNAME, PROMINENCE, RANK_BY_GENDER, RANK_BY_NOUN, FEATURE_COUNT
+    NICKNAME, PROMINENCE, RANK_BY_GENDER, RANK_BY_NOUN, TOPIC, DETERMINERS, TERM, ENTITY_KIND, FEATURE_COUNT
 
 # Each feature's name and its number of values.
 FEATURES = {
@@ -43,6 +43,10 @@ FEATURES = {
     PROMINENCE: ("how often the entity is a subject", 20),
     RANK_BY_GENDER: ("nearest entity of that gender", 9),
     RANK_BY_NOUN: ("nearest entity with that noun", 16),
+    TOPIC: ("the entity's standing in the whole text", 48),
+    DETERMINERS: ("their determiners", 75),
+    TERM: ("how rare and how distant a repeated word is", 128),
+    ENTITY_KIND: ("the entity's type and number", 96),
 }
 
 
@@ -193,3 +197,26 @@ cdef inline bint could_take(const Profile* k, const Profile* j, const Entity* en
     if entity.groups[k.group] or entity.groups[other]:
         return entity.groups[k.group] > entity.groups[other]
     return same_type(k, j) and not j.is_plural and entity.likely_gender != other
+
+
+cdef inline int kind_of_anaphor(const Profile* k) noexcept nogil:
+    """0 for a noun or a name, 1 for "it" or "this", 2 for "they", and 3 for other pronouns."""
+    return 0 if not is_pronoun(k) else 1 if k.group == NEUTER or k.group == DEMONSTRATIVE else 3 - (k.group == PLURAL)
+
+
+cdef inline void describe_standing(const Profile* k, const Profile* j, const Entity* entity, int32_t before,
+                                   bint leads, int* values) noexcept nogil:
+    """What tells in a long text. ``before`` counts the mentions so far; ``leads``: it is the largest of its type."""
+    cdef int gap = k.start - j.end, share = 100 * entity.size // (before + 20)
+    cdef int match = 0 if is_pronoun(k) else (
+        3 if k.string == j.string else 2 if k.head == j.head else k.beginning == j.beginning
+    )
+    values[TOPIC] = 16 * wording(k) + 8 * (entity.first < 3) + 4 * leads + (share > 1) + (share > 4) + (share > 11)
+    values[DETERMINERS] = 15 * k.determiner + 3 * j.determiner + (match + 1) // 2
+    values[TERM] = 0 if not match else (
+        32 * match + 8 * k.rarity + 4 * (k.group == NAME) + (gap > 100) + (gap > 500) + (gap > 2000)
+    )
+    values[ENTITY_KIND] = (
+        24 * kind_of_anaphor(k) + 12 * (k.entity_type == entity.usual_type) + 6 * (2 * entity.persons > entity.size)
+        + 3 * (entity.groups[PLURAL] > 0) + (entity.plurals > 0) + 2 * (entity.plurals < 0)
+    )

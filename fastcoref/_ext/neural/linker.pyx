@@ -15,8 +15,8 @@ from fastcoref._ext.cpu cimport Kernels, active
 from fastcoref._ext.neural.layers cimport Linear
 from fastcoref._ext.neural.names cimport Form, Names, Place
 from fastcoref._ext.neural.profiles cimport (
-    ADDRESSEE, APPOSITION, COMMON, CONNECTORS, FEMININE, GROUPS, KEYS, MASCULINE, NAME, OBJECT, PLURAL, SPEAKER,
-    SPEAKERS, SUBJECT, Profile, Profiles, WordSet, coarse, holds, insert, is_pronoun,
+    ADDRESSEE, APPOSITION, COMMON, CONNECTORS, DEFINITE, DEMONSTRATIVE, FEMININE, GROUPS, KEYS, MASCULINE, NAME, NEUTER,
+    OBJECT, PLURAL, SPEAKER, SPEAKERS, SUBJECT, Profile, Profiles, WordSet, coarse, holds, insert, is_pronoun,
 )
 from fastcoref._ext.text.words cimport WordTable, table_size
 
@@ -35,6 +35,7 @@ cdef enum:
     MOST_VALUES = 32767  # of all features together
     STEPS_PER_KEY = 16
     ENTITIES_PER_KEY = 5
+    TYPES = 16  # that each have a leader; further ones share theirs
 
 cdef float LIKE_ENOUGH = 0.5
 cdef float WORTH_ASKING = 0.1  # the ranker's probability from which the scorer of names is asked about a link
@@ -59,7 +60,6 @@ cdef class Linker:
     cdef int classes[MOST_FEATURES]
     cdef int offsets[MOST_FEATURES]
     cdef int compiled, count, rules
-    cdef bint reads_roles  # whether it has any feature from BINDING on: a model without them need not pay for them
     cdef Search search
     cdef const float[:, ::1] weights
     cdef const float[::1] output
@@ -82,7 +82,6 @@ cdef class Linker:
             self.offsets[f] = sum(sizes[:f])
             if f < self.compiled:
                 self.features[f] = features[f]
-                self.reads_roles |= features[f] >= BINDING
             else:
                 self.classes[f] = classes[f - self.compiled]
         self.rules = sum([1 << rule for rule in RULES if rule in rules])
@@ -196,6 +195,7 @@ cdef class Pass:
     cdef uint8_t[::1] entity_memory
     cdef Entity* entities
     cdef int32_t most_recent, latest_subject_of
+    cdef int32_t leaders[TYPES]  # the largest entity of each type, if it has three mentions; or -1
     cdef int32_t[::1] entity_of_identity
     cdef int32_t home  # the entity in which the present mention must end, or -1
     # Mentions that share a key form a chain of postings, newest first. A posting is mention * KEYS + key.
@@ -213,6 +213,7 @@ cdef class Pass:
         cdef Linear hidden = linker.hidden
         self.linker, self.profiles, self.hidden = linker, profiles, hidden
         self.most_recent, self.latest_subject_of = -1, -2
+        memset(self.leaders, -1, sizeof(self.leaders))
         self.results = (*np.empty((2, count), np.int32), *np.empty((2, count), np.float32))
         self.entity_of, self.antecedents, self.log_odds, self.name_odds = self.results
         self.entity_of[:] = -1
@@ -239,6 +240,10 @@ cdef class Pass:
 
     cdef inline int32_t entity(self, int32_t mention) noexcept nogil:
         return root(self.entities, self.entity_of[mention])
+
+    cdef inline int32_t leader(self, int entity_type) noexcept nogil:
+        cdef int32_t number = self.leaders[entity_type & (TYPES - 1)]
+        return number if number < 0 else root(self.entities, number)
 
     cdef inline bint is_bound(self, int32_t k) noexcept nogil:
         return self.bonds is not None and self.bonds.groups[k] >= 0
@@ -284,6 +289,9 @@ cdef class Pass:
             if entity >= 0:
                 self.offer(k, self.entities[entity].last)
                 entity = self.entities[entity].less_recent
+        entity = self.leader(rows[k].entity_type)  # "the company" is the article's, however long ago it was named
+        if rows[k].determiner == DEFINITE and entity >= 0 and self.entity_offered_to[entity] != k:
+            self.offer(k, self.entities[entity].last)
         if not is_pronoun(rows + k):
             for j in range(k - nearest - 1, max(k - search.searched_for_likeness, 0) - 1, -1):
                 if not is_pronoun(rows + j) and self.likeness(rows + k, rows + j) > LIKE_ENOUGH:
@@ -334,8 +342,7 @@ cdef class Pass:
         describe_pair(mention, candidate, to_mention, self.parsed, values)
         describe_entity(mention, candidate, rows + entity.last, entity, to_entity, values)
         describe_types(mention, candidate, described, rank(&entity.by_type, k, agrees, agreeing), values)
-        if not self.linker.reads_roles:
-            return
+        describe_standing(mention, candidate, entity, k, self.leader(entity.usual_type) == self.entity(j), values)
         describe_roles(mention, candidate, entity, self.latest_subject_of, values)
         values[NICKNAME] = compare_given_names(mention, candidate, self.linker.nicknames)
         place = rank(&entity.by_gender, k, could_take(mention, candidate, entity), agreeing + 1)
@@ -558,6 +565,9 @@ cdef class Pass:
                 self.entities[self.most_recent].more_recent = number
             self.most_recent = number
         add_mention(entity, self.profiles.rows + k, k)
+        cdef int32_t leader = self.leader(entity.usual_type)
+        if entity.size > (2 if leader < 0 else self.entities[leader].size):
+            self.leaders[entity.usual_type & (TYPES - 1)] = number
         if self.profiles.rows[k].role == SUBJECT:
             self.latest_subject_of = entity.subject_of
 

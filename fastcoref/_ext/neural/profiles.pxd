@@ -9,7 +9,7 @@ cpdef enum:  # what kind of expression a mention is; pronouns are numbered as in
     COMMON, SPEAKER, SPEAKERS, ADDRESSEE, MASCULINE, FEMININE, NEUTER, PLURAL, DEMONSTRATIVE, NAME, GROUPS
 
 cdef enum:  # groups of the language's other lists
-    NO_ARTICLE, DEFINITE, INDEFINITE
+    NO_ARTICLE, DEFINITE, INDEFINITE, OWNED, OTHER_DETERMINER
 cdef enum:
     OTHER_TITLE, MAN, WIFE, WOMAN, BOY, RANK, RELATIVE, OF_GIVEN_NAME, OF_SEVERAL, TITLE_KINDS
 cdef enum:
@@ -71,7 +71,8 @@ ctypedef struct Profile:
     int group, gender  # gender, by title: 0, MASCULINE or FEMININE
     int likely_gender  # of a person, by the anchor's word
     int entity_type  # as the tagger predicts it; 0 if it learned none
-    int role
+    int role, determiner
+    int rarity  # of the anchor's word, from 0 to 3
     bint is_person, is_plural, is_reflexive
     int follower  # the connector that follows the mention
     int leader  # and the one before it

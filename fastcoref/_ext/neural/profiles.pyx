@@ -114,6 +114,7 @@ cdef class Profiles:
                     read_name(row, tokens)
                 if k + 1 < self.count and spans[k + 1, START] == row.start and spans[k + 1, END] <= row.anchor:
                     row.owner = read_owner(row, tokens, spans[k + 1, ANCHOR])
+                row.determiner = read_determiner(row, tokens)
                 uses[2 * index[row.anchor] + 1] += 1
         self.turns, self.quotations = find_turns(self)
         with nogil:
@@ -148,6 +149,8 @@ cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept no
         row.parent = row.start - 1 if listed(tokens, row.start - 1, SPEECH_VERB) else row.end
     row.speaks = flags & (IS_SUBJECT | IS_UNPARSED) and listed(tokens, row.parent, SPEECH_VERB)
     row.quoted_from = -1
+    cdef uint64_t rank = word(tokens, row.anchor, VECTOR_ROW)  # the vectors stand in order of frequency
+    row.rarity = (rank > 1500) + (rank > 8000) if rank else 3
 
 
 cdef void read_words(Profile* row, const Tokens* tokens) noexcept nogil:
@@ -217,6 +220,12 @@ cdef uint64_t read_owner(const Profile* row, const Tokens* tokens, Py_ssize_t an
     if not group:
         return word(tokens, anchor, HASH)
     return mix(group, row.speaker if group <= ADDRESSEE else 0) << 1  # even, unlike the hash of a word
+
+
+cdef inline int read_determiner(const Profile* row, const Tokens* tokens) noexcept nogil:
+    if row.owner or row.start == row.anchor:
+        return OWNED if row.owner else NO_ARTICLE
+    return listed(tokens, row.start, ARTICLE) or OTHER_DETERMINER * (listed(tokens, row.start, FUNCTION_WORD) > 0)
 
 
 cdef void choose_keys(Profile* row, const Tokens* tokens) noexcept nogil:

@@ -53,6 +53,7 @@ class Dataset:
     examples: Sequence[Example] = ()
     share: float = 1.0  # of the examples that one epoch takes
     mentions: bool = True  # all of them are marked, singletons too
+    phrases: bool = False  # if not all are, those that it links would be mentions in the main scheme too
     tags: bool = True
     links: bool = True
     all_links: bool = True  # so a mention that is not marked corefers with nothing

@@ -24,7 +24,7 @@ class Schedule:
     epochs: int
     batch_tokens: int = 0  # examples are added to a step until it has more than so many
     learning_rate: float = 3e-3
-    encoder_learning_rate: float = 3e-3
+    encoder_learning_rate: float = 3e-3  # at 0, each text is encoded once and its states are kept
     weight_decay: float = 0.1
     dropout: float = 0.25
     ranker_dropout: float = 0.3  # it has far fewer examples than the tagger, and soon knows them by heart
@@ -77,7 +77,8 @@ def fit(
         tqdm(total=steps, initial=step, desc=title, unit="step", disable=title is None, mininterval=1) as progress,
     ):
         each = pool.map if parameters[0].is_cuda else map
-        loss = Loss(network, schedule.dropout, schedule.ranker_dropout, schedule.link_weight, each)
+        encoder_learns = schedule.encoder_learning_rate > 0
+        loss = Loss(network, schedule.dropout, schedule.ranker_dropout, schedule.link_weight, each, encoder_learns)
         for epoch in range(done, schedule.epochs):
             random = np.random.default_rng([schedule.seed, epoch])
             torch.manual_seed(random.integers(2**63))

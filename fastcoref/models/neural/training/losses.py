@@ -1,7 +1,7 @@
 """A batch's loss. The ranker learns from the mentions and entities that the network produces as it stands."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,11 +12,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from fastcoref._ext.neural.profiles import ANCHOR, AT_GROUP, COMMON, END, GOVERNOR, NAME, START, Profiles
-from fastcoref._ext.neural.spans import PARENT, REACH
+from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, REACH
 from fastcoref._ext.text.words import HAS_SYMBOL, SHAPE
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.ranker import PairScorer, Problem
+from fastcoref.models.neural.training.encoders import Batch
 from fastcoref.models.neural.training.examples import OPTIONS, Dataset, Example
 from fastcoref.models.neural.training.network import IMPOSSIBLE, Network, Pairs
 from fastcoref.models.neural.training.tensors import as_array, beside
@@ -56,18 +57,20 @@ class Loss:
     ranker_dropout: float
     link_weight: float = 1.0
     map: Callable[..., Iterable[Any]] = map  # a thread pool's will do: the compiled pass holds no GIL
+    encoder_learns: bool = True
+    _states: dict[tuple[str, ...], Tensor] = field(default_factory=dict)  # of each text, if it does not
 
     def __call__(self, batch: Sequence[tuple[Example, Dataset]], random: np.random.Generator) -> Tensor:
         items = [self._present(example, dataset, random) for example, dataset in batch]
         lengths = [len(item.tokens) for item in items]
         starts = np.cumsum([0, *lengths])
         marked = [(item.tokens, inputs.markers(item.tokens, item.relations)) for item in items]
-        states = self.network.encoder(marked, self.dropout, random)
+        states = self.network.encoder(marked, self.dropout, random) if self.encoder_learns else self._fixed(marked)
         sentences = int_array(
             np.concatenate([item.tokens.sentences + start for item, start in zip(items, starts[:-1], strict=True)])
         )
         schemes = int_array(np.repeat([item.scheme * item.dataset.tags for item in items], lengths))
-        tagged = any(item.dataset.tags for item in items)
+        tagged = any(item.dataset.tags or item.dataset.phrases for item in items)
         with torch.set_grad_enabled(tagged):
             anchors, labels, pointers = self.network.tagger(states, sentences, schemes, self.dropout * tagged)
         loss = self._tagging(items, anchors, labels, pointers) if tagged else states[0, 0] * 0
@@ -82,6 +85,14 @@ class Loss:
             loss = loss + self.link_weight * self._linking(states, *zip(*linked, strict=True))
         return loss / 1000  # a typical example's tokens
 
+    @torch.no_grad()
+    def _fixed(self, marked: Batch) -> Tensor:
+        keys = [tuple(tokens.document.words) for tokens, _ in marked]
+        if new := {key: text for key, text in zip(keys, marked, strict=True) if key not in self._states}:
+            states = self.network.encoder(list(new.values()), 0, np.random.default_rng(0)).half()
+            self._states.update(zip(new, states.split(list(map(len, new))), strict=True))
+        return torch.cat([self._states[key] for key in keys]).float()
+
     def _present(self, example: Example, dataset: Dataset, random: np.random.Generator) -> _Item:
         tokens = _as_raw_text(example.tokens, random) if random.random() < _WITHOUT_SPEAKERS else example.tokens
         given = dataset.mentions and example.doubts is None and random.random() < _WITH_MENTIONS
@@ -94,15 +105,16 @@ class Loss:
     def _tagging(self, items: Sequence[_Item], anchors: Tensor, labels: Tensor, pointers: Tensor) -> Tensor:
         lengths = [len(item.tokens) for item in items]
         has_tags = np.repeat([item.dataset.tags for item in items], lengths)
-        weights = beside(anchors, np.repeat([2 * item.dataset.mentions for item in items], lengths).astype(np.float32))
-        is_anchor = beside(anchors, np.concatenate([_anchor_targets(item.example) for item in items]))
-        loss = functional.binary_cross_entropy_with_logits(anchors, is_anchor, weights, reduction="sum")
+        log_odds = np.split(as_array(anchors), np.cumsum(lengths[:-1]))
+        is_anchor, weights, ends = map(np.concatenate, zip(*map(_detection_targets, items, log_odds), strict=True))
+        loss = functional.binary_cross_entropy_with_logits(
+            anchors, beside(anchors, is_anchor), beside(anchors, weights), reduction="sum"
+        )
         for layer, columns in self.network.labels.columns.items():
             if columns.stop > columns.start:
                 targets = np.where(has_tags, np.concatenate([item.example.tags[layer] for item in items]), NONE)
                 loss = loss + _TAG_WEIGHTS[layer] * _cross_entropy(labels[:, columns], targets).sum()
-        targets = np.where(has_tags[:, None], np.concatenate([item.example.pointers for item in items]), NONE)
-        by_pointer = _cross_entropy(pointers.flatten(0, 1), targets.ravel()).view(len(anchors), -1)
+        by_pointer = _cross_entropy(pointers.flatten(0, 1), ends.ravel()).view(len(anchors), -1)
         return loss + by_pointer.sum(0) @ beside(anchors, _POINTER_WEIGHTS)
 
     def _mentions(self, item: _Item, log_odds: FloatArray, labels: FloatArray, pointers: IntArray) -> _Mentions:
@@ -159,12 +171,24 @@ def _as_raw_text(tokens: Tokens, random: np.random.Generator) -> Tokens:
     )
 
 
-def _anchor_targets(example: Example) -> FloatArray:
-    if example.doubts is not None:
-        return example.doubts.anchors
-    targets = np.zeros(len(example.tokens), dtype=np.float32)
-    targets[example.anchors] = 1
-    return targets
+def _detection_targets(item: _Item, log_odds: FloatArray) -> tuple[FloatArray, FloatArray, IntArray]:
+    """By token: how likely it is an anchor, what that counts for, and its pointers' targets."""
+    example, dataset = item.example, item.dataset
+    is_anchor, weights = np.zeros_like(log_odds), np.full_like(log_odds, 2 * dataset.mentions)
+    pointers = example.pointers if dataset.tags else np.full_like(example.pointers, NONE)
+    if not dataset.phrases:
+        is_anchor[example.anchors] = 1
+        return is_anchor if example.doubts is None else example.doubts.anchors, weights, pointers
+    # Such a corpus names no heads, so the network's likeliest among a mention's own words stands in.
+    gold, order = example.gold, np.argsort(-log_odds, kind="stable")
+    mentions, places = np.unique(example.innermost[order], return_index=True)
+    is_linked = np.append(np.bincount(gold.labels)[gold.labels] > 1, False)[mentions]
+    mentions, anchors = mentions[is_linked], order[places[is_linked]]
+    is_anchor[anchors] = weights[anchors] = 1
+    for column, ends in ((FIRST, gold.mentions.starts[mentions]), (LAST, gold.mentions.ends[mentions] - 1)):
+        is_near = (abs(ends - anchors) <= REACH) & (item.tokens.sentences[ends] == item.tokens.sentences[anchors])
+        pointers[anchors, column] = np.where(is_near, ends - anchors + REACH, NONE)
+    return is_anchor, weights, pointers
 
 
 def _cross_entropy(scores: Tensor, targets: IntArray) -> Tensor:

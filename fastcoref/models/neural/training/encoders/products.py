@@ -18,9 +18,9 @@ _Product = Callable[[FloatArray], FloatArray]
 
 
 def has_matrix_unit() -> bool:
-    """With Intel's AMX, products in bfloat16 are twice as fast as these."""
+    """Whether the processor multiplies in bfloat16, which then makes a faster step than these products do."""
     can_tell = hasattr(torch.cpu, "get_capabilities")  # older versions cannot
-    return can_tell and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+    return can_tell and any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16")))
 
 
 class FixedProduct:
