@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import click
 import numpy as np
 
 import fastcoref
 from bench.common import data_folder, report, table
+from bench.recipes.calibration import judged_pairs
 from bench.recipes.corpora import ontogum
 from bench.recipes.gap import Snippet, read_snippets
 from fastcoref import Document, Resolver, Result
@@ -23,6 +25,7 @@ from fastcoref.text.language import Language
 Answers = list[tuple[Document, Clustering, Clustering]]  # document, key, response
 KIND_OF_GROUP = ["other nouns", *["I, we, you"] * 3, *["he, she"] * 2, "it", "they", "this, that, here"]
 KINDS = ["names", *dict.fromkeys(KIND_OF_GROUP)]
+_BINS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
 def answers(documents: Iterable[Document], responses: Iterable[Clustering]) -> Answers:
@@ -127,7 +130,18 @@ def on_gum(model: str, documents: Sequence[Document]) -> dict[str, dict[str, str
     }
     kinds = np.concatenate([kinds_of_linked(document, response) for document, _, response in tokenised])
     links = {kind: f"{percent(right[kinds == kind].mean())} of {(kinds == kind).sum():,}" for kind in KINDS}
-    return {"GUM": overall, "Genre": genres, "Fifth of the links: stated, right": fifths, "Links from": links}
+    tables = {"GUM": overall, "Genre": genres, "Fifth of the links: stated, right": fifths, "Links from": links}
+    return tables | {"`Result.probability`: stated, right": of_pairs(resolver, documents)}
+
+
+def of_pairs(resolver: Resolver, documents: Sequence[Document]) -> dict[str, str]:
+    judged = [(pairs.probability(one, other), right) for pairs, one, other, right in judged_pairs(resolver, documents)]
+    stated, right = np.array(judged).T
+    return {
+        f"{low:g} to {high:g}": f"{percent(stated[rows].mean())}, {percent(right[rows].mean())} of {rows.sum():,}"
+        for low, high in pairwise(_BINS)
+        for rows in [(stated > low) & (stated <= high)]
+    }
 
 
 def elsewhere(model: str, part: str, gum: Sequence[Document]) -> dict[str, str]:

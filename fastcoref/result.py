@@ -10,7 +10,7 @@ from fastcoref.analysis.chunks import MAX_CHARACTERS, Chunk, Piece, check_size, 
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Explanation, explain
 from fastcoref.analysis.pairs import Pairs
-from fastcoref.analysis.rewrite.editor import Edit, apply_edits, check_level, kinds_to_replace
+from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits, check_level, kinds_to_replace
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.dialogue import Dialogue
 from fastcoref.core.document import Document
@@ -120,7 +120,9 @@ class Result(Stored):
         min_probability: float | None = None,
     ) -> list[Edit]:
         """The changes that ``resolved_text`` makes, in order, with their offsets in the old text and in the new."""
-        return self._table.editor(kinds_to_replace(replace), self._level(min_probability)).edits(keep_pronouns)
+        return Editor(self._table.entities, kinds_to_replace(replace), self._level(min_probability)).edits(
+            keep_pronouns
+        )
 
     def chunks(self, max_characters: int = MAX_CHARACTERS, **options: Any) -> list[Chunk]:
         """The document in pieces that can be read alone, cut between paragraphs or else sentences.
@@ -161,7 +163,7 @@ class Result(Stored):
         clustering = self._clustering
         check_level(min_probability)
         if min_probability is None:
-            return clustering.naming.level if clustering.naming else 0.0
+            return clustering.calibration.level if clustering.calibration else 0.0
         if min_probability and (clustering.antecedents is None or clustering.probabilities is None):
             raise UsageError("this model's decoder gives links no probability, so min_probability cannot be used")
         return min_probability

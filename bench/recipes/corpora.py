@@ -1,6 +1,6 @@
 """The annotated text that the shipped models learn from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,7 +45,7 @@ def datasets(data: Path, lexicon: Lexicon, labels: Labels) -> dict[str, Dataset]
     return {
         "gum": Dataset(examples(gum * 2) + examples(map(swap, gum * 2))),
         "short gum": Dataset(examples(gum, 1, _SHORT)),
-        "ontogum": Dataset(examples(ontogum(data, "train")), mentions=False, scheme="ontonotes"),
+        "ontogum": Dataset(examples(ontogum(data, "train", gum)), mentions=False, scheme="ontonotes"),
         "litbank": partly_annotated(examples(read(licensed(data, "litbank") / "conll"), 1, _WHOLE), scheme="litbank"),
         "gap": partly_annotated(examples(snippets, 3)),
         "tne": partly_annotated(examples(news, 1)),
@@ -64,10 +64,12 @@ def _records(path: Path, language: Language) -> Iterator[Document]:
         yield with_mentions(document, list(zip(starts, ends, strict=True)), record.gold.labels.tolist())
 
 
-def ontogum(data: Path, part: str) -> Iterator[Document]:
-    """GUM's documents, with their sentences, trees and speakers, and with OntoGUM's clusters in place of their own."""
-    for document, other in sources.ontogum(data, part):
-        if other.gold is not None:
+def ontogum(data: Path, part: str, gum: Sequence[Document]) -> Iterator[Document]:
+    """These documents of GUM, with their sentences, trees and speakers, and OntoGUM's clusters in place of their own."""
+    by_length = {(len(document.words), *document.words[:3]): document for document in gum}
+    for other in read(data / "ontogum" / f"{part}.conll.gz"):
+        document = by_length.get((len(other.words), *other.words[:3]))
+        if document is not None and other.gold is not None:
             starts, ends = other.gold.mentions.starts, other.gold.mentions.ends
             mentions = Mentions(starts, ends, find_heads(document, starts, ends))
             yield replace(document, gold=replace(other.gold, mentions=mentions))

@@ -1,4 +1,4 @@
-"""Learns the scorer of names: ``python -m bench.recipes.names`` rewrites its weights in the shipped models.
+"""Learns the scorer of names.
 
 Each round resolves the corpora with the scorer so far, and learns from every pair that was scored. So the scorer sees
 the very pairs that it will meet, those that the ranker proposes included.
@@ -15,8 +15,7 @@ import numpy as np
 import torch
 
 import fastcoref
-from bench.common import data_folder
-from bench.recipes.stages import is_commercial, ship, training_novels, with_arrays
+from bench.recipes import sources
 from fastcoref._ext.neural.names import FEATURES
 from fastcoref._ext.neural.profiles import AT_FORM, AT_NAME_END, AT_NAME_START
 from fastcoref.core.clustering import NONE, IntArray, Mentions
@@ -62,7 +61,7 @@ def annotated(corpus: str, documents: Iterable[Document]) -> Iterator[Text]:
 
 def novels(model: NeuralModel, data: Path) -> Iterator[Text]:
     casts = dict(re.findall(r"^(\d+):(.*(?:\n .*)*)", CASTS.read_text(encoding="utf-8"), re.M))
-    for path in training_novels(data):
+    for path in sources.novels(data):
         entities = casts[path.name.partition("_")[0]].split(";")
         names = {_plain(name): row for row, each in enumerate(entities) for name in re.split(r",(?! Jr)", each)}
         whole = path.read_text(encoding="utf-8")
@@ -155,25 +154,19 @@ def calibration(rows: list[tuple[list[float], float, float]], arrays: dict[str, 
     )
 
 
-def main() -> None:
-    data, arrays = data_folder(), starting_weights()
-    model = with_arrays(arrays)
-    news = map(with_marked_mentions, fastcoref.read(data / "tne" / "train.jsonl.gz"))
+def learned(model: NeuralModel, data: Path) -> dict[str, np.ndarray]:
+    news = map(with_marked_mentions, fastcoref.read(sources.licensed(data, "tne") / "train.jsonl.gz"))
     texts = [
-        *annotated("gum", filter(is_commercial, fastcoref.read(data / "gum" / "train"))),
-        *annotated("litbank", fastcoref.read(data / "litbank" / "conll")),
+        *annotated("gum", sources.gum(data, "train")),
+        *annotated("litbank", fastcoref.read(sources.licensed(data, "litbank") / "conll")),
         *annotated("news", news),
         *novels(model, data),
     ]
-    dev, rows = list(annotated("gum", filter(is_commercial, fastcoref.read(data / "gum" / "dev")))), []
+    dev, rows, arrays = list(annotated("gum", sources.gum(data, "dev"))), [], starting_weights()
     for _ in range(_ROUNDS):
+        model = model.changed(arrays=arrays)
         rows = rows[len(rows) // 2 :: 2] + [row for text in texts for row in examples(model, text)]
-        model = with_arrays(arrays := fit(rows))
-        print(
-            f"{len(rows):,} pairs. On dev,", calibration([row for text in dev for row in examples(model, text)], arrays)
-        )
-    ship(arrays)
-
-
-if __name__ == "__main__":
-    main()
+        arrays = fit(rows)
+        on_dev = [row for text in dev for row in examples(model.changed(arrays=arrays), text)]
+        print(f"{len(rows):,} pairs. On dev, {calibration(on_dev, arrays)}")
+    return arrays

@@ -42,3 +42,33 @@ TEACHER = Plan(
         ),
     ],
 )
+
+# About half of the teacher's candidates, which costs 0.3 at most on dev.
+_FEW_CANDIDATES = FIRST_SEARCH | {"nearest_for_pronoun": 16, "nearest": 6, "recent_entities": 6}
+_GOLD = {
+    "gum": 0.25,
+    "short gum": 0.08,
+    "ontogum": 0.4,
+    "litbank": 0.1,
+    "gap": 0.12,
+    "tne": 0.08,
+    "craft": 0.17,
+    "patterns": 0.12,
+}
+_WITH_GOLD = {name: share / 2 for name, share in _GOLD.items()}
+
+STUDENT = Plan(
+    Design(search=_FEW_CANDIDATES, scheme="gum", schemes=SCHEMES),
+    [
+        (Schedule(16, 1000, dropout=0.2, ranker_dropout=0.2, link_weight=1.5), _GOLD),
+        (
+            Schedule(16, 1600, 2e-3, 2e-3, 0.05, dropout=0.06, ranker_dropout=0.06, link_weight=2.5, seed=1),
+            _WITH_GOLD | {"taught": 0.25, "taught ontonotes": 0.25},
+        ),
+        (
+            Schedule(3, 1600, 5e-4, 5e-4, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2),
+            _GOLD | {"taught": 0.12},
+        ),
+    ],
+)
+LABELLED_SHARDS = 150

@@ -1,6 +1,5 @@
 """All text that shipped weights may learn from or be tuned on, with its licence. Recipes read it only through here."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from fastcoref.core.document import Document
@@ -42,14 +41,6 @@ def licensed(data: Path, source: str) -> Path:
 
 def gum(data: Path, part: str) -> list[Document]:
     return [document for document in read(data / "gum" / part) if document.name.split("_")[1] in GUM_LICENCES]
-
-
-def ontogum(data: Path, part: str) -> Iterator[tuple[Document, Document]]:
-    """Each of those documents, and the same in OntoNotes' scheme."""
-    by_length = {(len(document.words), *document.words[:3]): document for document in gum(data, part)}
-    for other in read(data / "ontogum" / f"{part}.conll.gz"):
-        if document := by_length.get((len(other.words), *other.words[:3])):
-            yield document, other
 
 
 def novels(data: Path) -> list[Path]:

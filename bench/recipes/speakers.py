@@ -1,4 +1,4 @@
-"""Learns who speaks: ``python -m bench.recipes.speakers`` rewrites those weights in the shipped models.
+"""Learns who speaks.
 
 LitBank and GUM give speakers for short passages. Long exchanges are learned from whole novels with no annotation: some
 of the tags that name a speaker, and of the calls that name a hearer, are hidden, and must be predicted from the rest.
@@ -16,8 +16,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 import fastcoref
-from bench.common import data_folder
-from bench.recipes.stages import HELD_OUT, is_commercial, ship, training_novels, with_arrays
+from bench.recipes import sources
 from fastcoref._ext.core.entities import NAMES, tabulate
 from fastcoref._ext.dialogue import turn_taking
 from fastcoref._ext.dialogue.scene import (
@@ -117,7 +116,7 @@ def from_annotation(stage: Speakers, answer: Clustering, key: Clustering, speake
 
 
 def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
-    for path in sorted((data / "litbank" / "conll").iterdir()):
+    for path in sorted((sources.licensed(data, "litbank") / "conll").iterdir()):
         (document,) = fastcoref.read(path)
         assert document.gold is not None
         starts, gold = document.sentence_starts.tolist(), document.gold
@@ -146,9 +145,9 @@ def litbank(data: Path) -> Iterator[tuple[Document, np.ndarray]]:
         yield replace(document, name=path.stem), speakers
 
 
-def gum(model: NeuralModel, folder: Path) -> Iterator[tuple[Document, np.ndarray]]:
+def gum(model: NeuralModel, data: Path) -> Iterator[tuple[Document, np.ndarray]]:
     """A quotation's speaker is the subject of the verb of speech that governs it, or else its own "I"."""
-    for document in filter(is_commercial, fastcoref.read(folder)):
+    for document in sources.gum(data, "train"):
         assert document.gold is not None and document.parents is not None and document.deprels is not None
         problem, parents = model.prepare(document, None)[2], document.parents
         tokens = model.tagger.lexicon.read(document)
@@ -168,7 +167,7 @@ def gum(model: NeuralModel, folder: Path) -> Iterator[tuple[Document, np.ndarray
 
 def annotated(model: NeuralModel, texts: Iterable[tuple[Document, np.ndarray]]) -> Iterator[Example]:
     for document, speakers in texts:
-        if (speakers != NONE).any() and not any(title in document.name for title in HELD_OUT):
+        if (speakers != NONE).any() and not any(title in document.name for title in sources.HELD_OUT):
             assert document.gold is not None
             plain = replace(without_layers(document), speakers=None, addressees=None)
             yield from (from_annotation(*each, document.gold, speakers) for each in ranked(model, plain))
@@ -275,10 +274,10 @@ def fit(examples: list[Example], start: dict[str, Table], iterations: int = _ITE
     return {name: table.reshape(VALUES, -1) for name, table in zip(start, tables, strict=True)}
 
 
-def main() -> None:
-    model, data, random = with_arrays({}), data_folder(), np.random.default_rng(0)
-    texts = [path.read_text(encoding="utf-8") for path in training_novels(data)]
-    passages = [*annotated(model, litbank(data)), *annotated(model, gum(model, data / "gum" / "train"))]
+def learned(model: NeuralModel, data: Path) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(0)
+    texts = [path.read_text(encoding="utf-8") for path in sources.novels(data)]
+    passages = [*annotated(model, litbank(data)), *annotated(model, gum(model, data))]
     novels = [from_novel(*each, random) for text in texts for each in _ranked_text(model, text)]
     start = starting_weights()
     start["is the description"][_UNNAMED, 0] -= _IN_A_BOOK
@@ -290,15 +289,10 @@ def main() -> None:
     # Chosen on held-out passages, where they raise the right speakers from 210 to 230 of 288.
     scenes["last told of, by tag"][_NEVER_AND_UNTAGGED, 0] -= 2
     scenes["is called"][2, 0] -= 1
-    scenes["subject before"][4, 0] += (
-        1  # a name that acts in the paragraph: few annotated passages keep their paragraphs
-    )
+    scenes["subject before"][4, 0] += 1  # a name acts in the paragraph: few annotated passages keep their paragraphs
+    return as_arrays(scenes, books)
+
+
+def as_arrays(*both: dict[str, Table]) -> dict[str, np.ndarray]:
     parts = {"speakers.roles": OF_CANDIDATES, "speakers.moves": OF_STEPS}
-    ship({
-        part: np.array([[weights[name] for name in names] for weights in (scenes, books)], np.float16)
-        for part, names in parts.items()
-    })  # fmt: skip
-
-
-if __name__ == "__main__":
-    main()
+    return {part: np.float16([[weights[name] for name in names] for weights in both]) for part, names in parts.items()}

@@ -103,7 +103,9 @@ class Swapper:
         tokens = self._lexicon.read(document)
         kept = {word.title() for word in document.words if word.islower()} | self._nouns
         rows = tokens.words[tokens.index]
-        is_name = (rows[:, SHAPE] & np.uint64(CAPITAL) > 0) & (rows[:, VECTOR_ROW] > _RARE) & (tokens.listed(TITLE) == 0)
+        is_name = (
+            (rows[:, SHAPE] & np.uint64(CAPITAL) > 0) & (rows[:, VECTOR_ROW] > _RARE) & (tokens.listed(TITLE) == 0)
+        )
         is_name &= tokens.listed(LIKELY_GENDER) == 0
         is_name[document.sentence_starts[:-1]] = False
         names = {document.words[token] for token in np.flatnonzero(is_name).tolist()} - kept
@@ -117,7 +119,9 @@ class Swapper:
         entities: Mapping[int, int] = defaultdict(int)
         if (gold := document.gold) is not None:
             single = gold.mentions.ends - gold.mentions.starts == 1
-            entities = defaultdict(lambda: -1, zip(gold.mentions.starts[single].tolist(), gold.labels[single].tolist(), strict=True))
+            entities = defaultdict(
+                lambda: -1, zip(gold.mentions.starts[single].tolist(), gold.labels[single].tolist(), strict=True)
+            )
         found = [(token, (entities[token], forms[0]), n) for token, forms, n in self._forms(document)]
         if not (counts := Counter(who for _, who, _ in found if who[0] >= 0)):
             return {}

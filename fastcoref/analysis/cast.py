@@ -59,10 +59,11 @@ def find_cast(entities: Entities, body: range, speakers: IntArray) -> list[Part]
     return [
         Part(
             int(table[entity, columns.REPRESENTATIVE]),
-            entities.full_name(entity) or "narrator" * bool(table[entity, columns.IS_NARRATOR]),
-            entities.aliases(entity),
+            "narrator" if table[entity, columns.IS_NARRATOR] and not aliases else "",
+            aliases,
             _PRONOUNS.get(table[entity, columns.GENDER], ()),
             bool(table[entity, columns.IS_NARRATOR]),
         )
         for entity in np.flatnonzero(is_listed & (counts > 0)).tolist()
+        for aliases in [entities.aliases(entity)]
     ]

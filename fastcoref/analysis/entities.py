@@ -5,7 +5,7 @@ A long text has very many, so each holds only its offsets and looks the rest up 
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import Any, overload
@@ -15,8 +15,6 @@ from numpy.typing import NDArray
 
 from fastcoref._ext.core.labels import grouped
 from fastcoref.analysis.entity_table import Entities
-from fastcoref.analysis.rewrite.editor import Editor
-from fastcoref.analysis.rewrite.names import excerpt
 from fastcoref.core.clustering import NONE, Clustering, int_array
 from fastcoref.core.document import Document
 from fastcoref.stored import Stored
@@ -55,11 +53,6 @@ class MentionTable:
         spans = self.clustering.mentions
         labels, starts, ends, offsets = map(int_array, (self.clustering.labels, spans.starts, spans.ends, self.offsets))
         return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
-
-    def editor(self, replace: Collection[str], level: float) -> Editor:
-        entities = self.entities
-        spans = [[entities.spans[mention] for mention in members] for members in entities.members]
-        return Editor(entities.passage, spans, replace, entities.participants, self.clustering, level)
 
 
 def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts: NDArray[np.int32]) -> str:
@@ -160,7 +153,7 @@ class Cluster(Stored, Sequence[Mention]):
     def name(self) -> str:
         """The best short name among its mentions, or else the first mention."""
         first = self._mentions[0]
-        return self._phrase() or excerpt(first._table.entities.passage, first._table.entities.spans[first._index])
+        return self._phrase() or first._table.entities.excerpt(first._index)
 
     def _phrase(self) -> str:
         """Its name, or "" where it has only pronouns or clauses."""

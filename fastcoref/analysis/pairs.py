@@ -2,30 +2,24 @@
 
 A model gives each mention's own link a probability. For two mentions of one entity, what counts is the chain of links
 between them; for two of different entities, how near the model came to joining those. One logistic regression for each
-case turns such signs into a probability. ``bench/recipes/pairs.py`` fits their weights.
+case turns such features into a probability. ``bench/recipes/calibration.py`` fits their weights.
 """
 
-import json
 import math
 from collections import defaultdict
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
+from fastcoref.core.calibration import log_odds, probability
 from fastcoref.core.clustering import NONE, Clustering, int_array
 from fastcoref.core.constraints import Partition
 from fastcoref.core.document import Document
 from fastcoref.core.errors import UsageError
 from fastcoref.core.facts import Grade, find
+from fastcoref.models.registry import calibration_of
 from fastcoref.text import english
 
 _FAINT = 1e-4  # a share below this says no more than none
-
-
-@cache
-def _weights() -> dict[str, dict[str, float]]:
-    return json.loads(files("fastcoref").joinpath("data/pairs.json").read_bytes())
 
 
 class Pairs:
@@ -37,7 +31,7 @@ class Pairs:
         self._sizes: list[int] = np.bincount(clustering.labels).tolist()
         self._antecedents: list[int] = clustering.antecedents.tolist()
         self._links: list[float] = np.nan_to_num(clustering.probabilities, nan=1).tolist()
-        self._types = clustering.types
+        self._types, self._weights = clustering.types, calibration_of(clustering, "pairs")
         words = document.words
         heads = np.where(mentions.heads == NONE, mentions.ends - 1, mentions.heads).tolist()
         self._heads = [words[head].lower() for head in heads]
@@ -63,17 +57,16 @@ class Pairs:
             return 1.0
         if self._partition and NONE not in (group, other_group) and self._partition.clash(group, other_group):
             return 0.0
-        case, signs = self.signs(*sorted((one, other)))
-        log_odds = sum(weight * signs[name] for name, weight in _weights()[case].items())
-        return 0.5 + 0.5 * math.tanh(log_odds / 2)
+        case, features = self.features(*sorted((one, other)))
+        return probability(self._weights[case], features)
 
-    def signs(self, earlier: int, later: int) -> tuple[str, dict[str, float]]:
+    def features(self, earlier: int, later: int) -> tuple[str, dict[str, float]]:
         """Which regression applies, and its inputs."""
         first, second = self._labels[earlier], self._labels[later]
         heads = self._heads[earlier], self._heads[later]
         pronouns = sum(head in english.PRONOUNS for head in heads)
         same_head = heads[0] == heads[1]
-        signs: dict[str, float] = {
+        features: dict[str, float] = {
             "constant": 1,
             "distance": math.log(later - earlier),
             "pronouns": pronouns,
@@ -85,19 +78,19 @@ class Pairs:
         }
         if first == second:
             chain = self._chain(earlier, later)
-            return "together", signs | {
-                "whole chain": _log_odds(math.prod(chain)),
-                "weakest link": _log_odds(min(chain)),
+            return "together", features | {
+                "whole chain": log_odds(math.prod(chain)),
+                "weakest link": log_odds(min(chain)),
                 "links": math.log(len(chain)),
-                "own links": _log_odds(self._links[earlier] * self._links[later]),
+                "own links": log_odds(self._links[earlier] * self._links[later]),
             }
         leaning = max(self._leanings.get((later, first), 0), self._leanings.get((earlier, second), 0))
-        return "apart", signs | {
+        return "apart", features | {
             "leaning": math.log1p(leaning / _FAINT),
             "share": leaning,
             "tie": math.log1p(self._ties.get(frozenset((first, second)), 0) / _FAINT),
             "smaller entity": math.log(min(self._sizes[first], self._sizes[second])),
-            "own links": _log_odds(self._links[earlier] * self._links[later]),
+            "own links": log_odds(self._links[earlier] * self._links[later]),
         }
 
     def _chain(self, earlier: int, later: int) -> list[float]:
@@ -107,8 +100,3 @@ class Pairs:
             chain.append(self._links[later])
             earlier, later = sorted((earlier, self._antecedents[later]))
         return chain if earlier == later else [*chain, 0.5]
-
-
-def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 0.001), 0.999)
-    return math.log(probability / (1 - probability))

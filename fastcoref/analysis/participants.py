@@ -1,6 +1,5 @@
 """Who speaks where, and which entity each speaker is."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -17,24 +16,25 @@ class Participants:
     def __init__(self, document: Document, clustering: Clustering) -> None:
         self._document, self._clustering = document, clustering
         self.are_laid_out = document.layout is not None
+        self._sentences: list[int] = document.sentence_of_tokens().tolist()
 
-    def voice_at(self, position: int) -> tuple[str, str]:
-        """The speaker and the addressee at a character of a raw text, "" where unknown."""
-        return self._voices[max(bisect_right(self._sentence_starts, position) - 1, 0)]
+    def turn_at(self, token: int) -> tuple[str, str]:
+        """The speaker and the addressee there, "" where unknown."""
+        sentence, addressees = self._sentences[token], self._document.addressees
+        return (self._document.speakers or [])[sentence], addressees[sentence] if addressees else ""
 
     @cached_property
     def names(self) -> dict[int, str]:
         """By entity. "Q" and "Me" are labels, but cannot stand in a sentence."""
         labels = self._document.layout.labels if self._document.layout else {}
         mentions, words = self._clustering.mentions, self._document.words
-        sentences = self._document.sentence_of_tokens()
         votes: defaultdict[str, Counter[int]] = defaultdict(Counter)
         called: dict[int, str] = {}
         single = np.flatnonzero(mentions.ends - mentions.starts == 1)
         for token, entity in zip(
             mentions.starts[single].tolist(), self._clustering.labels[single].tolist(), strict=True
         ):
-            word, (speaker, addressee) = words[token].lower(), self._voices[sentences[token]]
+            word, (speaker, addressee) = words[token].lower(), self.turn_at(token)
             if token in labels:
                 votes[labels[token]][entity] += len(words)  # an "I" may be quoted, but a label is sure
             elif word in english.FIRST_PERSON:
@@ -47,19 +47,5 @@ class Participants:
         return {
             entity: called.get(entity, name) if "@" in name else name  # "Raj" is better than raj@example.com
             for entity, _, name in by_weight
-            if _is_name(name)
+            if any(map(str.isalpha, name)) and name.lower() not in english.NAMELESS
         }
-
-    @cached_property
-    def _voices(self) -> list[tuple[str, str]]:
-        speakers = self._document.speakers or []
-        return list(zip(speakers, self._document.addressees or [""] * len(speakers), strict=True))
-
-    @cached_property
-    def _sentence_starts(self) -> list[int]:
-        assert self._document.offsets is not None
-        return self._document.offsets[self._document.sentence_starts[:-1], 0].tolist()
-
-
-def _is_name(speaker: str) -> bool:
-    return any(map(str.isalpha, speaker)) and speaker.lower() not in english.NAMELESS

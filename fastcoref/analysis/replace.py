@@ -1,20 +1,17 @@
 """Resolved text for clusters from anywhere, given as character offsets. The default model's tagger reads them."""
 
-import operator
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from fastcoref.analysis.entity_table import Entities
 from fastcoref.analysis.rewrite.editor import Edit, Editor, apply_edits
-from fastcoref.analysis.rewrite.phrases import Span
-from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
-from fastcoref.core.document import Document
+from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array, mention_order, number_by_appearance
+from fastcoref.core.document import FILLER, Document
 from fastcoref.core.errors import InputError, LimitError
+from fastcoref.core.known import listed, read_groups
 from fastcoref.core.limits import MAX_DOCUMENT_CHARACTERS
-from fastcoref.core.numbers import brief
 from fastcoref.models.registry import load_model
 from fastcoref.text import english
 
@@ -32,54 +29,25 @@ def pronoun_edits(text: str, clusters: Iterable[Iterable[Any]], *, keep_pronouns
     """The changes that ``replace_pronouns`` makes, in order, with their offsets in the old text and in the new."""
     if not isinstance(text, str):
         raise InputError(f"the text must be a str, not {type(text).__name__}")
-    try:
-        listed = [list(cluster) for cluster in clusters]
-    except TypeError as error:
-        raise InputError("clusters must be a list of clusters, each a list of (start, end) pairs") from error
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise LimitError(f"the text has more than {MAX_DOCUMENT_CHARACTERS:,} characters; split it")
-    given = [sorted({_span(mention, index, len(text)) for mention in cluster}) for index, cluster in enumerate(listed)]
-    document = load_model("default").tokenise(Document.from_text(text))
-    tokens = _token_spans(document, list(chain.from_iterable(given)))
-    rows = {span: row for row, span in enumerate(sorted(set(tokens.values()), key=lambda span: (span[0], -span[1])))}
-    starts, ends = map(int_array, int_array(list(rows)).reshape(-1, 2).T)
-    clustering = Clustering(Mentions(starts, ends, np.full_like(starts, NONE)), np.arange(len(rows), dtype=np.int32))
+    groups = read_groups(listed(clusters, "clusters", "lists of (start, end) pairs"), "clusters", len(text))
+    given = [(span, entity) for entity, group in enumerate(groups) for span in group]
+    document = load_model("default").tokenise(Document.from_text(text, mentions=[span for span, _ in given]))
     assert document.offsets is not None
-    table = Entities(document, clustering, text, document.offsets)
-
-    def described(start: int, end: int) -> Span:
-        span = table.spans[rows[tokens[start, end]]]._replace(start=start, end=end)
-        return span if start <= span.name_start and span.name_end <= end else span._replace(name_end=0)
-
-    entities = [[described(*span) for span in spans if span in tokens] for spans in given]
-    return Editor(table.passage, entities).edits(keep_pronouns)
-
-
-def _token_spans(document: Document, spans: list[tuple[int, int]]) -> dict[tuple[int, int], tuple[int, int]]:
-    """The tokens that each span touches. One that lies in a block of code or in markup has none, and nor has a
-    pronoun in code inside a sentence."""
-    assert document.offsets is not None
-    starts, ends = int_array(spans).reshape(-1, 2).T
-    firsts = np.searchsorted(document.offsets[:, 1], starts, "right").tolist()
-    lasts = np.searchsorted(document.offsets[:, 0], ends).tolist()
-    layout = document.layout
-    inert = set(layout.inert.tolist()) if layout else ()
-    return {
-        span: (first, last)
-        for span, first, last in zip(spans, firsts, lasts, strict=True)
-        if first < last
-        if not (layout and first in inert and layout.shown[slice(*span)].strip().lower() in english.PRONOUNS)
-    }
-
-
-def _span(mention: Any, cluster: int, length: int) -> tuple[int, int]:
-    try:
-        start, end = map(operator.index, (mention.start, mention.end) if hasattr(mention, "probability") else mention)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cluster {cluster}: {brief(mention)} is not a (start, end) pair of whole numbers") from error
-    if not 0 <= start < end <= length:
-        raise InputError(
-            f"cluster {cluster}: {brief((start, end))} is no span of this text of {length} characters; "
-            "give character offsets, end exclusive"
-        )
-    return start, end
+    spans = int_array([span for span, _ in given]).reshape(-1, 2)
+    starts = np.searchsorted(document.offsets[:, 1], spans[:, 0], "right")
+    ends = np.searchsorted(document.offsets[:, 0], spans[:, 1])
+    # A span in a block of code or in markup has no tokens, and a pronoun in code inside a sentence is none: the
+    # model reads such code as one word.
+    is_kept = starts < ends
+    if layout := document.layout:
+        is_inert = np.isin(starts, layout.inert)
+        for row, ((start, end), _) in enumerate(given):
+            if text[start:end].strip().lower() in english.PRONOUNS:
+                is_kept[row] &= not (is_inert[row] or layout.reading[start - 1 : start] in ("X", FILLER))
+    order = mention_order(starts, ends)
+    order = order[is_kept[order]]
+    mentions = Mentions(int_array(starts[order]), int_array(ends[order]), np.full(len(order), NONE, np.int32))
+    clustering = Clustering(mentions, number_by_appearance([given[row][1] for row in order.tolist()]))
+    return Editor(Entities(document, clustering, text, document.offsets), ["pronouns"], None).edits(keep_pronouns)

@@ -1,6 +1,6 @@
 """Mentions, scored arcs between them, and their partition into entities."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastcoref._ext.core.labels import by_appearance, in_groups
 from fastcoref._ext.neural import profiles
-from fastcoref.core.naming import Naming
+from fastcoref.core.calibration import Calibration
 
 if TYPE_CHECKING:
     from fastcoref.core.constraints import Constraints
@@ -107,9 +107,9 @@ class Clustering:
     types: list[str] | None = None  # per mention. In gold these belong to the entity: targets, never features
     notes: tuple[str, ...] = field(default=())  # how decoding fell short: a time limit, windows, no convergence
     irregular: tuple[IrregularMention, ...] = ()  # only as read from a file; ``take`` leaves them out
-    tags: Mapping[int, str] | None = None  # by token: the Penn tags that the model gave the main words of its mentions
+    tags: Sequence[str] | None = None  # per token: the Penn tag that the model gave it
     attributes: IntArray | None = None  # a row for each mention, with the columns that _ext/neural/profiles.pxd lists
-    naming: Naming | None = None  # the model's, so that a result needs no model to make resolved text
+    calibration: Calibration | None = None
     rivals: Rivals | None = None
     constraints: "Constraints | None" = None  # what the user knew of these mentions; ``take`` leaves it out
 
@@ -136,7 +136,7 @@ class Clustering:
             self.notes,
             tags=self.tags,
             attributes=None if self.attributes is None else self.attributes[indices],
-            naming=self.naming,
+            calibration=self.calibration,
             rivals=self.rivals,
         )
 

@@ -10,7 +10,7 @@ class Part(NamedTuple):
     """A character's row in the cast."""
 
     mention: int  # any one of theirs
-    name: str  # "" if the text gives none
+    name: str  # "" for that of their cluster
     aliases: tuple[str, ...]
     pronouns: tuple[str, ...]
     is_narrator: bool

@@ -83,7 +83,12 @@ def shipped_record(lasting: str) -> ModelRecord:
 
 
 def with_vectors(record: ModelRecord) -> ModelRecord:
-    return replace(record, arrays=record.arrays | shipped_vectors().arrays)
+    return replace(record, arrays=shipped_vectors().arrays | record.arrays)
+
+
+def calibration_of(clustering: Clustering, part: str) -> Any:
+    """That of its model, or else of ``default``, as for a classic model."""
+    return getattr(clustering.calibration, part, None) or shipped_record(VERSIONS["default"][-1]).settings[part]
 
 
 @cache

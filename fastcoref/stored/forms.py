@@ -16,13 +16,13 @@ import numpy as np
 from fastcoref._ext.neural import profiles
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Link
+from fastcoref.core.calibration import Calibration
 from fastcoref.core.clustering import Clustering, IrregularMention, Mentions, Rivals
 from fastcoref.core.constraints import Constraints
 from fastcoref.core.dialogue import Dialogue, Part
 from fastcoref.core.document import Document, GivenTurn, Layout, Source, TextWords
 from fastcoref.core.errors import FastcorefError
 from fastcoref.core.known import Known
-from fastcoref.core.naming import Naming
 from fastcoref.io.formats.json_values import Numeral
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.registry import from_record, lasting_name, load_model, successor
@@ -77,16 +77,26 @@ _ATTRIBUTES = [  # the stored columns
     for name in "ANCHOR GROUP ROLE GENDER IS_PERSON IS_PLURAL NAME_START NAME_END FORM SURNAME IS_CALL".split()  # noqa: SIM905
 ]
 MENTIONS = Form(Mentions, "starts ends heads")
-CLUSTERING = Form(
+_CLUSTERING = Form(
     Clustering,
-    "labels antecedents probabilities types notes tags",
+    "labels antecedents probabilities types notes",
+    tags=Custom(" ".join, lambda tags: tags.split(" ") if tags else []),
     mentions=MENTIONS,
     irregular=_each(Form(IrregularMention, "parts head label type stand_in dependencies"), tuple),
     attributes=Custom(lambda table: table[:, _ATTRIBUTES], lambda table: table.take(np.argsort(_ATTRIBUTES), axis=1)),
-    naming=Form(Naming, "weights level"),
+    calibration=Form(Calibration, "weights level pairs turns"),
     rivals=Form(Rivals, "others shares", mentions=MENTIONS),
     constraints=Form(Constraints, "groups families apart names"),
 )
+
+
+def _unpack_clustering(plain: Plain) -> Clustering:
+    """Version 1 has another name for the calibration, and only the tags of heads, so its text is tagged again."""
+    plain = {"calibration" if name == "naming" else name: value for name, value in plain.items()}
+    return _CLUSTERING.unpack(plain if isinstance(plain.get("tags"), str) else plain | {"tags": None})
+
+
+CLUSTERING = Custom(_CLUSTERING.pack, _unpack_clustering)
 DIALOGUE = Form(
     Dialogue,
     "spans speakers probabilities addressees",

@@ -26,6 +26,7 @@ def _words(listing: str) -> frozenset[str]:
 QUOTES = frozenset("\"'“”‘’«»_*")
 BREAKS = _words(", ; : ( [ { — – - -- --- …")
 STOPS = _words(". ! ?")
+CLITICS = _words("'s 'd 'll 're 've 'm")
 OWNER_MARKS = _words("'s '")
 
 # Tokens and heads
@@ -56,7 +57,6 @@ FIRST_PERSON_PLURAL = _words("we us our ours ourselves")
 SECOND_PERSON = _words("you your yours yourself")
 ARCHAIC_PRONOUNS = _words("thou thee thy thine ye")
 REFLEXIVES = _words("myself yourself himself herself itself ourselves yourselves themselves")
-REFLEXIVE_OF = {"himself": _words("he him his"), "herself": _words("she her hers")}
 SPEAKER_PRONOUNS = _words("i me my mine we us our ours you your yours thou thee thy thine ye")
 RELATIVES = _words("who whom whose which that where when whereby wherein why")
 INDEFINITE_PRONOUNS = _words("""
@@ -73,11 +73,10 @@ QUANTIFIERS = _words("any each either every neither no")  # "every child ... the
 DETERMINERS = ARTICLES | QUANTIFIERS | _words("""
     this that these those my your his her its our their some another all both such
 """)  # fmt: skip
-NUMBERS = _words("""
-    two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand
-    few many several most more
-""")
-AMOUNTS = _words("of lot couple number bunch few little dozen hundred thousand million")  # "a lot of" is no indefinite
+QUANTITIES = _words("""
+    two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred thousand million
+    few many several most these those both all some lot couple number bunch dozen
+""")  # a phrase that opens with one is plural
 PREPOSITIONS = _words("""
     aboard about above across after against along alongside amid among amongst around as at atop before behind below
     beneath beside besides between beyond by despite down during except for from in including inside into like near of
@@ -88,11 +87,9 @@ COORDINATORS = _words("and or &")
 CONJUNCTIONS = _words("""
     and or but nor so yet if because although though while whilst whether unless whereas how whenever wherever lest
 """)
-MODALS = _words("can cannot could may might must shall should will would ought can't won't couldn't wouldn't shouldn't")
-COPULAS = _words("am is are was were be been being isn't aren't wasn't weren't 's 're 'm became become becomes")
-AUXILIARIES = MODALS | COPULAS | _words("""
-    do does did don't doesn't didn't have has had haven't hasn't hadn't 'd 'll 've
-""")  # fmt: skip
+MODALS = _words("can ca cannot could may might must shall should will wo would ought cant wont couldnt wouldnt")
+COPULAS = _words("am is are was were be been being 's 're 'm became become becomes")
+AUXILIARIES = MODALS | COPULAS | _words("do does did have has had 'd 'll 've")
 ADVERBS = _words("""
     not n't never always often sometimes seldom ever just already still also even now then soon once twice again too
     away aside apart ahead along abroad alone together here there today tonight tomorrow yesterday anyway anymore
@@ -107,7 +104,6 @@ GENDERED_TITLES = frozenset(_LISTS["titles"]["masculine"] + _LISTS["titles"]["fe
 NAME_TITLES = GENDERED_TITLES.union(_LISTS["titles"]["either"], _LISTS["name_parts"]["job"], ["rep"])
 ABBREVIATIONS = _words("mr mrs ms mme mlle dr prof st mt gen col capt lt sgt rev sen gov jr sr inc ltd co corp")
 TITLES = ABBREVIATIONS | _words("miss sir madam ma'am dear")  # no name on their own
-NAME_SUFFIXES = _words("jr sr inc ltd llc plc")  # after a comma, yet part of the name
 NAME_LINKS = _words("of the for on upon in and de la le du da di del van von der den bin al el y")
 
 # Verbs
@@ -116,7 +112,6 @@ PAST_ONLY = _words("""
     grew hid knew ran rang rode rose sang sank saw shook shrank spoke sprang stole strode swam swore threw took tore
     went woke wore wrote withdrew
 """)
-BASE_OR_PARTICIPLE = _words("become bet burst cast come cost cut hit hurt let put quit read run set shut split spread")
 PARTICIPLES = _words("""
     arisen beaten been begun bitten blown born borne broken chosen done drawn driven drunk eaten fallen flown
     forbidden forgiven forgotten frozen given gone gotten grown hidden known ridden risen seen shaken shown spoken
@@ -125,8 +120,6 @@ PARTICIPLES = _words("""
     met paid said sat sent shot slept slid sold sought spent stood struck stuck swept taught thought told understood
     wept won
 """)
-IRREGULAR_PASTS = PAST_ONLY | PARTICIPLES
-PAST_OR_NOUN = _words("beloved bit drunk felt left rose saw shot spoke stole thought")
 NOT_PAST = _words("bed bleed breed creed deed exceed feed greed hatred hundred indeed need proceed red reed seed shed "
                   "sled speed steed succeed weed")  # fmt: skip
 # Seldom nouns.
@@ -137,16 +130,10 @@ BASE_VERBS = _words("""
     spend stand stay take teach tell think try understand want wear win write
 """)
 TRANSITIVE_VERBS = BASE_VERBS | _words("drink hate like love need own play prefer study use")
-GIVING_VERBS = _words("""
-    give gives gave given giving offer offers offered offering hand hands handed lend lends lent owe owes owed send
-    sends sent bring brings brought wish wishes wished teach teaches taught grant granted deny denied cost
-""")
 # These need a recipient.
 HANDING_VERBS = _words("""
     give gives gave giving hand hands handed lend lends lent offer offers offered owe owes owed award awards awarded
 """)
-CAUSING_VERBS = _words("let lets letting make makes made making bid bade")
-WATCHING_VERBS = _words("see sees saw seen seeing hear hears heard watch watches watched help helps helped find found")
 # Verb or noun.
 ACTS = _words("""
     cry dance drive fall jump laugh look move pass play run scream show sleep smile start stop swim talk turn wait
@@ -157,24 +144,10 @@ ACTS = _words("""
 # From the first and second person to the third. Chats leave apostrophes out.
 THIRD_PERSON_FORMS = {
     "am": "is", "are": "is", "were": "was", "have": "has", "do": "does",
-    "aren't": "isn't", "weren't": "wasn't", "haven't": "hasn't", "don't": "doesn't",
-    "arent": "isnt", "werent": "wasnt", "havent": "hasnt", "dont": "doesnt", "wanna": "wants to",
+    "arent": "isnt", "werent": "wasnt", "havent": "hasnt",
 }  # fmt: skip
-PAST_AUXILIARIES = _words("did didn't didnt had hadn't hadnt was wasn't wasnt")
-INFORMAL_MODALS = _words("ain't better cant couldnt gotta mustn't needn't shan't shouldnt wont wouldnt")
-NO_PLAIN_VERBS = _words("be dunno gonna idiot fool ok okay sure")
-THINKING_VERBS = _words("""
-    appreciate assume believe bet expect glad guess hope imagine knew know mean noticed realise realize reckon remember
-    said say says seems sounds suggest suppose sure think thinks thought understand wish
-""")
-TELLING_VERBS = _words("""
-    ask asked assure buy bought call called get got pay paid promise promised show showed tell tells telling told thank
-    want wanted wants
-""")
+NO_PLAIN_VERBS = _words("be dunno gon wan got gotta ai better")
 NAMING_WORDS = _words("as called known named")
-PREPOSITIONS_OF_CLAUSES = _words("after as before like since than till until")
-INTERJECTIONS = _words("ah hey hmm no oh ok okay right sorry uh um well yeah yep yes")
-BEFORE_VERB = _words("first kinda sorta uh um")
 AFTER_MY = _words("dear faithfully god goodness gosh lady lord sincerely truly")
 AFTER_PLURAL_YOU = _words("both folks guys people three two")
 COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
@@ -187,18 +160,7 @@ NOT_ADVERBS = _words("""
     apply comply imply multiply rely
     rally reply silly supply ugly weekly billy emily italy july kelly molly polly sally sicily
 """)
-NOT_GERUNDS = _words("""
-    building ceiling clothing evening feeling king meeting morning painting ring sibling spring string thing wedding
-    wing
-""")
 IRREGULAR_PLURALS = _words("cattle children feet geese men mice people police teeth women fish sheep deer data media")
-MASS_NOUNS = _words("""
-    access advice air attention beer blood bread butter cash cheese coal coffee comfort confidence courage credit
-    education electricity energy evidence fire food fruit gas glass gold grass health help history hope ice information
-    iron joy knowledge land life light love luck meat milk money music nature oil pain paper peace permission plastic
-    pleasure power rain research rice salt sand science smoke snow software soup steel strength sugar support tea
-    technology time traffic trouble war water weather wheat wine wood work
-""")
 STATES = _words("""
     able afraid alive angry anxious asleep awake aware beautiful better busy calm close closer comfortable crazy dead
     famous free glad guilty happy hard ill mad nervous pretty proud quiet ready rich sad safe sick sorry strong tight
@@ -228,14 +190,6 @@ REGIONS = _words("""
 """)
 FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
 VESSELS = _words("boat ferry ship vessel yacht")
-GENDER_OF_NOUN = dict.fromkeys(_words("""
-    boy boyfriend bridegroom brother businessman dad duke emperor father gentleman grandfather grandson husband king
-    lad lord man mister monk mr nephew prince sir son spokesman uncle waiter widower
-"""), "he") | dict.fromkeys(_words("""
-    actress aunt bride businesswoman chairwoman countess dame daughter duchess empress girl girlfriend granddaughter
-    grandmother lady madam madame miss mom mother mrs ms mum niece nun princess queen sister spokeswoman waitress
-    widow wife woman
-"""), "she")  # fmt: skip
 
 # Layout
 # Labels of speakers who go by no name.
@@ -295,20 +249,12 @@ def is_participle(word: str) -> bool:
     return word in PARTICIPLES or (word.endswith("ed") and word not in NOT_PAST and "-" not in word)
 
 
-def is_gerund(word: str) -> bool:
-    return word.endswith("ing") and word not in NOT_GERUNDS and word not in PRONOUNS
-
-
 def is_adverb(word: str) -> bool:
     return word in ADVERBS or (word.endswith("ly") and word not in NOT_ADVERBS)
 
 
 def is_plural(word: str) -> bool:
     return word in IRREGULAR_PLURALS or (word.endswith("s") and not word.endswith(("ss", "us", "is", "'s")))
-
-
-def is_number(word: str) -> bool:
-    return word in NUMBERS or word[:1].isdigit()
 
 
 def is_content(word: str) -> bool:
@@ -327,11 +273,6 @@ def is_noun(word: str) -> bool:
 
 def is_first_name(word: str) -> bool:
     return word in _dictionary()["first_names"]
-
-
-def gender_of_first_name(word: str) -> str:
-    """The pronoun, "he" or "she", of nearly all who bear it; or else ""."""
-    return next((pronoun for pronoun in ("he", "she") if word in _dictionary()[pronoun]), "")
 
 
 def is_person(noun: str) -> bool:
@@ -374,8 +315,6 @@ def _dictionary() -> dict[str, frozenset[str]]:
     return {
         "nouns": _words(" ".join(lists["nouns"].values())),
         "first_names": _words(" ".join(lists["first_names"].values())) - FUNCTION_WORDS | {"will"},
-        "he": _words(lists["first_names"]["male"]),
-        "she": _words(lists["first_names"]["female"]),
         "persons": _words(" ".join(lists["nouns"][kind] for kind in ("person", "male", "female"))),
         **{name: _words(lists["nouns"][name]) for name in _CLASSES},
         "creatures": _words(lists["nouns"]["organism"]),

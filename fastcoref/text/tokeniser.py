@@ -1,7 +1,7 @@
 """Where text is cut into tokens. No other module does it.
 
-Models read the tokens of ``tokenise``. Two patterns beside it need no model, and each keeps a convention that users see
-in their output, so neither can give way to it unnoticed.
+Models read the tokens of ``tokenise``. The pattern beside it needs no model, and keeps a convention that users see in
+converted files.
 """
 
 import re
@@ -22,17 +22,6 @@ from fastcoref.text.participants import find_addressees
 _ACCENTS = r"\u0300-\u036f"  # they may be characters of their own
 _CLITIC = rf"['’](?:{'|'.join(english.CLITIC_ENDINGS)})\b"
 _NEGATION = r"n['’]t\b"
-_LETTERS = rf"(?:[^\W_]|[{_ACCENTS}{FILLER}])+"
-_LAST_SIGNS = rf"(?:(?-i:(?<=\b[A-Z]))\*|[+#]{{1,2}})(?![\w*+#]){FILLER}*"  # of A*, C++ and F#
-
-_INNER_STOP = r"(?-i:(?<![a-z\d]{2})\.|\.(?![A-Z][a-z]|I\b))"  # not that of "the boat.She left"
-
-# The words that resolved text is made of, as a writer counts them: "well-known", "s/he" and "didn't" are one each.
-WRITTEN_WORD = re.compile(
-    rf"{_LETTERS}(?:(?:[-&/_]|{_INNER_STOP}|,(?=\d)|(?!{_CLITIC})['’]){_LETTERS})*(?:{_LAST_SIGNS})?"
-    rf"|{_CLITIC}|--+|\S{FILLER}*",
-    re.IGNORECASE,
-)
 # The tokens that `convert` and the ACE reader give a text.
 _FILE_TOKEN = re.compile(
     rf"""(?:[A-Z]\.){{2,}} | (?:{"|".join(sorted(english.SHORT_TITLES))}|[A-HJ-Z])\.

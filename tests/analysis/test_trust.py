@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import fastcoref
 from fastcoref.analysis.rewrite.chains import Chains
-from fastcoref.core.naming import Naming
+from fastcoref.core.calibration import Calibration
 from fastcoref.result import Result
 from tests.support import result_of
 
@@ -24,9 +24,10 @@ def answer(marked, probabilities=None, kind="person", tags=None, naming=None):
     """As from a model that gave every mention one type, and some words these tags."""
     result = result_of(marked, probabilities)
     clustering = result._clustering
-    by_token = {token: tags[word] for token, word in enumerate(result.document.words) if word in (tags or {})}
+    own = result._table.entities.passage.tags
+    by_token = [(tags or {}).get(word, tag) for word, tag in zip(result.document.words, own, strict=True)]
     types = [kind] * len(clustering.labels)
-    return Result(result.document, replace(clustering, types=types, tags=by_token, naming=naming))
+    return Result(result.document, replace(clustering, types=types, tags=by_token, calibration=naming))
 
 
 @pytest.mark.parametrize(
@@ -80,13 +81,13 @@ def test_a_sure_link_to_a_doubtful_one_gives_no_name():
 
 
 def test_a_surer_name_nearby_is_used_in_place_of_a_doubtful_one():
-    naming = Naming({"whole chain": 1.0}, 0.5)
+    naming = Calibration({"whole chain": 1.0}, 0.5)
     result = answer("{1 Ann} came. {1 The baker} sat. {1 She} ate.", [0, 0.3, 0.95], naming=naming)
     assert result.resolved_text().endswith("sat. The baker ate.")
 
 
 def test_the_models_level_is_the_default_and_any_other_can_be_asked_for():
-    naming = Naming({"whole chain": 1.0}, 0.6)  # so the probability is the product of the links'
+    naming = Calibration({"whole chain": 1.0}, 0.6)  # so the probability is the product of the links'
     result = answer("{1 Ann} came. {1 She} sat. {1 She} ate. {1 She} left.", [0, 0.8, 0.8, 0.8], naming=naming)
     result = pickle.loads(pickle.dumps(result))
     assert [len(result.edits(min_probability=level)) for level in (None, 0, 0.5, 0.7, 1)] == [2, 3, 3, 1, 0]
@@ -96,7 +97,7 @@ def test_the_models_level_is_the_default_and_any_other_can_be_asked_for():
 @given(st.lists(st.floats(0.01, 1), min_size=6, max_size=6), st.floats(0, 1), st.floats(0, 1))
 def test_a_higher_level_only_takes_edits_away(probabilities, one, other):
     marked = "{1 She} rose. {1 The baker} sat. {1 She} ate. {1 Ann} left. {1 She} ran. We met {1 her}."
-    result = answer(marked, probabilities, naming=Naming({"whole chain": 1.0, "distance": -1.0}, 0.5))
+    result = answer(marked, probabilities, naming=Calibration({"whole chain": 1.0, "distance": -1.0}, 0.5))
     low, high = ({(e.start, e.new) for e in result.edits(min_probability=level)} for level in sorted((one, other)))
     assert high <= low
 
@@ -111,7 +112,7 @@ def test_the_surest_chain_is_the_best_of_all_paths(seed):
         if path[-1] < 2 and product:
             best[path[0]] = max(product, best.get(path[0], 0))
     found = Chains(6, [(*pair, probability) for pair, probability in links.items()]).to([0, 1])
-    assert {mention: math.exp(-chain.doubt) for mention, chain in found.items()} == pytest.approx(best)
+    assert {mention: math.exp(-chain.cost) for mention, chain in found.items()} == pytest.approx(best)
 
 
 @pytest.mark.parametrize(

@@ -126,6 +126,17 @@ cdef inline int argmax(const float* values, int count) noexcept nogil:
     return 0
 
 
+def best_of_rows(const float[:, ::1] scores not None, int count):
+    """Among the first so many columns."""
+    result = np.empty(scores.shape[0], dtype=np.int32)
+    cdef int32_t[::1] best = result
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(scores.shape[0]):
+            best[row] = argmax(&scores[row, 0], min(count, <int>scores.shape[1]))
+    return result
+
+
 def detected_spans(const int32_t[::1] anchors not None, const int32_t[:, ::1] picks not None,
                    const int32_t[::1] flags not None, const float[::1] log_odds not None):
     """The table of mentions from what the pointers picked, and which anchor each row has. No two spans cross or are

@@ -24,7 +24,7 @@ include "entities.pxi"
 include "features.pxi"
 include "rules.pxi"
 include "constraints.pxi"
-include "grounds.pxi"
+include "records.pxi"
 
 cpdef enum:  # a mention's row of projections: these parts, each as wide as a feature's weights, then "new entity"
     AS_MENTION, MENTION_GATE, AS_ANTECEDENT, ANTECEDENT_GATE, AS_DESCRIPTION, PARTS
@@ -131,47 +131,6 @@ cdef class Linker:
         if grounds is not None and grounds.failed:
             raise MemoryError
         return state.results
-
-
-cdef class Trace:
-    """What the pass saw for the mentions from ``first`` to ``last`` (exclusive). Unused candidates are -1.
-
-    ``features`` holds rows of the weights. ``shares`` are probabilities: 0 where a rule bars the link, and what is
-    left over is that of a new entity.
-    """
-
-    cdef Linker linker
-    cdef Py_ssize_t first, last
-    cdef readonly int32_t[:, ::1] candidates, descriptions
-    cdef readonly int16_t[:, :, ::1] features
-    cdef readonly float[:, ::1] shares
-
-    def __cinit__(self, Linker linker not None, Py_ssize_t first, Py_ssize_t last):
-        self.linker, self.first, self.last = linker, first, last
-        self.candidates = np.full((last - first, linker.search.most), -1, dtype=np.int32)
-        self.descriptions = np.zeros_like(self.candidates)
-        self.shares = np.zeros_like(self.candidates, dtype=np.float32)
-        self.features = np.zeros((last - first, linker.search.most, linker.count), dtype=np.int16)
-
-
-cdef class Rivals:
-    """For each mention, the likeliest entities that it did not join: a mention of each, or -1, and its probability."""
-
-    cdef readonly tuple arrays  # these two
-    cdef int32_t[:, ::1] mentions
-    cdef float[:, ::1] shares
-
-    def __cinit__(self, Py_ssize_t count):
-        self.arrays = np.empty((count, 2), dtype=np.int32), np.zeros((count, 2), dtype=np.float32)
-        self.mentions, self.shares = self.arrays
-        self.mentions[:, :] = -1
-
-    cdef inline void note(self, int32_t k, int32_t candidate, float share) noexcept nogil:
-        if share > self.shares[k, 0]:
-            self.mentions[k, 1], self.shares[k, 1] = self.mentions[k, 0], self.shares[k, 0]
-            self.mentions[k, 0], self.shares[k, 0] = candidate, share
-        elif self.shares[k, 0] > share > self.shares[k, 1]:  # an equal share is the same entity's
-            self.mentions[k, 1], self.shares[k, 1] = candidate, share
 
 
 cdef class Pass:

@@ -49,12 +49,16 @@ cdef Text view_text(str text) except *:
 
 
 cdef uint64_t hash_span(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    return hash_without(text, start, end, 0)
+
+
+cdef inline uint64_t hash_without(const Text* text, Py_ssize_t start, Py_ssize_t end, uint32_t left_out) noexcept nogil:
     cdef uint64_t state = 1
     cdef uint32_t character
     cdef Py_ssize_t i
     for i in range(start, end):
         character = fold(char_at(text, i))
-        if character:
+        if character and character != left_out:
             state = mix(state, character)
     return state | 1  # 0 marks an empty slot
 
@@ -115,18 +119,6 @@ cdef uint64_t hash_edge(const Text* text, Py_ssize_t i, Py_ssize_t stop, int ste
     return state
 
 
-cdef uint64_t hash_undotted(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    """The same for "U.S." as for "US"."""
-    cdef uint64_t state = 1
-    cdef uint32_t character
-    cdef Py_ssize_t i
-    for i in range(start, end):
-        character = fold(char_at(text, i))
-        if character and character != ord("."):
-            state = mix(state, character)
-    return state | 1
-
-
 def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable vectors not None,
                    WordTable listed not None):
     """Returns each token's index into a table of the distinct words, and that table (see Word)."""
@@ -155,7 +147,7 @@ def distinct_words(str string, const int32_t[:, ::1] offsets not None, WordTable
                 word[LAST_TWO] = hash_edge(&text, end - 1, start - 1, -1, 2)
                 word[BEGINNING] = hash_edge(&text, start, end, 1, 4)
                 word[INITIAL] = fold(char_at(&text, start))
-                word[UNDOTTED] = hash_undotted(&text, start, end) if shape & HAS_SYMBOL else key
+                word[UNDOTTED] = hash_without(&text, start, end, ord(".")) if shape & HAS_SYMBOL else key
                 count += 1
             index[token] = slots[slot]
         for slot in range(count):  # in a loop of their own, the waits for memory overlap

@@ -1,9 +1,9 @@
 """Resolved text: English pronouns replaced by the names of their entities.
 
-It reads the tagger's tags and roles. Where it cannot make a grammatical sentence, the pronoun stays.
+It reads the model's tokens, tags and roles. Where it cannot make a grammatical sentence, the pronoun stays.
 
-- Which name: ``phrases`` shortens a mention, with ``modifiers``; ``names`` ranks them.
-- Whether to trust it, for a model's clusters: ``offers``, with ``chains`` and ``agreement``.
+- Which name: ``phrases`` shortens a mention, and ``names`` ranks them.
+- Whether to trust it, for a model's clusters: ``candidates``, with ``chains`` and ``agreement``.
 - How to put it in: ``grammar``; ``descriptions`` and ``speakers`` for "the company" and for "I".
 
 ``editor`` puts these together.

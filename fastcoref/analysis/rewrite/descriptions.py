@@ -1,56 +1,41 @@
 """Descriptions such as "the company", which a proper name can stand in for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
-from fastcoref.analysis.rewrite.modifiers import core
-from fastcoref.analysis.rewrite.passage import Passage, Word
-from fastcoref.analysis.rewrite.phrases import Phrase, Span
+from fastcoref.analysis.rewrite.names import Referent
+from fastcoref.analysis.rewrite.passage import Passage
+from fastcoref.analysis.rewrite.phrases import Reference
 from fastcoref.text import english
 
 _DEFINITE = ("the", "this", "that", "these", "those")
 _MOST_WORDS = 4
-_NEAR = 25  # characters between two mentions, of which one may say what the other is
+_NEAR = 5  # tokens between two mentions, of which one may say what the other is
+_LINKING = english.BREAKS | english.QUOTES | english.AUXILIARIES | english.NAMING_WORDS
 
 
-def find_descriptions(passage: Passage, mentions: Sequence[Span], name: Phrase) -> Iterator[tuple[int, list[Word]]]:
-    """The mentions of one entity that only point to it: each one's number, and its words less the 's of an owner."""
+def find_descriptions(passage: Passage, referent: Referent) -> Iterator[tuple[int, range]]:
+    """The mentions of a named entity that only point to it: each one's number, and its tokens less an owner's 's."""
+    name, mentions = referent.ranked[0], referent.mentions
     explained = {span for pair in pairwise(mentions) if _explain_each_other(passage, *pair) for span in pair}
-    is_plural = name.is_plural or "and" in name.keys
-    for mention, span in enumerate(mentions):
-        words = passage.words(span.start, span.end, _MOST_WORDS + 2)
-        if words and words[-1].key in english.OWNER_MARKS:
-            words.pop()
-        if span in explained or not _only_points(words, span) or _is_predicate(passage, span.start):
+    for mention, (span, own) in enumerate(zip(mentions, referent.phrases, strict=True)):
+        tokens = range(span.start, span.end - (passage.keys[span.end - 1] in english.OWNER_MARKS))
+        if not own or span in explained or not 1 < len(own.keys) == len(tokens) <= _MOST_WORDS:
             continue
-        if {word.key for word in words} >= set(name.keys) - {"the"}:
-            continue  # "the president" and "the President"
+        # A name, a number or a clause in it is a fact that would be lost: "the Ohio company", "the firm that won".
+        only_points = all(
+            passage.words[token].islower() and english.is_content(passage.keys[token]) for token in tokens[1:]
+        )
+        previous = passage.keys[max(passage.past_adverbs(span.start - 1, -1), 0)]
+        is_predicate = previous in english.COPULAS or previous in english.NAMING_WORDS
+        is_name = set(own.keys) >= set(name.keys) - {"the"}  # "the president" and "the President"
         # The verb must still agree. "Procter and Gamble" may be one or two.
-        if is_plural if english.is_plural(words[-1].key) else not name.is_plural:
-            yield mention, words
+        agrees = name.is_plural or "and" in name.keys if english.is_plural(own.noun) else not name.is_plural
+        if own.keys[0] in _DEFINITE and only_points and agrees and not (is_predicate or is_name):
+            yield mention, tokens
 
 
-def _only_points(words: list[Word], span: Span) -> bool:
-    """A name, a number or a clause in it is a fact that would be lost: "the Ohio company", "the firm that won"."""
-    return (
-        1 < len(words) <= _MOST_WORDS
-        and words[0].key in _DEFINITE
-        and all(word.text.islower() and word.key[0].isalpha() and english.is_content(word.key) for word in words[1:])
-        and core(words, span.head_end) == words
-    )
-
-
-def _is_predicate(passage: Passage, start: int) -> bool:
-    previous = next((key for key in passage.before(start, 3) if not english.is_adverb(key)), "")
-    return previous in english.COPULAS or previous in english.NAMING_WORDS
-
-
-def _explain_each_other(passage: Passage, one: Span, other: Span) -> bool:
+def _explain_each_other(passage: Passage, one: Reference, other: Reference) -> bool:
     """True of "Boeing, the planemaker" and "the winner is Ida"."""
-    if other.start - one.end > _NEAR:
-        return False
-    between = [word.key for word in passage.words(one.end, other.start) if not english.is_adverb(word.key)]
-    if not between and "\n" in passage.text[one.end : other.start]:
-        return False  # a heading
-    linking = (english.BREAKS, english.QUOTES, english.AUXILIARIES, english.NAMING_WORDS)
-    return all(any(key in kind for kind in linking) for key in between)
+    is_near = other.start - one.end <= _NEAR and other.start in passage.sentence(one.start)
+    return is_near and all(passage.keys[n] in _LINKING or passage.tags[n] == "RB" for n in range(one.end, other.start))

@@ -1,112 +1,88 @@
-"""Looking at the words around a place in a text. Each look is bounded, so that a whole novel takes linear time."""
+"""A text as tagged words, and its habits of spelling."""
 
 import re
-from collections.abc import Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from fastcoref._ext.text.written import WrittenWords, inside_sentences
+from fastcoref.core.clustering import IntArray
 from fastcoref.core.document import FILLER
-from fastcoref.text import english
 from fastcoref.text.layout.escaping import Markup
-from fastcoref.text.tokeniser import WRITTEN_WORD
 
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f")
 _UNSPACED = re.compile(r"(?:<[^<>]*>|&(?!nbsp|#160|#32|#xa0|e[mn]sp|thinsp)|[^\s<&]){0,2000}")
-_LONGEST_PHRASE = 400  # characters
-_NEIGHBOURHOOD = 60
-_EMPHASIS = frozenset("_*")
-
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    text: str
-    key: str  # in lower case with a straight apostrophe, for the word lists
-
-    @property
-    def is_capitalised(self) -> bool:
-        return self.text[0].isupper()
-
-
-_WORDS = WrittenWords(WRITTEN_WORD, Word, FILLER)
 
 
 class Passage:
-    """A text, and its habits of spelling. ``shown`` is the text less its markup, at the same offsets."""
+    """``text`` is the ``source`` less its markup, at the same offsets. The lists have an item for each token: ``keys``
+    are the words in lower case with straight apostrophes, and ``tags`` are Penn's."""
 
-    def __init__(self, text: str, shown: str | None = None, tags: Mapping[int, str] | None = None) -> None:
-        """``tags`` has the Penn tags of some words, by where each word ends."""
-        self.tags = tags or {}
-        self.source = text
-        self.text = shown or text
+    def __init__(self, source: str, text: str, offsets: IntArray, sentences: IntArray, tags: Sequence[str]) -> None:
+        self.source, self.text, self.tags, self._sentences = source, text, tags, sentences.tolist()
+        self.starts, self.ends = offsets.T.tolist()
+        self.words = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+        for token, word in enumerate(self.words if FILLER in text or "_" in text else ()):
+            if (FILLER in word or "_" in word) and (bare := word.strip("_")).strip(FILLER):  # _italics_ stay in place
+                self.starts[token] += word.index(bare)
+                self.ends[token], self.words[token] = self.starts[token] + len(bare), bare.replace(FILLER, "")
+        self.keys = list(map(str.lower, self.words))
+        if "’" in text:
+            self.keys = [key.replace("’", "'") for key in self.keys]
 
-    def words(self, start: int, end: int, limit: int = _LONGEST_PHRASE) -> list[Word]:
-        return _WORDS.between(self.text, start, min(end, start + _LONGEST_PHRASE), limit)
+    def sentence(self, token: int) -> range:
+        row = bisect_right(self._sentences, token)
+        return range(self._sentences[row - 1], self._sentences[row])
 
-    def after(self, position: int, count: int) -> list[str]:
-        """The keys of the next words, padded with "". A paragraph break ends them."""
-        stretch = self.text[position : position + _NEIGHBOURHOOD]
-        if "\n" in stretch or "\f" in stretch:
-            stretch = _PARAGRAPH_BREAK.split(stretch, 1)[0]
-        return _WORDS.keys(stretch, count, False)
+    def after(self, token: int, count: int) -> list[str]:
+        """The keys of the next words in its sentence, padded with ""."""
+        return (self.keys[token + 1 : min(token + 1 + count, self.sentence(token).stop)] + [""] * count)[:count]
 
-    def before(self, position: int, count: int) -> list[str]:
-        """The keys of the previous words, nearest first, padded with ""."""
-        stretch = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rpartition("\f")[2]  # not the last turn's
-        return _WORDS.keys(stretch, count, True)
+    def before(self, token: int, count: int) -> list[str]:
+        """Those of the previous words, nearest first."""
+        return (self.keys[max(token - count, self.sentence(token).start) : token][::-1] + [""] * count)[:count]
 
-    def word_before(self, position: int) -> Word:
-        """The word whose key ``before`` gives first."""
-        words = self.words(max(position - _NEIGHBOURHOOD, 0), position)
-        return [word for word in words if word.key not in _EMPHASIS][-1]
+    def tag(self, token: int) -> str:
+        return self.tags[token] if 0 <= token < len(self.tags) else ""
 
-    def end_of_paragraph(self, position: int) -> int:
-        """Or of the longest phrase, if that comes sooner."""
-        found = _PARAGRAPH_BREAK.search(self.text, position, position + _LONGEST_PHRASE)
-        return found.start() if found else position + _LONGEST_PHRASE
+    def past_adverbs(self, token: int, step: int = 1) -> int:
+        """That token, or the first from there on that is no adverb or hesitation."""
+        while self.tag(token) in ("RB", "UH") and self.keys[token] != "like":
+            token += step
+        return token
+
+    def join(self, tokens: Sequence[int], spellings: Iterable[str]) -> str:
+        """Words in new spellings, spaced as a reader sees them but on one line."""
+        gaps = ["", *map(self._gap, tokens, tokens[1:])]
+        return "".join(gap + word for gap, word in zip(gaps, spellings, strict=True) if word)
+
+    def _gap(self, before: int, token: int) -> str:
+        start, end = self.ends[before], self.starts[token]
+        if token != before + 1 or "\n" in (gap := self.text[start:end]):
+            return " " * (self.keys[token] != ",")
+        return gap.strip() if self.keys[token] == "," or _UNSPACED.fullmatch(self.source, start, end) else " "
 
     def has_markup(self, start: int, end: int) -> bool:
         """A word that is broken at a line's end does not count."""
         return re.sub(r"[\s‐\xad-]", "", self.source[start:end]) != re.sub(r"[\s‐\xad-]", "", self.text[start:end])
 
-    def are_adjacent(self, first: Word, second: Word) -> bool:
-        """Whether a reader sees no space between them, as in "(<b>Acme</b>)"."""
-        if first.end >= second.start:
-            return first.end == second.start
-        gap = slice(first.end, second.start)
-        return "\n" not in self.text[gap] and _UNSPACED.fullmatch(self.source[gap]) is not None
-
-    @cached_property
-    def markup(self) -> Markup:
-        return Markup(self.source, self.text)
-
-    def is_whole_word(self, start: int, end: int) -> bool:
-        """False inside "herd", "he-man" or "s/he"."""
-        if self.text[start - 1 : start] == " " == self.text[end : end + 1] and self.text[start:end].isalpha():
-            return True
-        return any(word.span() == (start, end) for word in WRITTEN_WORD.finditer(self.text, max(start - 3, 0), end + 4))
-
-    def may_open_sentence(self, position: int) -> bool:
+    def may_open_sentence(self, token: int) -> bool:
         """Whether a capital here could be due to the place alone."""
-        lead = self.text[max(position - _NEIGHBOURHOOD, 0) : position].rstrip(" \t\xa0")
-        if lead.endswith("."):
-            return self.before(position, 2)[1] not in english.ABBREVIATIONS
-        return not (lead[-1:].isalnum() or lead.endswith((",", ";")))
+        if token == self.sentence(token).start or "\n" in self.text[self.ends[token - 1] : self.starts[token]]:
+            return True
+        return not (self.keys[token - 1][0].isalnum() or self.keys[token - 1] in ",;")
 
-    def is_shouted(self, start: int, end: int) -> bool:
-        """Whether a word next to this span is in capitals."""
-        neighbours = self.text[max(start - 20, 0) : start].split()[-1:] + self.text[end : end + 20].split()[:1]
+    def is_shouted(self, token: int, first: int = -1) -> bool:
+        """Whether a word next to it is in capitals; with ``first=1``, the word after it."""
+        neighbours = self.words[max(token + first, 0) : token] + self.words[token + 1 : token + 2]
         return any(word.isupper() and sum(map(str.isalpha, word)) > 1 for word in neighbours)
-
-    def is_shouted_after(self, end: int) -> bool:
-        """For "I", which shows nothing itself, and a label before it may be in capitals."""
-        return self.text[end : end + 6].isupper()
 
     @cached_property
     def spellings(self) -> set[str]:
         """The words that stand inside sentences, where a capital means a name."""
-        return inside_sentences(self.text)
+        return {word for word, last in zip(self.words[1:], self.keys, strict=False) if last.isalpha() or last == ","}
+
+    @cached_property
+    def markup(self) -> Markup:
+        return Markup(self.source, self.text)
 
     @cached_property
     def apostrophe(self) -> str:

@@ -1,6 +1,6 @@
-"""The stages that a model does not learn from its own corpus, for names and for speakers, come from ``default``.
+"""The stages that a model does not learn from its own corpus, for names, speakers and turns, come from ``default``.
 
-So a model trained from nothing has them in its file. One stored before version 3 of that file gets them as it loads.
+So a model trained from nothing has them in its file. One that was stored without them gets them as it loads.
 """
 
 from dataclasses import replace
@@ -24,9 +24,12 @@ RECURRING = 5
 
 
 def completed(record: ModelRecord) -> ModelRecord:
-    if "names" in record.settings:
+    if "pairs" in record.settings:
         return record
-    default, settings, arrays = shipped_record(VERSIONS["default"][-1]), dict(record.settings), dict(record.arrays)
+    default, arrays = shipped_record(VERSIONS["default"][-1]), dict(record.arrays)
+    settings = {name: default.settings[name] for name in ("pairs", "turns")} | record.settings
+    if "names" in settings:
+        return replace(record, settings=settings)
     arrays |= {name: array for name, array in default.arrays.items() if name.startswith(_STAGES)}
     ranker = settings.get("ranker", {"features": FIRST_FEATURES, "rules": _FIRST_RULES, "search": FIRST_SEARCH})
     rules = dict.fromkeys(rule for rule in (*ranker["rules"], *_WITH_NAMES) if rule not in _NOW_STAGES)

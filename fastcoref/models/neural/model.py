@@ -1,6 +1,6 @@
 """A neural system as a Model: it detects mentions, identifies names and ranks links, in that order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any
@@ -10,15 +10,14 @@ import numpy as np
 from fastcoref._ext.core.labels import calibrated, linked_or_sure, relinked
 from fastcoref._ext.dialogue import scene, turn_taking
 from fastcoref._ext.neural import linker
-from fastcoref._ext.neural.detection import TYPES, XPOS
-from fastcoref._ext.neural.profiles import ANCHOR
+from fastcoref._ext.neural.detection import TYPES
 from fastcoref.core import limits
-from fastcoref.core.clustering import Clustering, FloatArray, IntArray, Mentions, Rivals
+from fastcoref.core.calibration import Calibration
+from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, Mentions, Rivals
 from fastcoref.core.dialogue import Dialogue
 from fastcoref.core.document import Document, changed
 from fastcoref.core.editor import Editor
 from fastcoref.core.errors import LimitError, UsageError
-from fastcoref.core.naming import Naming
 from fastcoref.models.base import Answer, Answering, ModelRecord, Options, Question, as_one_stage
 from fastcoref.models.neural import inputs
 from fastcoref.models.neural.completion import completed
@@ -61,8 +60,8 @@ class NeuralModel(Answering):
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
         lines = settings["calibration"], settings["names"]["calibration"]
         self._scaling = [finite(line[term]) for line in lines for term in ("slope", "intercept")]
-        self._naming = Naming(**settings["naming"]) if settings.get("naming") else None
-        self._has_penn_tags = "PRP$" in self.tagger.labels.xpos
+        self.calibration = Calibration(**settings.get("naming") or {}, pairs=settings["pairs"], turns=settings["turns"])
+        self._penn_tags = np.array(self.tagger.labels.xpos, object) if "PRP$" in self.tagger.labels.xpos else None
         self._about = dict(settings["about"])
         self.is_english_only = bool(settings.get("english_only"))
         self.scheme: str | None = settings.get("scheme")
@@ -77,6 +76,11 @@ class NeuralModel(Answering):
     def to_record(self) -> ModelRecord:
         return self._record
 
+    def changed(self, arrays: Mapping[str, Any] | None = None, **settings: Any) -> "NeuralModel":
+        """With other settings or weights, but for those of its lexicon and encoder."""
+        old = self._record
+        return NeuralModel(ModelRecord(old.kind, old.settings | settings, old.arrays | dict(arrays or {})), self)
+
     def describe(self) -> dict[str, Any]:
         lexicon = self.tagger.lexicon
         return {
@@ -84,7 +88,7 @@ class NeuralModel(Answering):
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
             **({"schemes": ", ".join(self.schemes)} if self.schemes else {}),
-            **({"min_probability": self._naming.level} if self._naming else {}),
+            **({"min_probability": self.calibration.level} if self.calibration.weights else {}),
             **self._about,
         }
 
@@ -249,31 +253,26 @@ class NeuralModel(Answering):
             probabilities.take(kept),
             list(map(names.__getitem__, detections.labels[:, TYPES].take(kept).tolist())) if names else None,
             problem.notes,
-            tags=self._tags(detections),
+            tags=None if self._penn_tags is None else self._penn_tags.take(detections.tags).tolist(),
             attributes=problem.profiles.attributes.take(kept, axis=0),
-            naming=self._naming,
+            calibration=self.calibration,
             rivals=Rivals(mentions, *rivals.arrays),
         )
         return clustering, Links(kept, log_odds, name_odds, grounds)
 
     def described(self, document: Document, clustering: Clustering) -> tuple[Clustering, Dialogue | None]:
-        tagged, mentions = self.tagger.annotate(document)[0], clustering.mentions
-        mentions = Mentions(mentions.starts, mentions.ends, fill_heads(tagged, *vars(mentions).values()))
-        problem, tags = (
-            self.prepare(document, mentions)[2],
-            dict(enumerate(tagged.xpos or ())) | dict(clustering.tags or {}),
-        )
-        clustering = changed(clustering, mentions=mentions, tags=tags, attributes=problem.profiles.attributes)
+        mentions = clustering.mentions
+        if (mentions.heads == NONE).any():
+            tagged = self.tagger.annotate(document)[0]
+            mentions = Mentions(mentions.starts, mentions.ends, fill_heads(tagged, *vars(mentions).values()))
+        _, detections, problem = self.prepare(document, mentions)
+        tags = [self.tagger.labels.xpos[tag] * (not problem.notes) for tag in detections.tags.tolist()]  # if English
+        attributes = problem.profiles.attributes if clustering.attributes is None else clustering.attributes
+        clustering = changed(clustering, mentions=mentions, tags=clustering.tags or tags, attributes=attributes)
         editor = Editor(document, clustering, lambda _: [])
         for revise in problem.revisions:
             revise(editor)
         return clustering, editor.dialogue
-
-    def _tags(self, detections: Detections) -> dict[int, str] | None:
-        if not self._has_penn_tags:
-            return None
-        tags = map(self.tagger.labels.xpos.__getitem__, detections.labels[:, XPOS].tolist())
-        return dict(zip(detections.spans[:, ANCHOR].tolist(), tags, strict=True))
 
     def bias(self, mentions: Mentions | None, options: Options) -> float:
         return self._biases["detected" if mentions is None else "given"] + options.link_bias

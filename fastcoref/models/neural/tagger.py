@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.neural import detection
+from fastcoref._ext.neural.layers import Linear
 from fastcoref._ext.neural.profiles import ANCHOR, GOVERNOR, SPAN_COLUMNS
 from fastcoref._ext.neural.spans import DISTANCES, PARENT, POINTERS, REACH, point
 from fastcoref.core.clustering import NONE, FloatArray, IntArray, Mentions, int_array
@@ -33,13 +34,17 @@ class Detections:
     spans: IntArray  # the columns of profiles.Span
     log_odds: FloatArray  # log-odds of being a mention
     labels: IntArray  # the anchors' best, with a column for each layer
+    tags: IntArray  # per token: the number of its XPOS label
 
     @classmethod
     def join(cls, parts: list["Detections"]) -> "Detections":
         if len(parts) == 1:
             return parts[0]
         nothing = cls(
-            np.zeros((0, SPAN_COLUMNS), np.int32), np.zeros(0, np.float32), np.zeros((0, detection.LAYERS), np.int32)
+            np.zeros((0, SPAN_COLUMNS), np.int32),
+            np.zeros(0, np.float32),
+            np.zeros((0, detection.LAYERS), np.int32),
+            np.zeros(0, np.int32),
         )
         columns = zip(*(vars(part).values() for part in [nothing, *parts]), strict=True)
         return cls(*map(np.concatenate, columns))
@@ -64,6 +69,10 @@ class Tagger:
             arrays, "tagger.queries", self._hidden.outputs, POINTERS * (self._keys.outputs + DISTANCES)
         )
         self._labels = linear(arrays, "tagger.labels", self._hidden.outputs, max(self.labels.count(), 1))
+        xpos = self.labels.columns["xpos"] if self.labels.xpos else slice(1)
+        self._xpos = Linear(
+            *(np.array(arrays[f"tagger.labels.{part}"][xpos], np.float32) for part in ("weight", "bias"))
+        )
 
     @classmethod
     def from_record(cls, record: ModelRecord) -> "Tagger":
@@ -121,8 +130,8 @@ class Tagger:
         """Block by block: mentions, the states, and the rows of those that describe each. Given mentions have heads."""
         given_anchors = None if given is None else inputs.anchors_of(given, tokens)
         for start, states in blocks:
-            keys, last = self._keys(states), start + len(states) - 1
-            examine = partial(self._examine, tokens, start, states, keys)
+            keys, hidden, last = self._keys(states), self._hidden(states, True), start + len(states) - 1
+            examine = partial(self._examine, tokens, start, hidden, keys)
             if given is None or given_anchors is None:
                 anchors = inputs.anchors_among(keys[:, 0], self._threshold, tokens, start)
                 picks, labels, flags = examine(anchors)
@@ -140,20 +149,21 @@ class Tagger:
                 log_odds = np.full(len(spans), np.inf, dtype=np.float32)
             if parsed:
                 spans[:, GOVERNOR] = inputs.tree_parents(tokens.document, spans[:, ANCHOR])
-            yield Detections(spans, log_odds, labels), states, detection.context_tokens(spans, start, last)
+            tags = detection.best_of_rows(self._xpos(hidden), len(self.labels.xpos))
+            yield Detections(spans, log_odds, labels, tags), states, detection.context_tokens(spans, start, last)
 
     def _examine(
-        self, tokens: Tokens, start: int, states: FloatArray, keys: FloatArray, anchors: IntArray
+        self, tokens: Tokens, start: int, hidden: FloatArray, keys: FloatArray, anchors: IntArray
     ) -> tuple[IntArray, IntArray, IntArray]:
         """The pointers' picks, the best labels and the flags of some tokens of a block."""
         inside = anchors - np.int32(start) if start else anchors
-        if start + len(states) < len(tokens):  # a given mention may run on into the next block, which is not at hand
-            inside = np.minimum(inside, len(states) - 1)
-        hidden = self._hidden.of_rows(states, inside[:, None], True)
-        picks = point(keys, self._queries(hidden), inside, tokens.sentences[start : start + len(states)])
+        if start + len(hidden) < len(tokens):  # a given mention may run on into the next block, which is not at hand
+            inside = np.minimum(inside, len(hidden) - 1)
+        rows = inside[:, None]
+        picks = point(keys, self._queries.of_rows(hidden, rows), inside, tokens.sentences[start : start + len(hidden)])
         if start:
             picks += start
-        flags, labels = self.labels.read(self._labels(hidden), tokens, anchors, picks[:, PARENT])
+        flags, labels = self.labels.read(self._labels.of_rows(hidden, rows), tokens, anchors, picks[:, PARENT])
         return picks, labels, flags
 
     def tag(
@@ -165,7 +175,9 @@ class Tagger:
         labels = np.empty((len(tokens), detection.LAYERS), np.int32)
         for start, states in blocks:
             keys, block = self._keys(states), np.arange(start, start + len(states), dtype=np.int32)
-            picks[block], labels[block], flags[block] = self._examine(tokens, start, states, keys, block)
+            picks[block], labels[block], flags[block] = self._examine(
+                tokens, start, self._hidden(states, True), keys, block
+            )
             log_odds[block] = keys[:, 0]
         return picks, log_odds, flags, dict(zip(self.labels.layers(), labels.T, strict=True))
 

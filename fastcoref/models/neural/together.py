@@ -40,5 +40,6 @@ def find_together(
     contexts, spans = read_context.of_rows(all_states, described_by), found.spans
     bounds = np.append(np.searchsorted(spans[:, START], starts), len(spans))
     spans[:, [START, END, ANCHOR, GOVERNOR]] -= starts.repeat(np.diff(bounds))[:, None]
-    for first, end in pairwise(bounds.tolist()):
-        yield Detections(spans[first:end], found.log_odds[first:end], found.labels[first:end]), contexts[first:end]
+    for (first, end), tags in zip(pairwise(bounds.tolist()), np.split(found.tags, starts[1:]), strict=True):
+        rows = slice(first, end)
+        yield Detections(spans[rows], found.log_odds[rows], found.labels[rows], tags), contexts[rows]

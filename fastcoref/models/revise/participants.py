@@ -4,45 +4,62 @@ A label is a mention of its speaker, and so are "I" and the speaker's name; "you
 false pronouns are no mentions. Every other mention follows the link that the model gave it.
 """
 
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from fastcoref._ext.text.quotations import DEPTH, find_quotations
+from fastcoref.core.calibration import probability
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document, Layout, TextWords
 from fastcoref.core.editor import Editor
+from fastcoref.models.registry import calibration_of
 from fastcoref.text import english
 from fastcoref.text.participants import Directory
 
 _LONGEST_NAME = 5  # tokens
 
 
-class Rule(NamedTuple):
-    reason: str
-    probability: float
+class Rule(Enum):
+    """Its value is the evidence that users see. A model has a weight for each by name."""
+
+    LABEL = "the text's layout names the same speaker, sender or recipient"
+    SPEAKER = "the speaker of this turn or message"
+    ADDRESSEE = "the one to whom this turn or message is addressed"
+    ADDRESSEE_OR_ANYONE = 'the one to whom this long turn is addressed, though its "you" may mean anyone'
+    NAME = "the name of a speaker, sender or recipient"
+    DESCRIPTION = "the model linked it with the name of a speaker, sender or recipient"
 
 
-_NO_RULE = Rule("", np.nan)
-_LABEL = Rule("the text's layout names the same speaker, sender or recipient", 0.99)
-_SPEAKER = Rule("the speaker of this turn or message", 0.97)
-_ADDRESSEE = Rule("the one to whom this turn or message is addressed", 0.75)
-_ADDRESSEE_OR_ANYONE = Rule('the one to whom this long turn is addressed, though its "you" may mean anyone', 0.25)
-_NAME = Rule("the name of a speaker, sender or recipient", 0.95)
-_DESCRIPTION = Rule("the model linked it with the name of a speaker, sender or recipient", 0.75)
+class Move(NamedTuple):
+    entity: str | int  # a participant, or a number for any other
+    rule: Rule | None
+    features: dict[str, float]  # of the rule's probability
 
 
 def apply_layout(editor: Editor) -> None:
+    if moves := layout_moves(editor):
+        weights = calibration_of(editor.clustering, "turns")
+        numbers = {entity: number for number, entity in enumerate(dict.fromkeys(move.entity for move in moves))}
+        chances = [probability(weights, move.features) if move.rule else np.nan for move in moves]
+        reasons = [move.rule.value if move.rule else "" for move in moves]
+        editor.move(int_array([numbers[move.entity] for move in moves]), chances, reasons)
+
+
+def layout_moves(editor: Editor) -> list[Move]:
+    """Drops and adds mentions, and then says where each must go; nothing where no one speaks."""
     document, layout, mentions = editor.document, editor.document.layout, editor.clustering.mentions
     if layout is None:
-        return
+        return []
     # "The `parse` function" is a mention, and so is a title that has a pronoun for its head.
     is_inert = np.isin(mentions.starts, layout.inert) & (mentions.ends - mentions.starts == 1)
     editor.keep(np.flatnonzero(~is_inert & ~np.isin(mentions.starts, list(layout.labels))))
-    if document.speakers:
-        names = int_array(sorted({*layout.labels, *_greeted(document, editor.clustering)}))
-        editor.add(Mentions(names, names + 1, names), "person" * ("person" in (editor.clustering.types or ())))
-        _gather(editor, _Conversation(document, layout, editor.clustering))
+    if not document.speakers:
+        return []
+    names = int_array(sorted({*layout.labels, *_greeted(document, editor.clustering)}))
+    editor.add(Mentions(names, names + 1, names), "person" * ("person" in (editor.clustering.types or ())))
+    return _gathered(editor.clustering, _Conversation(document, layout, editor.clustering))
 
 
 def _greeted(document: Document, clustering: Clustering) -> list[int]:
@@ -82,12 +99,12 @@ class _Conversation:
         """Whom it stands for by rule, if anyone."""
         start, end = self._spans[mention]
         if start in self._labels:
-            return self._labels[start], _LABEL
+            return self._labels[start], Rule.LABEL
         word = self._pronoun(mention)
         if word in english.FIRST_PERSON and self._speakers[mention]:
-            return self._speakers[mention], _SPEAKER
+            return self._speakers[mention], Rule.SPEAKER
         if word in english.SECOND_PERSON and self._addressees[mention]:
-            return self._addressees[mention], _ADDRESSEE_OR_ANYONE if self._is_doubtful[mention] else _ADDRESSEE
+            return self._addressees[mention], Rule.ADDRESSEE_OR_ANYONE if self._is_doubtful[mention] else Rule.ADDRESSEE
         words = [
             word
             for word in self._words[start : min(end, start + _LONGEST_NAME + 1)]
@@ -97,7 +114,7 @@ class _Conversation:
             return "", None
         named = self._directory.find(" ".join(words))
         is_name = words[-1][0].isupper() or (named.islower() and not english.is_noun(named))
-        return (named, _NAME) if named and is_name else ("", None)
+        return (named, Rule.NAME) if named and is_name else ("", None)
 
     def may_be(self, mention: int, participant: str) -> bool:
         """People do not call themselves "she" or "it"; nor is a group's "you" one of them."""
@@ -109,25 +126,22 @@ class _Conversation:
         return word not in english.REPLACEABLE or participant != self._speakers[mention]
 
 
-def _gather(editor: Editor, conversation: _Conversation) -> None:
+def _gathered(clustering: Clustering, conversation: _Conversation) -> list[Move]:
     """One entity for each participant."""
-    labels, links = editor.clustering.labels.tolist(), editor.clustering.antecedents
+    labels, links = clustering.labels.tolist(), clustering.antecedents
     antecedents = [NONE] * len(labels) if links is None else links.tolist()
     ruled = list(map(conversation.participant, range(len(labels))))
     # What comes before a participant's name in its entity is the participant too: "our guest" ... "Dana Lee".
     first_ruled = {label: each for label, each in zip(labels[::-1], ruled[::-1], strict=True) if each[1]}
-    entities: list[str | int] = []  # a participant, or a number for any other
-    rules = []
-    for mention, (label, (participant, rule)) in enumerate(zip(labels, ruled, strict=True)):
-        entity: str | int = participant
+    moves: list[Move] = []
+    for mention, (label, (participant, rule), antecedent) in enumerate(zip(labels, ruled, antecedents, strict=True)):
+        by_model = label if antecedent == NONE else moves[antecedent].entity
+        entity = participant or by_model
         if rule is None:
-            entity = label if antecedents[mention] == NONE else entities[antecedents[mention]]
-            if antecedents[mention] == NONE and first_ruled.get(label, ("", None))[1] is _NAME:
-                entity, rule = first_ruled[label][0], _DESCRIPTION
+            if antecedent == NONE and first_ruled.get(label, ("", None))[1] is Rule.NAME:
+                entity, rule = first_ruled[label][0], Rule.DESCRIPTION
             if isinstance(entity, str) and not conversation.may_be(mention, entity):
                 entity, rule = len(labels) + mention, None
-        entities.append(entity)
-        rules.append(rule or _NO_RULE)
-    numbers = {entity: number for number, entity in enumerate(dict.fromkeys(entities))}
-    moves = int_array([numbers[entity] for entity in entities])
-    editor.move(moves, [rule.probability for rule in rules], [rule.reason for rule in rules])
+        features = {"linked otherwise": antecedent != NONE and by_model != entity, rule.name: 1.0} if rule else {}
+        moves.append(Move(entity, rule, features))
+    return moves

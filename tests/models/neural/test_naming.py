@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import fastcoref
+from fastcoref.core.calibration import Calibration
 from fastcoref.core.clustering import int_array
-from fastcoref.core.naming import Naming
 from fastcoref.models.file import write_record
 from fastcoref.models.neural.training.naming import fit_naming
 from fastcoref.models.registry import load_model
@@ -27,11 +27,11 @@ def dev_set(count, chance):
 
 
 def test_a_model_that_is_too_sure_of_its_links_is_corrected():
-    naming = Naming(**fit_naming(*dev_set(1000, lambda stated: stated**3)))
+    naming = Calibration(**fit_naming(*dev_set(1000, lambda stated: stated**3)))
 
     def is_named(stated):
         result = result_of(STORY, stated)
-        return bool(Result(result.document, replace(result._clustering, naming=naming)).edits())
+        return bool(Result(result.document, replace(result._clustering, calibration=naming)).edits())
 
     assert not is_named(0.7) and is_named(0.95)  # right a third of the time, and six times in seven
 
@@ -58,5 +58,5 @@ def test_a_model_file_carries_its_level(tmp_path):
 
 
 def test_a_damaged_level_is_refused(tmp_path):
-    with pytest.raises(fastcoref.ModelError, match="calibration of names"):
+    with pytest.raises(fastcoref.ModelError, match="calibration is out of range"):
         fastcoref.load(saved_with({"weights": {}, "level": 7}, tmp_path / "a.model"))

@@ -59,10 +59,9 @@ def adapted(
     settings = {**model.to_record().settings, "schemes": {}, "about": learned.settings["about"]}
     trained = NeuralModel(ModelRecord(learned.kind, settings, learned.arrays))
     best, about = _best(trained, starts, name, dev, sample, run, partial)
-    record, english_only = best.to_record(), start.is_english_only and is_english(train)
-    settings = {**record.settings, "schemes": {}, "about": about, "english_only": english_only}
-    settings["names"] = settings["names"] | ({} if english_only else {"fewest_uses": RECURRING})
-    return NeuralModel(replace(record, settings=settings), best)
+    english_only = start.is_english_only and is_english(train)
+    names = best.to_record().settings["names"] | ({} if english_only else {"fewest_uses": RECURRING})
+    return best.changed(schemes={}, about=about, english_only=english_only, names=names)
 
 
 def _best(
@@ -94,7 +93,7 @@ def _best(
     if not is_sure:
         _warn(f"too little is held out to tell whether the new model is worse than {name}; give dev documents", 1)
     if links >= _TO_TUNE and not partial:
-        retuned = tuned(trained.to_record(), dev, run.metric, run.device)
+        retuned = tuned(trained, dev, run.metric, run.device)
         if (retuned_score := score(retuned)) > before:  # tuning also counts singletons, so it may lower this score
             trained, after = retuned, retuned_score
     about = {**trained.to_record().settings["about"], f"{split} {run.metric}": f"{after:.1f}, from {before:.1f}"}

@@ -28,6 +28,7 @@ _TAG_WEIGHTS = {"upos": 0.3, "xpos": 0.3, "deprels": 0.5, "types": 0.5}
 _POINTER_WEIGHTS = np.array([1.0, 1.0, 0.5], dtype=np.float32)
 # How often an example comes as users may bring it, so that one model serves them all.
 _WITH_MENTIONS, _WITH_TREE, _WITH_MENTIONS_AND_TREE, _WITHOUT_SPEAKERS = 0.3, 0.12, 0.75, 0.35
+_LEAST = 1e-20  # probability
 _NEW, _WRONG, _UNKNOWN = OPTIONS, -1, -2  # what a candidate is, if none of the mention's options
 
 
@@ -155,9 +156,9 @@ class Loss:
         *pairs, options, chances = map(np.concatenate, zip(*passes, strict=True))
         kinds = beside(states, options)
         scores = ranker(projections, Pairs(*pairs)) + (kinds == _UNKNOWN) * IMPOSSIBLE
-        barred = kinds[:, None] != torch.arange(OPTIONS + 1, device=kinds.device)[:, None]
-        by_option = (scores[:, None] + barred * IMPOSSIBLE).logsumexp(2)
-        return ((scores.logsumexp(1, keepdim=True) - by_option) * beside(states, chances)).sum()
+        is_option = kinds[:, None] == torch.arange(OPTIONS + 1, device=kinds.device)[:, None]
+        by_option = (scores.softmax(1)[:, None] * is_option).sum(2)
+        return -((by_option + _LEAST).log() * beside(states, chances)).sum()
 
 
 def _as_raw_text(tokens: Tokens, random: np.random.Generator) -> Tokens:

@@ -1,17 +1,18 @@
 """Fitting the probability that a name is right for a pronoun, and the level from which resolved text puts it in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from fastcoref.analysis.entities import MentionTable
-from fastcoref.analysis.rewrite.offers import Offer
+from fastcoref.analysis.rewrite.candidates import Candidate
+from fastcoref.analysis.rewrite.editor import Editor
+from fastcoref.core.calibration import Calibration
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document
-from fastcoref.core.naming import Naming
 from fastcoref.text.heads import fill_heads
 
 _FEWEST = 30  # right names, and wrong ones, to learn from
@@ -25,25 +26,25 @@ def fit_naming(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[s
 
     The level is the lowest at which no more than ``_WRONG_SHARE`` of the names are wrong, or else the highest.
     """
-    offered = [pair for _, ranked in _judged(dev, answers, None) for pair in ranked]
-    right = np.array([is_right for _, is_right in offered], dtype=bool)
+    judged = [pair for _, ranked in _judged(dev, answers, None) for pair in ranked]
+    right = np.array([is_right for _, is_right in judged], dtype=bool)
     if min(right.sum(), (~right).sum()) < _FEWEST:
         return None
-    names = [name for name in offered[0][0].signs if name != "constant"]
+    names = [name for name in judged[0][0].features if name != "constant"]
     line = LogisticRegression(C=_PENALTY, max_iter=1000)
-    line.fit([[offer.signs[name] for name in names] for offer, _ in offered], right)
+    line.fit([[each.features[name] for name in names] for each, _ in judged], right)
     weights = dict(zip(["constant", *names], np.append(line.intercept_, line.coef_).round(4).tolist(), strict=True))
-    chosen = [ranked[0] for is_pronoun, ranked in _judged(dev, answers, Naming(weights, 0)) if is_pronoun and ranked]
-    probabilities = np.array([offer.probability for offer, _ in chosen])
+    chosen = [ranked[0] for is_pronoun, ranked in _judged(dev, answers, Calibration(weights)) if is_pronoun and ranked]
+    probabilities = np.array([each.probability for each, _ in chosen])
     wrong = np.array([not is_right for _, is_right in chosen])
     safe = (level for level in _LEVELS if (wrong - _WRONG_SHARE)[probabilities >= level].sum() <= 0)
-    return asdict(Naming(weights, float(next(safe, _LEVELS[-1]))))
+    return {"weights": weights, "level": float(next(safe, _LEVELS[-1]))}
 
 
 def _judged(
-    dev: Sequence[Document], answers: Sequence[Clustering], naming: Naming | None
-) -> Iterator[tuple[bool, list[tuple[Offer, bool]]]]:
-    """For each pronoun or description: whether it is a pronoun, and its offers, each with whether it is right.
+    dev: Sequence[Document], answers: Sequence[Clustering], calibration: Calibration | None
+) -> Iterator[tuple[bool, list[tuple[Candidate, bool]]]]:
+    """For each pronoun or description: whether it is a pronoun, and its candidates, each with whether it is right.
 
     A name is right if its head word heads a mention of the pronoun's gold entity, there or anywhere.
     """
@@ -56,10 +57,12 @@ def _judged(
         for head, entity in zip(heads, document.gold.labels.tolist(), strict=True):
             entities_at.setdefault(head, set()).add(entity)
             entities_of.setdefault(words[head], set()).add(entity)
-        editor = MentionTable(document, replace(answer, naming=naming)).editor(("pronouns", "descriptions"), 0)
+        editor = Editor(
+            MentionTable(document, replace(answer, calibration=calibration)).entities, ("pronouns", "descriptions"), 0
+        )
         own_heads = answer.mentions.heads.tolist()
-        for mention, is_pronoun, offers in editor.offers():
+        for mention, is_pronoun, candidates in editor.candidates():
             entities = entities_at.get(own_heads[mention], set())
-            nouns = [(words[own_heads[offer.bearer]], offer.phrase.noun) for offer in offers]
+            nouns = [(words[own_heads[each.bearer]], each.phrase.noun) for each in candidates]
             right = [any(entities & entities_of.get(noun, set()) for noun in pair) for pair in nouns]
-            yield is_pronoun, list(zip(offers, right, strict=True))
+            yield is_pronoun, list(zip(candidates, right, strict=True))

@@ -115,7 +115,7 @@ def train_model(
     with repeatable(run.seed, 1 if is_small else None):
         network = new_network(design, lexicon, labels, start).to(run.device)
         fit(network, [Dataset(examples)], schedule, "training" if run.progress else None)
-    return tuned(network.to_record(about_training(train, schedule)), dev, run.metric, run.device)
+    return tuned(NeuralModel(network.to_record(about_training(train, schedule))), dev, run.metric, run.device)
 
 
 def about_training(train: Sequence[Document], schedule: Schedule) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Small things that every PyTorch module here needs."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,4 +26,8 @@ def drop(x: Tensor, rate: float, shape: tuple[int, ...] | None = None) -> Tensor
     """Dropout. PyTorch's own draws its mask several times more slowly on a CPU."""
     if not rate:
         return x
-    return x * ((torch.rand(shape or x.shape, device=x.device) >= rate) / (1 - rate))
+    shape = shape or x.shape
+    # One draw gives eight bytes.
+    bits = torch.empty(-(-math.prod(shape) // 8), dtype=torch.int64, device=x.device).random_(-(2**63), None)
+    dropped = max(round(256 * rate), 1)
+    return x * ((bits.view(torch.uint8)[: math.prod(shape)].view(shape) >= dropped) * (256 / (256 - dropped)))

@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 from fastcoref._ext.neural.profiles import AT_FORM
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document
-from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural import NeuralModel
 from fastcoref.models.neural.ranker import Problem
 from fastcoref.models.neural.tagger import Detections
@@ -32,15 +31,13 @@ Prepared = tuple[Mentions, Detections, Problem]
 
 
 def tuned(
-    record: ModelRecord, dev: Sequence[Document], metric: str, device: str = "cpu", **dev_by_scheme: Sequence[Document]
+    model: NeuralModel, dev: Sequence[Document], metric: str, device: str = "cpu", **dev_by_scheme: Sequence[Document]
 ) -> NeuralModel:
-    model = NeuralModel(record)
-    settings = {**record.settings, **_settings(model, dev, metric, device)}
-    settings["schemes"] = {
+    schemes = {
         scheme: _settings(model.in_scheme(scheme), dev_by_scheme.get(scheme, ()), metric, device)
-        for scheme in record.settings["schemes"]
+        for scheme in model.to_record().settings["schemes"]
     }
-    return NeuralModel(replace(record, settings=settings), model)
+    return model.changed(**_settings(model, dev, metric, device), schemes=schemes)
 
 
 def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: str) -> dict[str, Any]:
@@ -50,7 +47,7 @@ def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: 
     encoded = [(each, list(model.tagger.encode(each, None, device))) for each in tokens]  # once: this is the slow part
 
     def detected(threshold: float) -> list[Prepared]:
-        detector = _with(model, mention_threshold=threshold)
+        detector = model.changed(mention_threshold=threshold)
         return [detector.prepare_encoded(*each) for each in encoded]
 
     trials = {value: _best_bias(model, dev, detected(value), metric) for value in _MENTION_THRESHOLDS}
@@ -64,15 +61,11 @@ def _settings(model: NeuralModel, dev: Sequence[Document], metric: str, device: 
 def probability_settings(
     model: NeuralModel, dev: Sequence[Document], prepared: list[Prepared], bias: float
 ) -> dict[str, Any]:
-    unscaled = _with(model, calibration=UNTUNED["calibration"])
+    unscaled = model.changed(calibration=UNTUNED["calibration"])
     calibration = fit_scaling(dev, [unscaled.decide(*parts, bias) for parts in prepared])
-    calibrated = _with(model, calibration=calibration)
+    calibrated = model.changed(calibration=calibration)
     answers = [calibrated.decide(*parts, bias) for parts in prepared]
     return {"calibration": calibration, "naming": fit_naming(dev, answers)}
-
-
-def _with(model: NeuralModel, **settings: Any) -> NeuralModel:
-    return NeuralModel(replace(model.to_record(), settings={**model.to_record().settings, **settings}), model)
 
 
 def without_layers(document: Document) -> Document:

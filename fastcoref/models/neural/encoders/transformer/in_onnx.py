@@ -63,12 +63,6 @@ class _Graph:
         return Session(onnx.helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
 
 
-def product_in_8_bits(matrix: FloatArray, ranges: FloatArray) -> Callable[[FloatArray], FloatArray]:
-    """``x @ matrix.T``, for inputs (1, rows, columns) whose columns have about these ranges."""
-    graph = _Graph()
-    return graph.compiled(*graph.products("x", [matrix], ranges))
-
-
 def _layers(weights: Mapping[str, FloatArray], architecture: Architecture) -> Callable[[FloatArray], FloatArray]:
     graph, epsilon = _Graph(), architecture.epsilon
 

@@ -11,7 +11,6 @@ from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Ar
 from fastcoref.models.neural.encoders.transformer.windows import Packed
 
 Observer = Callable[[str, int, Tensor], None]  # is shown each product's part, the number of its layer, and its input
-Multiplier = Callable[[str, int, Tensor], Tensor]  # is given the same, and applies the pretrained matrix
 
 
 def states_of(
@@ -42,7 +41,6 @@ def through_layers(
     architecture: Architecture,
     dropout: float,
     observe: Observer | None = None,
-    multiply: Multiplier | None = None,
 ) -> Tensor:
     """From rows of pieces to the states of words. ``attend`` gets queries, keys and values, stacked and by head."""
     width = x.shape[2]
@@ -51,8 +49,7 @@ def through_layers(
     def product(x: Tensor, part: str, n: int) -> Tensor:
         if observe:
             observe(part, n, x)
-        bias = layers[f"{part}_bias"][n]
-        y = multiply(part, n, x) + bias if multiply else functional.linear(x, layers[f"{part}_weight"][n], bias)
+        y = functional.linear(x, layers[f"{part}_weight"][n], layers[f"{part}_bias"][n])
         if f"{part}_up" not in layers:
             return y
         narrow = x @ layers[f"{part}_down"][n].T
@@ -73,8 +70,12 @@ def through_layers(
 
 
 def for_products(matrices: Tensor) -> Tensor:
-    """GPUs before Ampere, such as the V100 and T4, lack bfloat16: PyTorch refuses it there, or imitates it slowly."""
-    has_bfloat16 = matrices.is_cuda and torch.cuda.get_device_capability(matrices.device)[0] >= 8
+    """In bfloat16 where the device multiplies in it. Elsewhere, as on a V100 or T4, PyTorch refuses it or is slow."""
+    if matrices.is_cuda:
+        has_bfloat16 = torch.cuda.get_device_capability(matrices.device)[0] >= 8
+    else:  # older versions cannot tell
+        known: Mapping[str, object] = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+        has_bfloat16 = bool(known.get("amx_bf16") or known.get("avx512_bf16"))
     return matrices.bfloat16() if has_bfloat16 else matrices
 
 

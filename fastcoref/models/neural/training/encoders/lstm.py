@@ -18,6 +18,29 @@ from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import VECTOR_STEP, Lexicon
 
 _SIZES = {"spelling_rows": 8191, "spelling": 32, "token": 80, "state": 96}
+_SHORT = 24  # tokens. Such runs go apart from the others, which spares them most of their padding
+_STRIDE = 8  # grids come in few sizes, because PyTorch compiles its LSTM for each
+
+
+class _Grid:
+    """The short runs or the others, a row each."""
+
+    def __init__(self, lengths: NDArray[np.integer], is_short: bool, like: Tensor) -> None:
+        chosen = np.flatnonzero((lengths <= _SHORT) == is_short)
+        ends, lengths = (np.pad(each[chosen], (0, -len(chosen) % (_STRIDE // 2)))[:, None] for each in (lengths.cumsum(), lengths))
+        steps = np.arange(lengths.max() + -lengths.max() % _STRIDE)
+        live, cells = steps < lengths, np.arange(len(ends))[:, None] * len(steps)
+        self.tokens, self._shape = (ends - lengths + steps)[live], live.shape
+        forward, backward = (ends - lengths + steps, cells + steps), (ends - 1 - steps, cells + lengths - 1 - steps)
+        self._ways = [(beside(like, (rows * live).ravel()), beside(like, back[live])) for rows, back in (forward, backward)]
+
+    def swept(self, x: Tensor, *sweeps: nn.Module) -> Tensor:
+        """The states of its ``tokens``, from a sweep in each direction."""
+        halves = [
+            sweep(x.index_select(0, rows).view(*self._shape, -1))[0].flatten(0, 1).index_select(0, places)
+            for sweep, (rows, places) in zip(sweeps, self._ways, strict=True)
+        ]
+        return torch.cat(halves, 1)
 
 
 class TrainableLstm(nn.Module):
@@ -59,19 +82,11 @@ class TrainableLstm(nn.Module):
 
         longest = RUN if random is None else int(random.integers(RUN - 16, RUN + 9))
         lengths = np.concatenate([np.diff(run_starts(tokens.document.sentence_starts, longest)) for tokens, _ in batch])
-        ends, steps = np.cumsum(lengths)[:, None], np.arange(lengths.max())
-        live = steps < lengths[:, None]
-        directions = []
-        for grid in (ends - lengths[:, None] + steps, ends - 1 - steps):
-            place = np.empty(count, dtype=np.int64)
-            place[grid[live]] = np.flatnonzero(live)
-            directions.append((beside(x, np.where(live, grid, 0).ravel()), beside(x, place)))
+        grids = [_Grid(lengths, is_short, x) for is_short in (True, False) if ((lengths <= _SHORT) == is_short).any()]
+        order = beside(x, np.argsort(np.concatenate([grid.tokens for grid in grids])))
         for layer in range(0, len(self.sweeps), 2):
-            halves = [
-                sweep(x.index_select(0, rows).view(*live.shape, -1))[0].flatten(0, 1).index_select(0, places)
-                for sweep, (rows, places) in zip(self.sweeps[layer : layer + 2], directions, strict=True)
-            ]
-            x = drop(torch.cat(halves, 1), dropout)
+            states = [grid.swept(x, self.sweeps[layer], self.sweeps[layer + 1]) for grid in grids]
+            x = drop(torch.cat(states).index_select(0, order), dropout)
         return x
 
     def export(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

@@ -14,7 +14,6 @@ from fastcoref.models.neural.encoders.transformer.pretrained import PRODUCTS, Or
 from fastcoref.models.neural.encoders.transformer.windows import Cutter, Overlap, pack
 from fastcoref.models.neural.training.encoders import Batch
 from fastcoref.models.neural.training.encoders.frozen_layers import FrozenLayers
-from fastcoref.models.neural.training.encoders.products import FixedProduct, has_matrix_unit
 from fastcoref.models.neural.training.tensors import as_array, as_tensors, drop
 from fastcoref.models.neural.weights import Weights, under
 from fastcoref.text.lexicon import Lexicon
@@ -37,7 +36,6 @@ class TrainableTransformer(nn.Module):
         weights = pretrained.weights(depth)
         inner, rank = weights["pieces"].shape[1], options.get("rank", 64)
         self._lower: FrozenLayers | None = None
-        self._products: dict[tuple[str, int], FixedProduct] = {}
         if self._frozen:
             lower = {name: own[: self._frozen] if name.startswith(PRODUCTS) else own for name, own in weights.items()}
             weights = {name: own[self._frozen :] for name, own in weights.items() if name.startswith(PRODUCTS)}
@@ -72,32 +70,21 @@ class TrainableTransformer(nn.Module):
 
     def forward(self, batch: Batch, dropout: float, random: np.random.Generator | None) -> Tensor:
         weights: dict[str, Tensor] = {**dict(self.named_buffers()), **dict(self.named_parameters())}
-        # Where training runs in 8 bits too, the first ranges stay and the adapters fit them.
-        in_8_bits = self._lower is not None and not (self.output_bias.is_cuda or has_matrix_unit())
-        is_due = not in_8_bits and (random is None or random.random() < _MEASURED)
-        measure = is_due or not self.get_buffer("mix_ranges").any()
+        measure = random is None or random.random() < _MEASURED or not self.get_buffer("mix_ranges").any()
         common = (self._architecture, min(dropout, _INNER_DROPOUT), self._measure if measure else None)
         if self._lower is not None:
             ranges = {part: self.get_buffer(f"{part}_ranges")[: self._frozen] for part in PRODUCTS}
             below = self._lower.read(batch, ranges, self.output_bias.device)
-            multiply = self._multiply if in_8_bits else None
-            if not in_8_bits:
-                for name in (f"{part}_weight" for part in PRODUCTS):
-                    weights[name] = for_products(weights[name]) if weights[name].is_cuda else weights[name].bfloat16()
-                    self.register_buffer(name, weights[name], persistent=False)
-            return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common, multiply), dropout)
+            for name in (f"{part}_weight" for part in PRODUCTS):
+                weights[name] = for_products(weights[name])
+                self.register_buffer(name, weights[name], persistent=False)
+            return drop(through_layers(below.pieces, below.attend, below.edges, weights, *common), dropout)
         for part in PRODUCTS:  # with every layer learning there is a GPU, where few large products are quicker
             own, up, down = (for_products(weights.pop(f"{part}_{kind}")) for kind in ("weight", "up", "down"))
             weights[f"{part}_weight"] = torch.baddbmm(own, up.mT, down)
         stretch = 1.0 if random is None else random.uniform(0.4, 1.4)
         packed = pack([window for text in batch for window in self._cutter.windows(*text, stretch)])
         return drop(states_of(packed, weights, *common), dropout)
-
-    def _multiply(self, part: str, layer: int, x: Tensor) -> Tensor:
-        if (part, layer) not in self._products:
-            matrix, ranges = self.get_buffer(f"{part}_weight")[layer], self.get_buffer(f"{part}_ranges")
-            self._products[part, layer] = FixedProduct(as_array(matrix), as_array(ranges[self._frozen + layer]))
-        return self._products[part, layer](x)
 
     def _measure(self, part: str, layer: int, x: Tensor) -> None:
         """The largest that each input of a product has lately been, which the 8-bit runtime needs to know."""
