@@ -39,8 +39,8 @@ bench: $(VENV)/dev  ## Speed, memory and accuracy, against peers; needs FASTCORE
 	$(BIN)/python -m pip install --quiet --editable '.[peers]'
 	$(BIN)/python -m bench
 
-model: $(VENV)/dev  ## Rebuild the shipped models (or those in MODELS), or carry on doing so; needs FASTCOREF_DATA
-	$(BIN)/python -m bench.recipes.english "$(FASTCOREF_DATA)" "$(WORK)" $(MODELS)
+model: $(VENV)/dev  ## Rebuild the shipped models, or carry on doing so; needs FASTCOREF_DATA
+	$(BIN)/python -m bench.recipes.english "$(FASTCOREF_DATA)" "$(WORK)"
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info bench/out $(call in_ext,c cpp so)

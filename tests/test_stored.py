@@ -96,8 +96,8 @@ def test_a_later_version_says_so():
         restore(stored.VERSION + 1, *rest)
 
 
-@pytest.mark.parametrize("path", PICKLES, ids=ids)
-def test_a_released_pickle_opens_without_any_private_class(path):
+@pytest.mark.parametrize("path", [path for path in PICKLES if path.parents[1] in (RELEASE, SECOND)], ids=ids)
+def test_an_unversioned_pickle_opens_without_any_private_class(path):
     thing = WithoutPrivateClasses(io.BytesIO(path.read_bytes())).load()
     released = json.loads((path.parent.parent / "expected/pickles" / f"{path.stem}.json").read_text(encoding="utf-8"))
     assert_pickle_as_released(

@@ -65,7 +65,7 @@ def _records(path: Path, language: Language) -> Iterator[Document]:
 
 
 def ontogum(data: Path, part: str, gum: Sequence[Document]) -> Iterator[Document]:
-    """These documents of GUM, with their sentences, trees and speakers, and OntoGUM's clusters in place of their own."""
+    """These documents of GUM, with their sentences, trees and speakers, but OntoGUM's clusters."""
     by_length = {(len(document.words), *document.words[:3]): document for document in gum}
     for other in read(data / "ontogum" / f"{part}.conll.gz"):
         document = by_length.get((len(other.words), *other.words[:3]))

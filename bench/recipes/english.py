@@ -1,7 +1,8 @@
 """Builds the shipped models from nothing: ``python -m bench.recipes.english DATA WORK``.
 
-A teacher learns from annotated text and labels plain text, and a student learns from both. The student's answers then
-train the stages for names and speakers, which both models get. DATA is the folder that docs/benchmarks.md lays out.
+A teacher learns from annotated text and labels plain text, and a student learns from both. The stages for names and
+speakers, which both models get, learn from the answers of the student before it is taught. DATA is the folder that
+docs/benchmarks.md lays out.
 Each finished epoch, shard of labels and stage stays in WORK, so the same command carries on after an interruption.
 """
 
@@ -22,7 +23,7 @@ from bench.recipes.plans import LABELLED_SHARDS, STUDENT, TEACHER, Plan
 from fastcoref._ext.text.words import hash_words
 from fastcoref.models.file import read_record, write_record
 from fastcoref.models.neural import NeuralModel
-from fastcoref.models.neural.completion import RECURRING
+from fastcoref.models.neural.completion import RECURRING, STAGES
 from fastcoref.models.neural.training.examples import Dataset, collect_labels
 from fastcoref.models.neural.training.fitting import fit, repeatable
 from fastcoref.models.neural.training.network import Network
@@ -42,17 +43,32 @@ class Build:
         work.mkdir(parents=True, exist_ok=True)
         self.data, self.work, self.lexicon = data, work, unbiased_lexicon()
         self.labels = collect_labels(sources.gum(data, "train"))
-        self.teacher = cache(lambda: self._kept("teacher", self._teacher))
-        self.student = cache(lambda: self._kept("student", self._student))
+        self.teacher = cache(lambda: self._kept("teacher", lambda: self._trained("teacher", TEACHER, _CREDITS)))
 
     def run(self) -> None:
-        self.teacher()
-        student = self._kept("student with names", lambda: self._with_stage(self.student(), names.learned))
-        student = self._kept("student with speakers", lambda: self._with_stage(student, speakers.learned))
-        stages = {key: array for key, array in student.to_record().arrays.items() if key.startswith(("names", "speak"))}
-        for line, model in (("default", student), ("accurate", self.teacher())):
-            model = model.changed(stages, names=student.to_record().settings["names"])
-            self._kept(VERSIONS[line][-1], lambda model=model: calibration.calibrated(model, self.data))
+        self.finished("accurate", self.teacher)
+        self.finished("default", self.student)
+
+    def student(self) -> NeuralModel:
+        credits = f"{_CREDITS}, and plain text model-labelled by `accurate`"
+        return self._kept("student", lambda: self._trained("student", STUDENT, credits))
+
+    def with_stages(self) -> NeuralModel:
+        def untaught() -> NeuralModel:
+            model = self._trained("student", STUDENT._replace(stages=STUDENT.stages[:1]), _CREDITS)
+            return model.changed(names=model.to_record().settings["names"] | {"fewest_uses": 1})
+
+        first = self._kept("untaught", untaught)
+        named = self._kept("with names", lambda: first.changed(names.learned(first, self.data)))
+        return self._kept("with speakers", lambda: named.changed(speakers.learned(named, self.data)))
+
+    def finished(self, line: str, trained: Callable[[], NeuralModel]) -> NeuralModel:
+        def calibrated() -> NeuralModel:
+            record = self.with_stages().to_record()
+            stages = {key: array for key, array in record.arrays.items() if key.startswith(STAGES)}
+            return calibration.calibrated(trained().changed(stages, names=record.settings["names"]), self.data)
+
+        return self._kept(VERSIONS[line][-1], calibrated)
 
     def _kept(self, name: str, make: Callable[[], NeuralModel]) -> NeuralModel:
         """Its file is as it ships, without the word vectors that all of them share."""
@@ -61,18 +77,6 @@ class Build:
             write_record(replace(record, arrays={k: v for k, v in record.arrays.items() if k not in shared}), path)
             print(f"wrote {path}")
         return NeuralModel(with_vectors(read_record(path)))
-
-    def _with_stage(
-        self, model: NeuralModel, learned: Callable[[NeuralModel, Path], dict[str, np.ndarray]]
-    ) -> NeuralModel:
-        model = model.changed(names=model.to_record().settings["names"] | {"fewest_uses": 1})
-        return model.changed(learned(model, self.data))
-
-    def _teacher(self) -> NeuralModel:
-        return self._trained("teacher", TEACHER, _CREDITS)
-
-    def _student(self) -> NeuralModel:
-        return self._trained("student", STUDENT, f"{_CREDITS}, and plain text model-labelled by `accurate`")
 
     @cached_property
     def _annotated(self) -> dict[str, Dataset]:

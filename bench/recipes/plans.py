@@ -23,7 +23,7 @@ TEACHER = Plan(
     [
         (
             # Short epochs, so that an interruption loses little.
-            Schedule(30, 400, 9e-4, 7e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2),
+            Schedule(24, 400, 9e-4, 7e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2),
             {
                 "gum": 0.075,
                 "short gum": 0.01,

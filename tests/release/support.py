@@ -77,7 +77,13 @@ def assert_pickle_as_released(path, observed, released):
         return assert_much_as_released(observed, released)
     if path.stem in ("result-story", "result-story-used", "result-known"):  # pickled without their casts
         observed, released = map(_without_attribution, (observed, released))
+    if path.stem == "result-mail":  # a character's name is chosen when the cast is first read
+        observed, released = map(_without_chosen_names, (observed, released))
     return assert_as_released(observed, released)
+
+
+def _without_chosen_names(record):
+    return record | {"characters": [[fields | {"name": None}, *rest] for fields, *rest in record["characters"]]}
 
 
 def _without_attribution(record):

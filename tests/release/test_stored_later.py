@@ -19,7 +19,9 @@ from tests.release.support import (
 )
 
 RELEASES = [FIRST.with_name(name) for name in ("be46cba", "3a21b9c")]
-MODELS, PICKLES = ([path for each in RELEASES for path in sorted((each / kind).iterdir())] for kind in ("models", "pickles"))
+MODELS, PICKLES = (
+    [path for each in RELEASES for path in sorted((each / kind).iterdir())] for kind in ("models", "pickles")
+)
 BATCHES = json.loads((RELEASES[0] / "batches" / "options.json").read_text())
 in_each = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 

@@ -10,7 +10,7 @@ from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH
 from fastcoref.models.registry import VERSIONS, shipped_record
 
-_STAGES = ("names.", "speakers.")
+STAGES = ("names.", "speakers.")
 _FIRST_RULES = (
     "a book's narrator is no other character",
     "a title fixes gender",
@@ -30,7 +30,7 @@ def completed(record: ModelRecord) -> ModelRecord:
     settings = {name: default.settings[name] for name in ("pairs", "turns")} | record.settings
     if "names" in settings:
         return replace(record, settings=settings)
-    arrays |= {name: array for name, array in default.arrays.items() if name.startswith(_STAGES)}
+    arrays |= {name: array for name, array in default.arrays.items() if name.startswith(STAGES)}
     ranker = settings.get("ranker", {"features": FIRST_FEATURES, "rules": _FIRST_RULES, "search": FIRST_SEARCH})
     rules = dict.fromkeys(rule for rule in (*ranker["rules"], *_WITH_NAMES) if rule not in _NOW_STAGES)
     settings["ranker"] = {**ranker, "rules": list(rules)}

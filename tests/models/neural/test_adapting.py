@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -101,10 +100,10 @@ def test_with_nothing_held_out_a_ruined_network_is_still_noticed(tmp_path, monke
 
 @pytest.mark.parametrize(("bias", "is_kept"), [(0.125, True), (-100.0, False)])
 def test_tuning_is_kept_unless_it_undoes_the_gain(tmp_path, monkeypatch, bias, is_kept):
-    def tuned(record, *arguments):
+    def tuned(model, *arguments):
         biases = {"detected": bias, "given": bias}
         settings = {"link_bias": biases, "mention_threshold": -1 - min(bias, 0)}  # no bias keeps names apart
-        return NeuralModel(replace(record, settings={**record.settings, **settings}))
+        return model.changed(**settings)
 
     monkeypatch.setattr("fastcoref.models.neural.training.adapting.tuned", tuned)
     train, dev = write_german(tmp_path / "train.jsonl", 15, 0), write_german(tmp_path / "dev.jsonl", 100, 1)

@@ -15,13 +15,17 @@ several_cores = pytest.mark.skipif(
 )
 
 MODULE = "fastcoref.models.neural.encoders.transformer.in_onnx"
-PRODUCT = f"""
+PRODUCT = """
 import numpy as np
-from {MODULE} import product_in_8_bits
+from onnx import TensorProto, helper, numpy_helper
+from fastcoref.models.neural.encoders.transformer.onnx_session import Session
 def threads():
     return set(map(int, os.listdir("/proc/self/task")))
 before, x = threads(), np.ones((1, 512, 256), np.float32)
-product = product_in_8_bits(np.eye(256, dtype=np.float32), np.ones(256, np.float32))
+ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, x.shape)] for name in "xy"]
+matrix = numpy_helper.from_array(np.eye(256, dtype=np.float32), "w")
+graph = helper.make_graph([helper.make_node("MatMul", ["x", "w"], ["y"])], "product", *ends, [matrix])
+product = Session(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString())
 first = product(x)
 """
 

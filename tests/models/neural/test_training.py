@@ -38,7 +38,7 @@ def write_german(path, count, seed, scenes=4):
 def test_a_model_for_another_language_learns_saves_and_repeats(tmp_path):
     pytest.importorskip("torch")
     train, test = write_german(tmp_path / "train.jsonl", 40, 0), write_german(tmp_path / "test.jsonl", 10, 1)
-    fastcoref.train("default", train, epochs=12).save(tmp_path / "german.model")
+    fastcoref.train("default", train, epochs=20).save(tmp_path / "german.model")
     resolver = fastcoref.load(tmp_path / "german.model")
     assert fastcoref.score(test, list(resolver.pipe(fastcoref.read(test))))["conll"] > 0.95
     clusters = resolver.resolve("Eva sah Kurt. Dann ging sie fort.").clusters

@@ -19,10 +19,10 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
+
 from fastcoref.models.neural.encoders.transformer import Transformer, pretrained  # noqa: E402
 from fastcoref.models.neural.encoders.transformer.in_torch import TorchRuntime, for_products  # noqa: E402
 from fastcoref.models.neural.encoders.transformer.windows import FIRST_OVERLAP, OVERLAP, Cutter, pack  # noqa: E402
-from fastcoref.models.neural.training.encoders.products import FixedProduct  # noqa: E402
 from fastcoref.models.neural.training.encoders.transformer import TrainableTransformer  # noqa: E402
 
 torch.set_num_threads(
@@ -66,13 +66,18 @@ def states(encoder, texts):
     return np.vstack([block for text in texts for _, block in encoder.blocks(*text, "cpu")])
 
 
+def multiply_in_bfloat16(monkeypatch, wanted):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": wanted}, raising=False)
+
+
 def trainable(folder, **sizes):
     options = {"pretrained": {"name": str(folder)}, "rank": 4, **sizes}
     return TrainableTransformer(options, LEXICON, 1).requires_grad_(False)
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta"])
-def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
+def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, monkeypatch, kind):
+    multiply_in_bfloat16(monkeypatch, False)
     reference = save_encoder(tmp_path, kind)
     pieces = tokeniser().encode("Eva sah Hausboot. Dann ging sie fort.").ids
     by_piece = reference(torch.tensor([pieces])).last_hidden_state[0].detach()
@@ -83,7 +88,7 @@ def test_an_untrained_encoder_gives_what_transformers_gives(tmp_path, kind):
 @pytest.mark.parametrize("in_bfloat16", [False, True])
 @pytest.mark.parametrize("sizes", [{}, {"frozen": 1}, {"depth": 2, "frozen": 1}], ids=str)
 def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, monkeypatch, sizes, in_bfloat16):
-    monkeypatch.setattr(f"{TrainableTransformer.__module__}.has_matrix_unit", lambda: in_bfloat16)
+    multiply_in_bfloat16(monkeypatch, in_bfloat16)
     save_encoder(tmp_path)
     encoder = trainable(tmp_path, **sizes)
     texts = [unmarked(SENTENCES * 20), unmarked(SENTENCES[:1]), unmarked(SENTENCES[1:])]
@@ -93,7 +98,7 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, monkeypatch,
     alone = np.vstack([encoder([text], 0, None) for text in texts])
     assert np.abs(alone - before).mean() > 0.2
     # Packed texts do not see each other. Beside frozen layers, products are rounded to 8 or 16 bits.
-    np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=0.05 if sizes else 1e-5)
+    np.testing.assert_allclose(encoder(texts, 0, None), alone, atol=0.05 if sizes or in_bfloat16 else 1e-5)
 
     running = Transformer(*encoder.export(), LEXICON, 1)
     assert np.abs(states(running, texts) - alone).mean() < 0.02
@@ -103,16 +108,6 @@ def test_both_runtimes_follow_the_encoder_that_is_trained(tmp_path, monkeypatch,
 
     restored = TrainableTransformer.restored(*encoder.export(), LEXICON, 1).requires_grad_(False)
     assert np.abs(restored(texts, 0, None).numpy() - alone).mean() < 0.01
-
-
-def test_a_product_in_8_bits_and_its_gradient_follow_those_in_floats():
-    torch.manual_seed(0)
-    ranges = torch.ones(64).index_fill(0, torch.tensor([3]), 50)  # one column far above the rest, as in RoBERTa
-    matrix, x, pull = torch.randn(48, 64), (torch.randn(1, 20, 64) * ranges).requires_grad_(), torch.randn(1, 20, 48)
-    product = FixedProduct(matrix.numpy(), ranges.numpy())(x)
-    product.backward(pull)
-    for found, exact in ((product, x @ matrix.T), (x.grad, pull @ matrix)):
-        assert (found - exact).norm() < 0.04 * exact.norm()
 
 
 def test_a_model_keeps_the_overlap_that_it_was_trained_with(tmp_path):

@@ -27,12 +27,16 @@ class _Grid:
 
     def __init__(self, lengths: NDArray[np.integer], is_short: bool, like: Tensor) -> None:
         chosen = np.flatnonzero((lengths <= _SHORT) == is_short)
-        ends, lengths = (np.pad(each[chosen], (0, -len(chosen) % (_STRIDE // 2)))[:, None] for each in (lengths.cumsum(), lengths))
+        ends, lengths = (
+            np.pad(each[chosen], (0, -len(chosen) % (_STRIDE // 2)))[:, None] for each in (lengths.cumsum(), lengths)
+        )
         steps = np.arange(lengths.max() + -lengths.max() % _STRIDE)
         live, cells = steps < lengths, np.arange(len(ends))[:, None] * len(steps)
         self.tokens, self._shape = (ends - lengths + steps)[live], live.shape
         forward, backward = (ends - lengths + steps, cells + steps), (ends - 1 - steps, cells + lengths - 1 - steps)
-        self._ways = [(beside(like, (rows * live).ravel()), beside(like, back[live])) for rows, back in (forward, backward)]
+        self._ways = [
+            (beside(like, (rows * live).ravel()), beside(like, back[live])) for rows, back in (forward, backward)
+        ]
 
     def swept(self, x: Tensor, *sweeps: nn.Module) -> Tensor:
         """The states of its ``tokens``, from a sweep in each direction."""
