@@ -113,7 +113,7 @@ def run_batch(
             counts.resumed, counts.noted = sum(s.documents for s in start.shards), sum(s.noted for s in start.shards)
             counts.input_bytes = sum(file.size for file in files)
             counts.start_work()
-            run = _Run(pool, start.folder, counts, start.changes)
+            run = _Run(pool, start.folder, counts, start.changes, settings["model"])
             run.resolve(Coverage(stretch for shard in start.shards for stretch in shard.stretches), style)
         summary = counts.summary(folder.failures)
         if run.empty:
@@ -171,8 +171,8 @@ def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str
 
 
 class _Run:
-    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress, changes: Changes) -> None:
-        self._pool, self._folder, self._counts, self._changes = pool, folder, counts, changes
+    def __init__(self, pool: Pool, folder: RunFolder, counts: Progress, changes: Changes, model: str) -> None:
+        self._pool, self._folder, self._counts, self._changes, self._model = pool, folder, counts, changes, model
         self._pending: dict[Future[list[Part] | None], Task] = {}
         self._submitted_bytes = 0
         self._sends_ranges = True  # until a worker cannot read one
@@ -262,7 +262,7 @@ class _Run:
             items = list(chain.from_iterable(map(Item.one_by_one, items)))
         for number, failure in sorted(entry for part in parts for entry in part.failures.items()):
             self._fail(items[number].source, failure)
-        shard.add(items, parts)
+        shard.add(items, parts, self._model)
         shard.open_tasks -= 1
         if not shard.open_tasks and shard.done:
             self._folder.commit(*shard.laid_out())

@@ -22,11 +22,11 @@ from fastcoref.core.errors import FastcorefError, InputError, UsageError
 from fastcoref.core.files import atomic_write
 from fastcoref.io.formats.jsonl import line_of
 from fastcoref.io.places import file_name
-from fastcoref.models.registry import successor
+from fastcoref.models.registry import lasting_name_of, successor
 from fastcoref.output.records import SUFFIXES
 
 FORMAT = "fastcoref-run"
-VERSION = 3
+VERSION = 4
 SHARD_NAME = re.compile(rf"part-\d{{7,}}-\d{{10,}}({'|'.join(map(re.escape, SUFFIXES.values()))})")
 AFRESH = "To start afresh, add --restart (which replaces its results) or choose another folder"
 _RESULT_SUFFIXES = set(SUFFIXES.values()) - {".txt", ".csv", ".tsv"}  # a log may well be kept beside the results
@@ -142,12 +142,23 @@ class RunFolder:
         manifest = {"format": FORMAT, "version": VERSION, "settings": settings, "inputs": list(inputs)}
         with self._writing():
             self._shard_records.mkdir(parents=True, exist_ok=True)
+            self._name_earlier_model()
             _write_json(self._manifest, manifest | {"written_by": __version__})
             self.failures.write_bytes(b"")
             self.parts.mkdir()
             for path in self._shard_records.glob("*.json"):
                 if not (self.path / path.stem).exists():
                     path.unlink()
+
+    def _name_earlier_model(self) -> None:
+        """Before version 4 only the manifest named the model, and the run may now carry on with another."""
+        if not self.has_results():
+            return
+        with self._reading(self._manifest) as earlier:
+            model, is_old = lasting_name_of(earlier["settings"]["model"]), earlier["version"] < 4
+        for path in [*self._shard_records.glob("*.json"), *self._aside.glob("*.json")] if is_old else ():
+            with suppress(*_DAMAGE):  # whoever needs a damaged record reports it
+                _write_json(path, {"models": [model]} | json.loads(path.read_bytes()))
 
     def commit(self, record: dict[str, Any], pieces: Sequence[bytes | Path]) -> None:
         """Write a shard. It is named after its first document, so names sort as the input does and never clash."""

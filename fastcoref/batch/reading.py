@@ -27,6 +27,7 @@ class Item(NamedTuple):
     block: Block | None = None
     earlier: Resolved | None = None  # its result, where it need not be resolved again
     format: str | None = None  # of that result, where the document is no longer there to tell
+    models: tuple[str, ...] = ()  # those of the shard that the result comes from
 
     @property
     def documents(self) -> int:

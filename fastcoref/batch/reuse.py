@@ -48,6 +48,7 @@ class _Shard(NamedTuple):
     format: str
     separator: str | None
     header_size: int
+    models: tuple[str, ...]
 
 
 class Earlier:
@@ -60,7 +61,7 @@ class Earlier:
         self._versions: dict[Path, dict[str, str]] = {}
         for path, record, entries in folder.aside():
             self._versions[path] = record["versions"]
-            shard = _Shard(path, record["format"], record["separator"], entries[0].start)
+            shard = _Shard(path, record["format"], record["separator"], entries[0].start, tuple(record["models"]))
             self._by_key |= {entry.key: (shard, entry) for entry in entries}
             for entry in _current(record, entries, changes.now):
                 self._unread.get(entry.stretch[0][0], {})[entry.stretch[0]] = shard, entry
@@ -81,13 +82,15 @@ class Earlier:
     def with_result(self, item: Item) -> Item:
         """The item with its result, if the same document has been resolved."""
         found = next(filter(None, map(self._by_key.get, keys_of(item.source))), None) if self._by_key else None
-        return item._replace(earlier=_read(*found)) if found else item
+        return item._replace(earlier=_read(*found), models=found[0].models) if found else item
 
     def items_of(self, number: int) -> Iterator[Item]:
         """What there is of a file that cannot be read any more."""
         for _, (shard, entry) in sorted(self._unread.get(number, {}).items()):
             source = Source("text", self._changes.now[number].path or "", separator=shard.separator)
-            yield Item(*entry.stretch, source, None, 0, earlier=_read(shard, entry), format=shard.format)
+            yield Item(
+                *entry.stretch, source, None, 0, earlier=_read(shard, entry), format=shard.format, models=shard.models
+            )
 
 
 def _read(shard: _Shard, entry: Entry) -> Resolved:

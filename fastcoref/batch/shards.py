@@ -29,6 +29,7 @@ class _Done(NamedTuple):
     parts: Sequence[Part]
     notes: list[dict[str, Any]]
     separator: str | None
+    models: set[str]
 
 
 @dataclass
@@ -39,7 +40,7 @@ class Shard:
     open_tasks: int = 1  # a task is counted before the one ahead of it is handed out, so 0 means complete
     done: list[_Done] = field(default_factory=list)
 
-    def add(self, items: Sequence[Item], parts: Sequence[Part]) -> None:
+    def add(self, items: Sequence[Item], parts: Sequence[Part], model: str) -> None:
         """A task's items, which must be single documents if any has failed or has notes."""
         failed = {number for part in parts for number in part.failures}
         noted = {number: notes for part in parts for number, notes in part.notes.items()}
@@ -51,7 +52,8 @@ class Shard:
         ]
         if kept:
             runs = [((item.start, item.end), item.documents) for _, item in kept]
-            self.done.append(_Done(runs, parts, notes, separator_for(self.format, kept[0][1].source)))
+            models = {each for _, item in kept for each in item.models or (model,)}
+            self.done.append(_Done(runs, parts, notes, separator_for(self.format, kept[0][1].source), models))
 
     def laid_out(self) -> tuple[dict[str, Any], list[bytes | Path]]:
         """Its record, and its bytes or the files that hold them."""
@@ -75,6 +77,7 @@ class Shard:
             "notes": notes,
             "format": self.format,
             "separator": separator,
+            "models": sorted({model for each in done for model in each.models}),
             **index_of([run for each in done for run in each.runs], b"".join(part.keys for part in parts), sizes),
         }
         return record, pieces

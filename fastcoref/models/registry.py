@@ -46,9 +46,14 @@ def lasting_name(name_or_path: PathLike) -> str | None:
     return None
 
 
+def lasting_name_of(stored: str) -> str:
+    """For the digest of a shipped model. Anything else stays as it is."""
+    return _RELEASED_DIGESTS.get(stored, stored)
+
+
 def successor(stored: str) -> str:
     """What carries on from a model that something stored names. All but a shipped model's stay as they are."""
-    name = _RELEASED_DIGESTS.get(stored, stored)
+    name = lasting_name_of(stored)
     return VERSIONS[_RETIRED[name]][-1] if name in _RETIRED else name
 
 

@@ -25,7 +25,8 @@ before, x = threads(), np.ones((1, 512, 256), np.float32)
 ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, x.shape)] for name in "xy"]
 matrix = numpy_helper.from_array(np.eye(256, dtype=np.float32), "w")
 graph = helper.make_graph([helper.make_node("MatMul", ["x", "w"], ["y"])], "product", *ends, [matrix])
-product = Session(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString())
+model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+product = Session(model.SerializeToString())
 first = product(x)
 """
 
