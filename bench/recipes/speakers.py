@@ -286,7 +286,7 @@ def learned(model: NeuralModel, data: Path) -> dict[str, np.ndarray]:
     start["is the description"][_UNNAMED, 0] += _IN_A_BOOK
     start["last told of"][_NEVER] -= 2  # a scene brings its people on before they talk
     scenes = fit(passages + list(from_excerpts(excerpts(model, texts), random)), start)
-    # Chosen on held-out passages, where they raise the right speakers from 210 to 230 of 288.
+    # Chosen on LitBank's held-out passages, where they raise the right speakers from 210 to 230 of 288.
     scenes["last told of, by tag"][_NEVER_AND_UNTAGGED, 0] -= 2
     scenes["is called"][2, 0] -= 1
     scenes["subject before"][4, 0] += 1  # a name acts in the paragraph: few annotated passages keep their paragraphs
