@@ -8,6 +8,7 @@ BENCHMARKS = (
     "speed.pipeline",
     "speed.costs",
     "speed.reading",
+    "speed.service",
     "speed.solvers",
     "papers.venkateshan",
     "books speed",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fastcoref.analysis.replace import pronoun_edits, replace_pronouns
     from fastcoref.analysis.rewrite.editor import Edit
     from fastcoref.batch.driver import run_batch
+    from fastcoref.conversation import Conversation, Turn
     from fastcoref.core.document import Document
     from fastcoref.io import read
     from fastcoref.models.base import SCHEMES
@@ -40,6 +41,7 @@ __all__ = [
     "Character",
     "Chunk",
     "Cluster",
+    "Conversation",
     "Document",
     "Edit",
     "FastcorefError",
@@ -51,6 +53,7 @@ __all__ = [
     "Quotation",
     "Resolver",
     "Result",
+    "Turn",
     "UsageError",
     "__version__",
     "affinity_propagation",
@@ -72,6 +75,7 @@ _HOMES = {
     "Character": "analysis.characters",
     "Chunk": "analysis.chunks",
     "Cluster": "analysis.entities",
+    "Conversation": "conversation",
     "Document": "core.document",
     "Edit": "analysis.rewrite.editor",
     "Mention": "analysis.entities",
@@ -79,6 +83,7 @@ _HOMES = {
     "Resolver": "resolver",
     "Result": "result",
     "SCHEMES": "models.base",
+    "Turn": "conversation",
     "affinity_propagation": "solvers.affinity",
     "load": "resolver",
     "partition": "solvers.ilp",

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 
+from fastcoref.conversation import Conversation
 from fastcoref.core.clustering import Mentions, int_array
 from fastcoref.core.document import Document
 from fastcoref.core.editor import Editor
@@ -179,6 +180,18 @@ class Resolver(Stored):
         pairs, again = tee(starmap(_pair, enumerate(iterable)))
         results = self._in_batches(starmap(_text_at, enumerate(text for text, _ in pairs)), batch_size)
         return ((result, next(again)[1]) for result in _each(results))
+
+    def conversation(
+        self,
+        *,
+        replace: Iterable[str] = ("pronouns",),
+        keep_pronouns: bool = False,
+        min_probability: float | None = None,
+    ) -> Conversation:
+        """One to ``add`` turns to, each of which comes back resolved. The options are those of ``resolved_text``."""
+        return Conversation(
+            self, {"replace": replace, "keep_pronouns": keep_pronouns, "min_probability": min_probability}
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file for ``fastcoref.load``. The options are not part of it."""

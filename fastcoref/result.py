@@ -134,9 +134,7 @@ class Result(Stored):
 
     def _pieces(self, max_characters: int, **options: Any) -> Iterator[Piece]:
         check_size(max_characters)
-        return cut(
-            self._table, self.document.sentence_starts, self.clusters, self.edits(**options), int(max_characters)
-        )
+        return cut(self.document, self._table, self.clusters, self.edits(**options), int(max_characters))
 
     def explain(self, mention_a: Mention | tuple[int, int], mention_b: Mention | tuple[int, int]) -> Explanation:
         """Why two mentions, given as objects or as ``(start, end)``, are in one cluster; or that they are not."""

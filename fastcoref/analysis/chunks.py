@@ -4,64 +4,89 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
-from fastcoref.analysis.rewrite.editor import Edit, apply_edits
-from fastcoref.core.clustering import IntArray
+from fastcoref.analysis.rewrite.editor import Edit, apply_edits, moved
+from fastcoref.analysis.sections import View, view_of
+from fastcoref.core.clustering import IntArray, int_array
+from fastcoref.core.document import Document
 from fastcoref.core.numbers import check_whole
+from fastcoref.core.outline import in_force
 from fastcoref.stored import Stored
 
 MAX_CHARACTERS = 1000
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\f|\u2029")
 _CLOSING_MARKUP = re.compile(r"(?:</[^<>]{1,40}>|[^\s<]){0,300}")
-_HEADING_START = re.compile(r" {0,3}#{1,6} ")
-_HEADING_END = re.compile(r"</[hH][1-6]>|\n(?:===|---)")
 _BLANKS = (re.compile(r"\n\s*\n"), re.compile(r"\n"), re.compile(r"\s"))  # for code, and for a long sentence
 _VISIBLE = re.compile(r"\S")
+_START = itemgetter(0)
 
 
 @dataclass(frozen=True)
 class Chunk(Stored):
-    """``result.text[start:end]``, which is ``text``; that text resolved; and the names of the entities in it."""
+    """``result.text[start:end]``, which is ``text``; that text resolved; and the names of the entities in it.
+
+    Of HTML, both texts are what a reader sees there. ``headings`` are the title and those above it. ``page``, from 1,
+    and ``time``, in seconds, are those at its start.
+    """
 
     start: int
     end: int
     text: str
     resolved_text: str
     entities: list[str]
+    headings: list[str] = field(default_factory=list)
+    page: int | None = None
+    time: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "entities": list(self.entities)}
+        """Without a page or time that it does not have."""
+        known = {name: value for name, value in vars(self).items() if value is not None}
+        return known | {"entities": list(self.entities), "headings": list(self.headings)}
+
+
+Placed = tuple[int, int, Mention]
 
 
 @dataclass(frozen=True)
 class Piece:
-    """What a chunk is made from. The offsets of its edits count from its start."""
+    """What a chunk is made from. The offsets of its edits and mentions count in its text."""
 
-    start: int
+    view: View
+    start: int  # in the view
     text: str
     edits: list[Edit]
-    mentions: dict[Cluster, list[Mention]]
+    mentions: dict[Cluster, list[Placed]]
     types: dict[Cluster, str | None]  # of the whole document's clusters, since each takes a vote of all its mentions
 
     def chunk(self) -> Chunk:
-        names = list(dict.fromkeys(cluster.name for cluster in self.mentions))
-        return Chunk(self.start, self.start + len(self.text), self.text, apply_edits(self.text, self.edits), names)
+        view, end = self.view, self.start + len(self.text)
+        return Chunk(
+            *view.outward(self.start, end),
+            self.text,
+            apply_edits(self.text, self.edits),
+            list(dict.fromkeys(cluster.name for cluster in self.mentions)),
+            view.headings(end),
+            in_force(view.outline.pages, self.start),
+            in_force(view.outline.times, self.start),
+        )
 
     def details(self) -> dict[str, Any]:
-        """Its entities in full, and its edits. All offsets count from its start."""
+        """Its entities in full, and its edits."""
         entities = [
-            {"name": cluster.name, "type": self.types[cluster], "mentions": list(map(self._moved, mentions))}
+            {"name": cluster.name, "type": self.types[cluster], "mentions": list(starmap(self._mention, mentions))}
             for cluster, mentions in self.mentions.items()
         ]
         return {"entities": entities, "edits": list(map(vars, self.edits))}
 
-    def _moved(self, mention: Mention) -> dict[str, Any]:
-        """Cut short, if it runs on into the next chunk."""
-        start, end = mention.start - self.start, min(mention.end - self.start, len(self.text))
+    def _mention(self, start: int, end: int, mention: Mention) -> dict[str, Any]:
         return mention.to_dict() | {"start": start, "end": end, "text": self.text[start:end]}
 
 
@@ -70,27 +95,38 @@ def check_size(max_characters: object) -> None:
 
 
 def cut(
-    table: MentionTable, sentence_starts: IntArray, clusters: Sequence[Cluster], edits: Sequence[Edit], limit: int
+    document: Document, table: MentionTable, clusters: Sequence[Cluster], edits: Sequence[Edit], limit: int
 ) -> Iterator[Piece]:
-    cutter = _Cutter(table, sentence_starts, edits, limit)
+    view = view_of(document, table.text, table.entities.passage.text)
+    firsts = document.sentence_starts[(document.sentence_starts > 0) & (document.sentence_starts < len(table.offsets))]
+    between = np.stack([view.inward(table.offsets[firsts - 1])[:, 1], view.inward(table.offsets[firsts])[:, 0]], axis=1)
+    cutter = _Cutter(view, between, view.edits(edits), limit)
     named = [(mention, cluster) for cluster in clusters if cluster._phrase() for mention in cluster]
     named.sort(key=lambda pair: pair[0].start)
-    starts = [mention.start for mention, _ in named]
+    spans = view.inward(int_array([(mention.start, mention.end) for mention, _ in named]).reshape(-1, 2)).tolist()
+    placed = [(first, last, *pair) for (first, last), pair in zip(spans, named, strict=True) if first < last]
     types = {cluster: cluster.type for cluster in clusters}
     for start, end in cutter.spans():
-        mentions: dict[Cluster, list[Mention]] = {}
-        for mention, cluster in named[bisect_left(starts, start) : bisect_left(starts, end)]:
-            mentions.setdefault(cluster, []).append(mention)
-        yield Piece(start, table.text[start:end], cutter.edits_within(start, end), mentions, types)
+        mentions: dict[Cluster, list[Placed]] = {}
+        rows = slice(bisect_left(placed, start, key=_START), bisect_left(placed, end, key=_START))
+        for first, last, mention, cluster in placed[rows]:  # cut short, if it runs on into the next chunk
+            mentions.setdefault(cluster, []).append((first - start, min(last, end) - start, mention))
+        yield Piece(view, start, view.text[start:end], cutter.edits_within(start, end), mentions, types)
 
 
 class _Cutter:
-    """Takes as much as fits, before and after resolving, up to the last break of the best kind in it."""
+    """Takes as much as fits, before and after resolving, up to the last break of the best kind in it.
 
-    def __init__(self, table: MentionTable, sentence_starts: IntArray, edits: Sequence[Edit], limit: int) -> None:
-        self._text, self._edits, self._limit = table.text, edits, min(limit, sys.maxsize // 2)
+    A section starts a chunk, and so does a page's first sentence, so that headings and page hold for all of one.
+    """
+
+    def __init__(self, view: View, between_sentences: IntArray, edits: Sequence[Edit], limit: int) -> None:
+        self._text, self._edits, self._limit = view.text, edits, min(limit, sys.maxsize // 2)
         self._starts = [edit.start for edit in edits]
-        self._breaks = _breaks(table, sentence_starts)
+        self._breaks = _breaks(view, between_sentences)
+        rows = np.searchsorted(between_sentences[:, 1], [start for start, _ in view.outline.pages[1:]])
+        turns = between_sentences[rows[rows < len(between_sentences)]].tolist()
+        self._stops = sorted(view.section_starts + [_closed(view.text, end, start) for end, start in turns])
 
     def spans(self) -> Iterator[tuple[int, int]]:
         end = 0
@@ -100,18 +136,7 @@ class _Cutter:
             yield start, start + len(self._text[start:end].rstrip())
 
     def edits_within(self, start: int, end: int) -> list[Edit]:
-        edits = self._edits[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
-        origin = start + (edits[0].new_start - edits[0].start if edits else 0)
-        return [
-            replace(
-                edit,
-                start=edit.start - start,
-                end=edit.end - start,
-                new_start=edit.new_start - origin,
-                new_end=edit.new_end - origin,
-            )
-            for edit in edits
-        ]
+        return moved(self._edits[bisect_left(self._starts, start) : bisect_left(self._starts, end)], start)
 
     def _reach(self, start: int) -> int:
         """The furthest end that fits. An edit that is longer than the limit makes a chunk of its own."""
@@ -127,8 +152,10 @@ class _Cutter:
         return reach
 
     def _end(self, start: int, reach: int) -> int:
-        if not _VISIBLE.search(self._text, reach):
-            return len(self._text)
+        row = bisect_right(self._stops, start)
+        stop = self._stops[row] if row < len(self._stops) else len(self._text)
+        if not _VISIBLE.search(self._text, reach, stop):
+            return stop
         for places in self._breaks:
             if (row := bisect_right(places, reach)) and places[row - 1] > start:
                 return places[row - 1]
@@ -140,25 +167,25 @@ class _Cutter:
         return reach
 
 
-def _breaks(table: MentionTable, sentence_starts: IntArray) -> tuple[list[int], ...]:
-    """Places between sentences, by kind, best first. Markup stays with the words that it marks."""
-    text, shown = table.text, table.entities.passage.text
+def _closed(text: str, end: int, limit: int) -> int:
+    """Markup stays with the words that it marks."""
+    closing = _CLOSING_MARKUP.match(text, end, limit)
+    return closing.end() if closing else end
+
+
+def _breaks(view: View, between_sentences: IntArray) -> tuple[list[int], ...]:
+    """Places between sentences, by kind, best first."""
     kinds: tuple[list[int], ...] = ([], [], [], [])
     paragraphs, lines, sentences, after_headings = kinds
-    firsts = sentence_starts[(sentence_starts > 0) & (sentence_starts < len(table.offsets))]
-    line = 0
-    for end, start in zip(table.offsets[firsts - 1, 1].tolist(), table.offsets[firsts, 0].tolist(), strict=True):
-        if shown.startswith(":", end):
+    for end, start in between_sentences.tolist():
+        if view.shown.startswith(":", end):
             continue  # a speaker's label
-        closing = _CLOSING_MARKUP.match(text, end, start)
-        places = [closing.end() if closing else end]
-        is_heading = _HEADING_START.match(text, line) or _HEADING_END.search(text, end, min(start, end + 20))
-        if (last_break := text.rfind("\n", places[0], start)) >= 0:
+        places = [_closed(view.text, end, start)]
+        if (last_break := view.text.rfind("\n", places[0], start)) >= 0:
             places.append(last_break)  # a block of code may lie between the two
-            line = last_break + 1
-        if is_heading:
+        if view.is_in_heading(end - 1):
             after_headings += places
-        elif _PARAGRAPH_BREAK.search(shown, end, start):
+        elif _PARAGRAPH_BREAK.search(view.shown, end, start):
             paragraphs += places
         else:
             (lines if last_break >= 0 else sentences).extend(places)

@@ -63,7 +63,8 @@ class Entities:
         layout, tags = self._document.layout, self._described[0].tags
         assert tags is not None
         shown = layout.shown if layout else self.text
-        return Passage(self.text, shown, self.offsets, self._document.by_speaker().sentence_starts, tags)
+        sentences = self._document.by_speaker().sentence_starts
+        return Passage(self.text, shown, self.offsets, sentences, tags, self._document.outline is not None)
 
     @cached_property
     def spans(self) -> list[Reference]:

@@ -94,6 +94,7 @@ def _documents(file: InputFile, style: Style, text_id: str | None) -> Generator[
             name=text_id,
             location=file.location,
             salvage=True,
+            in_place=style.output_format == "resolved",
         ) as sources:
             for found in sources.in_blocks():
                 block, source = (found, next(found.sources())) if isinstance(found, Block) else (None, found)

@@ -1,4 +1,4 @@
-"""The options that ``resolve`` and ``batch`` share."""
+"""The options that commands share."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -16,8 +16,13 @@ from fastcoref.solvers import SOLVERS
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
-_OPTIONS = (
+_MODEL_OPTIONS = (
     click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`."),
+    click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
+    click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
+    click.option("--aliases", metavar="FILE", help="Entities and their names: JSON, or a row of names for each."),
+)
+_OPTIONS = (
     format_option,
     click.option(
         "--to",
@@ -33,9 +38,6 @@ _OPTIONS = (
         default=Options.mentions,
         help="Detect mentions (the default), or take those marked in the input.",
     ),
-    click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
-    click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
-    click.option("--aliases", metavar="FILE", help="Entities and their names: JSON, or a row of names for each."),
     click.option("--decoder", metavar="NAME", help="Use another decoder than the one that the model was trained for."),
     click.option(
         "--solver",
@@ -94,6 +96,12 @@ def resolving_options(callback: Callback) -> Callback:
     Those that ``take_style`` leaves are for ``load(model, **options)``.
     """
     for option in reversed(_OPTIONS):
+        callback = option(callback)
+    return model_options(callback)
+
+
+def model_options(callback: Callback) -> Callback:
+    for option in reversed(_MODEL_OPTIONS):
         callback = option(callback)
     return callback
 

@@ -61,7 +61,8 @@ def command(
     check_output(output, paths, table_format, model=model, aliases=options["aliases"], key=key)
     resolver = load(model, **options)
     on_terminal = output == "-" and sys.stdout.isatty()
-    results = map(_with_notes_told, resolver.pipe(io.read(paths, input_format, text_field, encoding)))
+    documents = io.read(paths, input_format, text_field, encoding, in_place=output_format == "resolved")
+    results = map(_with_notes_told, resolver.pipe(documents))
     if table_format:
         first = next(results)
         results = map(as_record, chain([first], results))

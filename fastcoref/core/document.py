@@ -12,7 +12,9 @@ from fastcoref.core.clustering import NONE, Clustering, IntArray, Mentions, int_
 from fastcoref.core.errors import InputError, LimitError
 from fastcoref.core.facts import Facts
 from fastcoref.core.known import Known, listed, read_groups, read_spans
+from fastcoref.core.messages import turns_of
 from fastcoref.core.numbers import brief
+from fastcoref.core.outline import Outline
 from fastcoref.stored import Stored
 
 LabelledSpan = tuple[int, int, str]  # first token, end token (exclusive), label
@@ -117,6 +119,7 @@ class Document(Stored):
     gold: Clustering | None = None
     source: Source | None = None
     given_turns: Sequence[GivenTurn] | None = None
+    outline: Outline | None = None  # of a text that was taken out of a file, and so has no markup of its own
     layout: Layout | None = None
     token_speakers: Sequence[str] | None = None  # only where the speaker changes inside a sentence
     known: Known | None = None
@@ -153,6 +156,16 @@ class Document(Stored):
             if start > limits.MAX_DOCUMENT_CHARACTERS + 1:
                 raise LimitError(f"the document has more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
         return cls(str(name), text="\n".join(lines), given_turns=given)
+
+    @classmethod
+    def from_messages(cls, messages: Iterable[Any], name: str = "document") -> "Document":
+        """A conversation as chat APIs have it: each message has a "role", and a string or a list of parts as "content".
+
+        It is laid out as by ``from_turns``. System and tool messages get no label.
+        """
+        if isinstance(messages, Mapping):
+            raise InputError('messages must be a list of objects with "role" and "content", not one object')
+        return cls.from_turns(turns_of(listed(messages, "messages", 'objects with "role" and "content"')), name)
 
     @classmethod
     def from_tokens(

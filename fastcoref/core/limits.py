@@ -11,6 +11,8 @@ MAX_DOCUMENT_LINES = 3_000_000
 MAX_ROW_CHARACTERS = 100_000  # of one word's row in a column format
 MAX_EXPANSION = 500  # decompressed bytes for each compressed byte; corpora reach about 30
 EXPANSION_GRACE_BYTES = 64_000_000  # a file that stays below this may expand by any factor
+MAX_FILE_BYTES = 200_000_000  # of a PDF, Word file, EPUB or mail message, which is held whole
+MAX_MARKUP_BYTES = 50_000_000  # of a web page, or the XML in a Word file or EPUB
 MAX_ARCHIVE_MEMBERS = 1_000_000  # their names are held at once
 
 MAX_OPEN_BRACKETS = 1_000  # mentions, named entities or constituents that are open at one token

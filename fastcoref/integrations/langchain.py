@@ -7,8 +7,10 @@ from typing import Any
 
 from fastcoref.analysis.chunks import Chunk
 from fastcoref.core.errors import require
-from fastcoref.integrations.pieces import checked, merged, origin
+from fastcoref.integrations.pieces import checked, merged, origin, place_of, resolved_files
+from fastcoref.io.inputs import Inputs
 from fastcoref.resolver import Resolver, load
+from fastcoref.result import Result
 
 require("langchain_core", "The LangChain transformer", "langchain-core")
 
@@ -31,15 +33,23 @@ class CoreferenceTransformer(BaseDocumentTransformer):
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         documents = list(documents)  # a loader's lazy_load gives an iterator
         results = (self._resolver or load()).pipe(document.page_content for document in documents)
+        return [made for pair in zip(documents, results, strict=True) for made in self._transformed(*pair)]
+
+    def transform_files(self, paths: Inputs) -> list[Document]:
+        """The same for what ``fastcoref.read`` finds, so that a file's headings, pages and times come through."""
         made = []
-        for document, result in zip(documents, results, strict=True):
-            if self._max_characters is None:
-                text = result.resolved_text(**self._options)
-                made.append(Document(text, metadata=deepcopy(document.metadata), id=document.id))
-            else:
-                chunks = result.chunks(self._max_characters, **self._options)
-                made += [_chunk_document(document, number, chunk) for number, chunk in enumerate(chunks)]
+        for result, metadata in resolved_files(self._resolver or load(), paths):
+            name = f"{metadata['source']}#{metadata.pop('id')}"
+            made += self._transformed(Document(result.text, metadata=metadata, id=name), result)
         return made
+
+    def _transformed(self, document: Document, result: Result) -> list[Document]:
+        if self._max_characters is None:
+            return [
+                Document(result.resolved_text(**self._options), metadata=deepcopy(document.metadata), id=document.id)
+            ]
+        chunks = result.chunks(self._max_characters, **self._options)
+        return [_chunk_document(document, number, chunk) for number, chunk in enumerate(chunks)]
 
 
 def _chunk_document(source: Document, number: int, chunk: Chunk) -> Document:
@@ -49,7 +59,7 @@ def _chunk_document(source: Document, number: int, chunk: Chunk) -> Document:
     if source.id:
         ours["document_id"] = source.id
         chunk_id = str(uuid.uuid5(_CHUNK_IDS, f"{source.id}:{number}"))  # Qdrant takes no other string
-    metadata = merged(source.metadata, ours)
+    metadata = merged(source.metadata, ours | place_of(chunk))
     if not chunk.entities:
         del metadata["entities"]  # Chroma refuses an empty list
     return Document(chunk.resolved_text, metadata=metadata, id=chunk_id)

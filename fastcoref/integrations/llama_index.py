@@ -7,15 +7,17 @@ from typing import Any
 from fastcoref._version import __version__
 from fastcoref.analysis.chunks import Chunk
 from fastcoref.core.errors import require
-from fastcoref.integrations.pieces import checked, merged, moves, origin
+from fastcoref.integrations.pieces import checked, merged, moves, origin, place_of, resolved_files
 from fastcoref.integrations.resolver_json import describe, from_description, plain
+from fastcoref.io.inputs import Inputs
 from fastcoref.resolver import Resolver, load
+from fastcoref.result import Result
 
 require("llama_index.core", "The LlamaIndex transformation", "llama-index-core")
 
 from llama_index.core.bridge.pydantic import field_serializer  # noqa: E402
 from llama_index.core.node_parser.node_utils import build_nodes_from_splits  # noqa: E402
-from llama_index.core.schema import BaseNode, MetadataMode, NodeRelationship, TransformComponent  # noqa: E402
+from llama_index.core.schema import BaseNode, Document, MetadataMode, NodeRelationship, TransformComponent  # noqa: E402
 
 
 class CoreferenceTransform(TransformComponent):
@@ -59,17 +61,25 @@ class CoreferenceTransform(TransformComponent):
 
     def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
         results = self.resolver.pipe([node.get_content(MetadataMode.NONE) for node in nodes])
-        made: list[BaseNode] = []
-        for node, result in zip(nodes, results, strict=True):
-            if not result.text.strip():
-                made.append(node)  # such as an image
-            elif self.max_characters is None:
-                made.append(node.model_copy(deep=True))
-                made[-1].set_content(result.resolved_text(**self.options))
-                made[-1].embedding = None  # it was of the old text
-            else:
-                made += _chunk_nodes(node, result.text, result.chunks(self.max_characters, **self.options))
+        return [made for pair in zip(nodes, results, strict=True) for made in self._transformed(*pair)]
+
+    def transform_files(self, paths: Inputs) -> list[BaseNode]:
+        """The same for what ``fastcoref.read`` finds, so that a file's headings, pages and times come through."""
+        made = []
+        for result, metadata in resolved_files(self.resolver, paths):
+            name = f"{metadata['source']}#{metadata.pop('id')}"
+            made += self._transformed(Document(text=result.text, metadata=metadata, id_=name), result)
         return made
+
+    def _transformed(self, node: BaseNode, result: Result) -> list[BaseNode]:
+        if not result.text.strip():
+            return [node]  # such as an image
+        if self.max_characters is not None:
+            return _chunk_nodes(node, result.text, result.chunks(self.max_characters, **self.options))
+        made = node.model_copy(deep=True)
+        made.set_content(result.resolved_text(**self.options))
+        made.embedding = None  # it was of the old text
+        return [made]
 
 
 def _chunk_nodes(source: BaseNode, text: str, chunks: list[Chunk]) -> list[BaseNode]:
@@ -78,9 +88,13 @@ def _chunk_nodes(source: BaseNode, text: str, chunks: list[Chunk]) -> list[BaseN
     place = getattr(source, "start_char_idx", None), getattr(source, "end_char_idx", None)
     shift = origin(text, *place) if source.source_node else 0  # offsets count in the node that is named as the source
     for node, chunk in zip(nodes, chunks, strict=True):
-        node.metadata = merged(source.metadata, {"entities": "; ".join(chunk.entities)})  # stores take no list
-        node.excluded_embed_metadata_keys = _excluded(source, source.excluded_embed_metadata_keys)
-        node.excluded_llm_metadata_keys = _excluded(source, source.excluded_llm_metadata_keys)
+        ours = {"entities": chunk.entities} | place_of(chunk)
+        ours = {
+            key: "; ".join(value) if isinstance(value, list) else value for key, value in ours.items()
+        }  # for stores
+        node.metadata = merged(source.metadata, ours)
+        node.excluded_embed_metadata_keys = _excluded(source, source.excluded_embed_metadata_keys, ours)
+        node.excluded_llm_metadata_keys = _excluded(source, source.excluded_llm_metadata_keys, ours)
         node.start_char_idx, node.end_char_idx, node.embedding = shift + chunk.start, shift + chunk.end, None
         if source.source_node:
             node.relationships[NodeRelationship.SOURCE] = source.source_node
@@ -90,7 +104,7 @@ def _chunk_nodes(source: BaseNode, text: str, chunks: list[Chunk]) -> list[BaseN
     return list(nodes)
 
 
-def _excluded(source: BaseNode, keys: list[str]) -> list[str]:
+def _excluded(source: BaseNode, keys: list[str], ours: dict[str, Any]) -> list[str]:
     """The source's hidden keys, under the names that they now have, and ours."""
-    names = moves(source.metadata, ["entities"])
-    return list(dict.fromkeys([*(names.get(key, key) for key in keys), "entities"]))
+    names = moves(source.metadata, ours)
+    return list(dict.fromkeys([*(names.get(key, key) for key in keys), *ours]))

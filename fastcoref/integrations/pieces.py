@@ -1,12 +1,19 @@
 """What the integrations with retrieval frameworks share: their options, and a chunk's place and metadata."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
+from fastcoref.analysis.chunks import Chunk
 from fastcoref.core.errors import UsageError
+from fastcoref.io import read
+from fastcoref.io.inputs import Inputs
+from fastcoref.io.places import shown
 from fastcoref.output.style import OutputStyle
 from fastcoref.resolver import Resolver
+from fastcoref.result import Result
+
+_LISTS = ("to", "cc", "attachments")  # of a mail message
 
 
 def checked(resolver: Resolver | None, max_characters: int | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -28,6 +35,28 @@ def origin(text: str, start: object, end: object) -> int:
     if not isinstance(start, int) or isinstance(start, bool) or start < 0:  # LangChain has -1 for "not found"
         return 0
     return start if end is None or end == start + len(text) else 0
+
+
+def place_of(chunk: Chunk) -> dict[str, Any]:
+    """Its headings, page and time, as far as it has them."""
+    place = {"headings": chunk.headings or None, "page": chunk.page, "time": chunk.time}
+    return {key: value for key, value in place.items() if value is not None}
+
+
+def resolved_files(resolver: Resolver, paths: Inputs) -> Iterator[tuple[Result, dict[str, Any]]]:
+    """With each document's metadata: its file, its name, and those of a record's fields that every store takes."""
+    for result in resolver.pipe(read(paths)):
+        document, source = result.document, result.document.source
+        assert source is not None
+        own = source.fields.items() if source.text_field else ()
+        flat = (
+            (key, "; ".join(map(str, value)) if key in _LISTS and isinstance(value, list) else value)
+            for key, value in own
+        )
+        fields = {
+            key: value for key, value in flat if key != source.text_field and isinstance(value, str | int | float)
+        }
+        yield result, merged(fields, {"source": shown(source.path)}) | {"id": document.name}
 
 
 def moves(metadata: Mapping[str, Any], ours: Iterable[str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ Reading runs bytes (``inputs``) → lines (``lines``) → a ``Source`` for each 
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
@@ -34,13 +35,19 @@ __all__ = [
 
 
 def read(
-    path: Inputs, format: str | None = None, text_field: str = "text", encoding: str | None = None
+    path: Inputs,
+    format: str | None = None,
+    text_field: str = "text",
+    encoding: str | None = None,
+    *,
+    in_place: bool = False,
 ) -> Iterator[Document]:
     """The documents in files, one at a time.
 
     ``path`` is a file, a folder, an archive, a glob, an fsspec URL, "-" for standard input, or a list of these. Each
     file's format is told from its name and content unless ``format`` names it. ``text_field`` is the key of the text
     in a record. ``encoding`` is that of files without a byte order mark; None is UTF-8, or a guess with a warning.
+    ``in_place`` keeps the markup of HTML and subtitles in the text, so that resolved text is such a file again.
     """
     if format is not None:
         format_named(format)  # refused at the call, not at the first document
@@ -48,18 +55,18 @@ def read(
     files = expand(path)
     # Noted now, since a file that is empty may be about to receive the results, as with `| tee`.
     empty = {file for file in files if os.path.isfile(file) and not os.path.getsize(file)}
-    return _read_files(files, empty, format, text_field, encoding)
+    return _read_files(files, empty, format, text_field, encoding=encoding, in_place=in_place)
 
 
 def _read_files(
-    files: list[str], empty: set[str], format: str | None, text_field: str, encoding: str | None
+    files: list[str], empty: set[str], format: str | None, text_field: str, **options: Any
 ) -> Iterator[Document]:
     ids, passed = distinct_ids(files), []
     for file in files:
         if file in empty:
             passed.append(file)
             continue
-        with open_sources(file, format, text_field=text_field, encoding=encoding, name=ids.get(file)) as sources:
+        with open_sources(file, format, text_field=text_field, name=ids.get(file), **options) as sources:
             documents = (parse(source, text_field) for source in sources)
             try:
                 first = next(documents, None)

@@ -125,16 +125,22 @@ class _Archive:
             raise InputError.at(shown(self.path), None, f"is damaged or cut short ({error}); fetch it again") from error
 
 
+def checked_members(zip_file: Any, size: int, path: str) -> list[Any]:
+    """Those of a ZipFile of this size, if it can be unpacked within the limits."""
+    from zipfile import ZIP_DEFLATED, ZIP_STORED
+
+    members = zip_file.infolist()
+    check_expansion(sum(member.file_size for member in members), size, path)
+    # zipfile expands the other methods with no bound on its memory.
+    if any(member.flag_bits & 1 or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise InputError.at(shown(path), None, "has a password or a rare compression; unpack it first")
+    return members
+
+
 class _Zip(_Archive):
     def entries(self) -> Iterator[_Entry]:
-        from zipfile import ZIP_DEFLATED, ZIP_STORED
-
-        members = self._file().infolist()
-        check_expansion(sum(member.file_size for member in members), self._size, self.path)
-        for member in members:
-            # zipfile expands the other methods with no bound on its memory.
-            if member.flag_bits & 1 or member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise InputError.at(shown(self.path), None, "has a password or a rare compression; unpack it first")
+        file = self._file()
+        for member in checked_members(file, self._size, self.path):
             if not member.filename.endswith("/"):
                 yield member.filename, member, "a link" if member.external_attr >> 28 == 0o12 else None
 

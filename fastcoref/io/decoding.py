@@ -28,11 +28,10 @@ _MARKS = {  # UTF-32's starts with UTF-16's
 }
 _GUESSES = {"utf_8": "UTF-8", "utf_16_le": "UTF-16-LE", "utf_16_be": "UTF-16-BE", "cp1252": "Windows-1252"}
 _BINARY = {
-    rb"PK\x03\x04": "is a zip archive or an Office document; name it NAME.zip, or save it as text or CSV",
+    rb"PK\x03\x04": "is a zip archive or an Office document; name the one NAME.zip, save the other as .docx or .csv",
     rb"(?s).{257}ustar ? ?\0": "is a tar archive; give it as a file whose name ends in .tar or .tar.gz",
-    rb"\xd0\xcf\x11\xe0": "is an Office document; save it as plain text or CSV",
-    rb"%PDF-": "is a PDF; extract its text first",
-    rb"\{\\rtf": "is Rich Text; save it as plain text",
+    rb"\xd0\xcf\x11\xe0": "is a locked or older Office document; save it as .docx or .csv, without a password",
+    rb"\{\\rtf": "is Rich Text; save it as .docx or plain text",
 }
 
 

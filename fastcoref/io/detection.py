@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from fastcoref.core.errors import InputError
 from fastcoref.io.blocks import is_row
 from fastcoref.io.formats import jsonl
 from fastcoref.io.formats.base import ByteReader, Format, Head, LineReader
 from fastcoref.io.formats.table import FORMATS, PLAIN_TEXT
-from fastcoref.io.places import file_name
+from fastcoref.io.places import file_name, shown
 
 _ROWS_TO_SEE = 5
 _LINES_TO_SEE = 1000
@@ -17,10 +18,18 @@ _READERS = sorted(
 )
 
 
-def binary_format(start: bytes) -> Format | None:
-    return next(
-        (row for row in FORMATS.values() if isinstance(row.reader, ByteReader) and row.reader.recognise(start)), None
-    )
+def binary_format(start: bytes, path: str, asked: Format | None) -> Format | None:
+    """None for a file of lines. The content decides, unless it could be either or is damaged."""
+    readers = {row.name: row.reader for row in FORMATS.values() if isinstance(row.reader, ByteReader)}
+    found = next((FORMATS[name] for name, reader in readers.items() if reader.recognise(start)), None)
+    if found and not readers[found.name].is_legible:
+        if asked not in (None, found):
+            raise InputError.at(shown(path), None, f"is {found.name}, and not {asked and asked.name}; leave out --from")
+        return found
+    name = file_name(path).lower()
+    named = next((row for row in FORMATS.values() if name.endswith(row.suffixes)), None)
+    chosen = asked or (found if named is None or named.name in readers else None) or named
+    return chosen if start and chosen and chosen.name in readers else None
 
 
 def take_head(lines: Iterator[str], is_live: bool = False) -> Head:

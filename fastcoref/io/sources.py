@@ -18,8 +18,8 @@ from fastcoref.io import detection
 from fastcoref.io.blocks import whole_text
 from fastcoref.io.compression import decompressed
 from fastcoref.io.decoding import declared_encoding
-from fastcoref.io.formats.base import MAGIC_BYTES, ByteReader, Format, LineReader
-from fastcoref.io.formats.table import format_named
+from fastcoref.io.formats.base import MAGIC_BYTES, MAGIC_BYTES_OF_PIPE, ByteReader, Format, LineReader
+from fastcoref.io.formats.table import PLAIN_TEXT, format_named
 from fastcoref.io.inputs import beside, is_pipe, open_binary, open_stored
 from fastcoref.io.lines import Lines
 from fastcoref.io.places import shown, warn_at
@@ -39,6 +39,7 @@ def open_sources(
     name: str | None = None,
     location: str | None = None,
     salvage: bool = False,
+    in_place: bool = False,
 ) -> Iterator["Sources"]:
     """The documents of one file, not yet parsed.
 
@@ -50,22 +51,21 @@ def open_sources(
         name: for a document that is named after its file, where another file has that name too.
         location: where the bytes are, if not at ``path``: the copy of a pipe.
         salvage: read on past a damaged line. Ask ``damage`` about each source.
+        in_place: read a format that is markup around a text as plain text, so that it can be written back resolved.
     """
     asked = None if format is None else format_named(format)
     options = {"text_field": text_field, "encoding": encoding, "read_beside": partial(_read_beside, path, encoding)}
     with open_stored(location or path) as file:
         stored, path = Counted(file), without_secrets(path)  # documents keep their path, and users keep documents
-        start, stream = peek(decompressed(stored, path), MAGIC_BYTES)
+        is_live = is_pipe(location or path)
+        start, stream = peek(decompressed(stored, path), MAGIC_BYTES_OF_PIPE if is_live else MAGIC_BYTES)
         encoding = encoding or declared_encoding(getattr(file, "charset", None))
-        binary = detection.binary_format(start)
-        if asked and asked is not binary and (binary or isinstance(asked.reader, ByteReader)):
-            raise InputError.at(shown(path), None, f"is not {asked.name}; leave out --from")
-        if binary:
+        if binary := detection.binary_format(start, path, asked):
             with seekable(stream) as whole:
-                yield _BinarySources(binary, whole, path, options)
+                yield _BinarySources(binary, whole, path, name, options)
         else:
-            lines = Lines(stream, path, encoding, salvage, is_live=is_pipe(location or path))
-            sources = _LineSources(asked, lines, stored, path, name, options)
+            lines = Lines(stream, path, encoding, salvage, is_live=is_live)
+            sources = _LineSources(asked, lines, stored, path, name, options, in_place)
             sources.is_plain_file = stream is file and isinstance(file, BufferedReader)
             yield sources
 
@@ -103,14 +103,21 @@ class Sources:
 
 class _LineSources(Sources):
     def __init__(
-        self, asked: Format | None, lines: Lines, stored: Counted, path: str, name: str | None, options: dict[str, Any]
+        self,
+        asked: Format | None,
+        lines: Lines,
+        stored: Counted,
+        path: str,
+        name: str | None,
+        options: dict[str, Any],
+        in_place: bool,
     ) -> None:
         self._lines, self._stored, self._path, self._name, self._options = lines, stored, path, name, options
         self._rest = iter(lines)
         self._head = detection.take_head(self._rest, lines.is_live)
         self.is_blank = detection.is_blank(self._head)
         self.looks_like = detection.format_of_lines(self._head, path)
-        self._format = asked or self.looks_like
+        self._format = asked or (PLAIN_TEXT if in_place and self.looks_like.is_markup else self.looks_like)
         assert isinstance(self._format.reader, LineReader)
         self._reader = self._format.reader
 
@@ -122,7 +129,7 @@ class _LineSources(Sources):
         for source in reader.split(chain(head[first:], self._rest), self._path, first + 1, **options):
             if self._lines.error and format.whole_file:
                 raise self._lines.error
-            yield replace(source, fields={"id": self._name}) if self._name and format.named_after_file else source
+            yield _named(source, format, self._name)
 
     def in_blocks(self) -> Iterator[Source | Block]:
         if self.is_blank or not (self._reader.one_a_line and self._reader.one_a_line(self._head)):
@@ -152,6 +159,10 @@ class _LineSources(Sources):
         return self._lines.damage(source)
 
 
+def _named(source: Source, format: Format, name: str | None) -> Source:
+    return replace(source, fields={"id": name}) if name and format.named_after_file else source
+
+
 def _groups(lines: Iterator[str]) -> Iterator[list[str]]:
     """Where reading fails, the lines before the failure come first."""
     while True:
@@ -167,15 +178,15 @@ def _groups(lines: Iterator[str]) -> Iterator[list[str]]:
 
 
 class _BinarySources(Sources):
-    def __init__(self, format: Format, stream: BinaryIO, path: str, options: dict[str, Any]) -> None:
+    def __init__(self, format: Format, stream: BinaryIO, path: str, name: str | None, options: dict[str, Any]) -> None:
         assert isinstance(format.reader, ByteReader)
-        self.looks_like = format
+        self.looks_like, self._name = format, name
         self._count, self._sources = format.reader.split(
             stream, path, **{name: options[name] for name in format.reader.takes}
         )
 
     def __iter__(self) -> Iterator[Source]:
-        return self._sources
+        return (_named(source, self.looks_like, self._name) for source in self._sources)
 
     def bytes_read(self, latest: Source, size: int) -> int:
         return size * latest.line // max(self._count, latest.line)

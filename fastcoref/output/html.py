@@ -23,16 +23,23 @@ _LONGEST_QUOTE = 60
 
 def page(sheets: Iterable[Sheet]) -> Iterator[str]:
     """One page for all the documents, in pieces, so that it can be written as they are resolved."""
-    template, style, script = (
-        Path(__file__).with_name(f"page.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
-    )
+    template, style, script = map(part, ("html", "css", "js"))
     head, foot = template.split("$documents")
     remaining = iter(sheets)
     first = [sheet] if (sheet := next(remaining, None)) else []
-    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    yield Template(head).substitute(title=as_text(first[0].title if first else ""), style=style, hash=script_hash)
+    title = as_text(first[0].title if first else "")
+    yield Template(head).substitute(title=title, style=style, hash=script_hash(script))
     yield from map(_section, chain(first, remaining))
     yield Template(foot).substitute(script=script)
+
+
+def part(kind: str) -> str:
+    return Path(__file__).with_name(f"page.{kind}").read_text(encoding="utf-8")
+
+
+def script_hash(script: str) -> str:
+    """By which a page's policy allows it, and no other."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def fragment(sheet: Sheet) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastcoref import io
 from fastcoref.analysis.rewrite.editor import apply_edits
+from fastcoref.core.clustering import Clustering
 from fastcoref.core.document import Document, Source
 from fastcoref.io.formats import jsonl
 from fastcoref.io.formats.fields import is_ours, with_fields
@@ -67,24 +68,29 @@ def render(result: "Result", format: str | None = None, style: OutputStyle = _PL
         return terminal.render(result._sheet(with_cast=False), colour)
     if format == "chunks":
         return "".join(map(jsonl.line_of, _chunk_records(result, style)))
-    added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]} if style.details else {}
-    if format == "resolved":
-        edits = result.edits(**style.rewriting)
-        text = apply_edits(result.text, edits)
-        if not style.details and (source is None or source.text_field is None):
-            return text if text.endswith(("\n", "\r")) else text + "\n"
-        format, added = "jsonl", {"resolved_text": text} | added
-        if style.details:
-            added["edits"] = list(map(vars, edits))
     if style.details:
-        added |= result._cast.details()
+        return jsonl.line_of(detailed_record(result, style, format == "resolved"))
+    if format != "resolved":
+        return io.render(document, _written(result, format), format)
+    text = result.resolved_text(**style.rewriting)
+    if source is None or source.text_field is None:
+        return text if text.endswith(("\n", "\r")) else text + "\n"
+    return jsonl.line_of(to_record(document, _written(result, "jsonl"), resolved_text=text))
+
+
+def detailed_record(result: "Result", style: OutputStyle, is_resolved: bool) -> dict[str, Any]:
+    added: dict[str, Any] = {"entities": [cluster.to_dict() for cluster in result.clusters]}
+    if is_resolved:
+        edits = result.edits(**style.rewriting)
+        added = {"resolved_text": apply_edits(result.text, edits), **added, "edits": list(map(vars, edits))}
+    return to_record(result.document, _written(result, "jsonl"), **added, **result._cast.details())
+
+
+def _written(result: "Result", format: str) -> Clustering:
     singletons = result._singletons
     if singletons is None:
-        singletons = not (document.came_as_text and io.format_named(format, io.OUTPUT_FORMATS).holds_raw_text)
-    clustering = result._clustering if singletons else result._clustering.without_singletons()
-    if not added:
-        return io.render(document, clustering, format)
-    return jsonl.line_of(to_record(document, clustering, **added))
+        singletons = not (result.document.came_as_text and io.format_named(format, io.OUTPUT_FORMATS).holds_raw_text)
+    return result._clustering if singletons else result._clustering.without_singletons()
 
 
 def _chunk_records(result: "Result", style: OutputStyle) -> Iterator[dict[str, Any]]:

@@ -14,8 +14,10 @@ from typing import Any
 import numpy as np
 
 from fastcoref._ext.neural import profiles
+from fastcoref.analysis.chunks import Chunk
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Link
+from fastcoref.conversation import Conversation, Turn
 from fastcoref.core.calibration import Calibration
 from fastcoref.core.clustering import Clustering, IrregularMention, Mentions, Rivals
 from fastcoref.core.constraints import Constraints
@@ -23,6 +25,7 @@ from fastcoref.core.dialogue import Dialogue, Part
 from fastcoref.core.document import Document, GivenTurn, Layout, Source, TextWords
 from fastcoref.core.errors import FastcorefError
 from fastcoref.core.known import Known
+from fastcoref.core.outline import Outline
 from fastcoref.io.formats.json_values import Numeral
 from fastcoref.models.base import ModelRecord, Options
 from fastcoref.models.registry import from_record, lasting_name, load_model, successor
@@ -104,6 +107,7 @@ DIALOGUE = Form(
 )
 KNOWN = Form(Known, "mentions must_link cannot_link clusters")
 LAYOUT = Form(Layout, "shown reading labels false_pronouns inert doubtful_addressees")
+OUTLINE = Form(Outline, "title headings pages times breaks code")
 SOURCE = Form(Source, "format path line lines fields text_field entity_fields named separator in_dialect")
 DOCUMENT = Form(
     Document,
@@ -112,12 +116,16 @@ DOCUMENT = Form(
     gold=CLUSTERING,
     source=SOURCE,
     given_turns=Custom(lambda turns: list(map(tuple, turns)), lambda rows: list(starmap(GivenTurn, rows))),
+    outline=OUTLINE,
     layout=LAYOUT,
     known=KNOWN,
 )
 # All that a mention needs of its document. The rest, such as its file's lines, stays behind.
 _BARE_DOCUMENT = Form(
-    Document, "name words sentence_starts text offsets speakers addressees token_speakers", layout=LAYOUT
+    Document,
+    "name words sentence_starts text offsets speakers addressees token_speakers",
+    outline=OUTLINE,
+    layout=LAYOUT,
 )
 
 
@@ -194,11 +202,28 @@ def _unpack_resolver(plain: Plain) -> Resolver:
     return resolver
 
 
+def _pack_conversation(chat: Conversation) -> Plain:
+    state = {"recent": list(chat._recent), "introductions": list(chat._introductions.items())}
+    return {"resolver": chat._resolver, "options": chat._options, "subject": chat._subject, **state}
+
+
+def _unpack_conversation(plain: Plain) -> Conversation:
+    chat = Conversation(plain["resolver"], plain["options"])
+    chat._subject = plain["subject"]
+    chat._recent.extend(plain["recent"])
+    chat._introductions.update(plain["introductions"])
+    return chat
+
+
 _KINDS = {
     "AffinityResult": _public("AffinityResult", "labels exemplars n_iter converged"),
     "Character": _public("Character", "name aliases pronouns cluster quotations is_narrator"),
-    "Chunk": _public("Chunk", "start end text resolved_text entities"),
+    "Chunk": Form(
+        lambda headings, **rest: Chunk(headings=headings or [], **rest),  # version 1 has none
+        "start end text resolved_text entities headings page time",
+    ),
     "Cluster": Custom(_pack_cluster, _unpack_cluster),
+    "Conversation": Custom(_pack_conversation, _unpack_conversation),
     "Document": _with_lazy_words(DOCUMENT),
     "Edit": _public("Edit", "start end new_start new_end old new"),
     "Explanation": _public("Explanation", "first second linked links"),
@@ -219,6 +244,7 @@ _KINDS = {
     "Summary": _public(
         "Summary", "documents resumed failed noted tokens seconds new changed gone", failures_path=Custom(str, Path)
     ),
+    "Turn": Form(Turn, "role text resolved_text edits"),
     "numeral": Form(Numeral, "text"),
     "table": Form(MentionTable, "", document=_with_lazy_words(_BARE_DOCUMENT), clustering=CLUSTERING),
 }

@@ -228,8 +228,8 @@ def test_a_bad_file_costs_only_what_cannot_be_read(tmp_path, out, inline):
     *saved, last = ids(out)
     assert (saved, last) == (list(range(len(saved))), "e")
     assert len(saved) > 40
-    reasons = [failure["reason"] for failure in failures(out)]
-    expected = [f"cut short.*after the document at line {len(saved)} ", "is a PDF", "Parquet"]
+    reasons = sorted(failure["reason"] for failure in failures(out))
+    expected = [f"cut short.*after the document at line {len(saved)} ", "is not a PDF", "Parquet"]
     assert all(re.search(*pair) for pair in zip(expected, reasons, strict=True))
 
 

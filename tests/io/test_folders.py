@@ -114,10 +114,10 @@ def test_a_tar_is_decompressed_only_a_few_times_in_any_order(tmp_path, monkeypat
 
 
 def test_an_office_document_is_no_archive_of_texts(tmp_path):
-    with zipfile.ZipFile(tmp_path / "letter.docx", "w") as archive:
-        archive.writestr("word/document.xml", "<w/>")
+    with zipfile.ZipFile(tmp_path / "sums.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "<w/>")
     with pytest.raises(InputError, match="Office document"):
-        gist(tmp_path / "letter.docx")
+        gist(tmp_path / "sums.xlsx")
 
 
 @pytest.mark.filterwarnings("error")

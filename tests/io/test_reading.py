@@ -236,7 +236,7 @@ BAD = [
     ("", "", "", ": is empty"),
     ("\ufeff \n\n", "", "", ": is empty"),
     ("One.\nTw\0o.", "", "", ":2: holds a zero byte"),
-    ("%PDF-1.7", "", "", ": is a PDF"),
+    ("%PDF-1.7", "", "", ": is damaged, or is not a PDF"),
 ]
 
 

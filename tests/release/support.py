@@ -77,6 +77,8 @@ def assert_pickle_as_released(path, observed, released):
         return assert_much_as_released(observed, released)
     if path.stem in ("result-story", "result-story-used", "result-known"):  # pickled without their casts
         observed, released = map(_without_attribution, (observed, released))
+    if path.stem == "chunk":
+        released = released | {"headings": []}
     if path.stem == "result-mail":  # a character's name is chosen when the cast is first read
         observed, released = map(_without_chosen_names, (observed, released))
     return assert_as_released(observed, released)

@@ -25,6 +25,8 @@ RELEASED = expected("surface.json")
 # Where each kind of object is described.
 SECTIONS = {
     "Resolver": ["api.md#resolving"],
+    "Conversation": ["api.md#resolving"],
+    "Turn": ["api.md#resolving"],
     "Result": ["api.md#results"],
     "Cluster": ["api.md#results"],
     "Mention": ["api.md#results"],
@@ -44,7 +46,7 @@ SECTIONS = {
 # Attributes that are private though they have no underscore, because other parts of the package read them.
 PRIVATE = {
     "Document": """sentence_starts offsets speakers addressees lemmas upos xpos feats deprels parents constituents
-        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout
+        named_entities gold source is_raw came_as_text sentence_of_tokens with_text given_turns layout outline
         known facts token_speakers speaker_of_tokens with_speakers by_speaker with_known_tokens with_tokens""",
     "explanation": "first second",
     "scores": "names counts match singletons f1 setting",
@@ -80,6 +82,8 @@ def objects():
     summary = pickle.loads((RELEASE / "pickles" / "summary.pickle").read_bytes())
     result = fastcoref.resolve('"Go," said Ida.')
     added = {"Chunk": result.chunks()[0], "Character": result.characters[0], "Quotation": result.quotations[0]}
+    chat = fastcoref.load().conversation()
+    added |= {"Conversation": chat, "Turn": chat.add("user", "Go.")}
     return observe.objects() | {"summary": summary} | added
 
 

@@ -1,6 +1,6 @@
 """Deciding, for each pronoun or description of a text, what takes its place."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,6 +45,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position : edit.start], edit.new]
         position = edit.end
     return "".join([*pieces, text[position:]])
+
+
+def moved(edits: Sequence[Edit], start: int) -> list[Edit]:
+    """Those of a part of a text, with offsets that count from its start."""
+    new = start + (edits[0].new_start - edits[0].start if edits else 0)
+    return [Edit(e.start - start, e.end - start, e.new_start - new, e.new_end - new, e.old, e.new) for e in edits]
 
 
 def kinds_to_replace(replace: object) -> tuple[str, ...]:

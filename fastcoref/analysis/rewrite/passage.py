@@ -16,7 +16,10 @@ class Passage:
     """``text`` is the ``source`` less its markup, at the same offsets. The lists have an item for each token: ``keys``
     are the words in lower case with straight apostrophes, and ``tags`` are Penn's."""
 
-    def __init__(self, source: str, text: str, offsets: IntArray, sentences: IntArray, tags: Sequence[str]) -> None:
+    def __init__(
+        self, source: str, text: str, offsets: IntArray, sentences: IntArray, tags: Sequence[str], is_plain: bool
+    ) -> None:
+        self._is_plain = is_plain  # whatever in it looks like markup
         self.source, self.text, self.tags, self._sentences = source, text, tags, sentences.tolist()
         self.starts, self.ends = offsets.T.tolist()
         self.words = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
@@ -82,7 +85,7 @@ class Passage:
 
     @cached_property
     def markup(self) -> Markup:
-        return Markup(self.source, self.text)
+        return Markup("", "") if self._is_plain else Markup(self.source, self.text)
 
     @cached_property
     def apostrophe(self) -> str:

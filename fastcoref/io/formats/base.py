@@ -10,7 +10,7 @@ from fastcoref.core.document import Document, Source
 from fastcoref.io.blocks import is_row
 from fastcoref.io.formats.columns import split_row
 
-MAGIC_BYTES = 8  # of a file's start, which a binary format is recognised by
+MAGIC_BYTES, MAGIC_BYTES_OF_PIPE = 4096, 8  # of its start, by which a binary format is recognised. A pipe may be slow
 _LINE_START = 2000  # characters: a line may be a whole book, and its start tells as much
 _ROWS = 5
 
@@ -58,6 +58,7 @@ class ByteReader:
     # From a stream that can seek, and the path. It counts the documents too: the place in such a file says nothing.
     split: Callable[..., tuple[int, Iterator[Source]]]
     takes: tuple[str, ...] = ()
+    is_legible: bool = False  # it may be read as text too, so a name or a format that says so is believed
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class Format:
     holds_coreference: bool = True
     whole_file: bool = False  # a file is one document, so damage anywhere spoils it all
     named_after_file: bool = False  # where files share a name, ``parse`` finds a distinct one in ``fields["id"]``
+    is_markup: bool = False  # around a text, and resolved text keeps it. So that reads the file as plain text
     chosen_by_suffix: bool = False  # `resolve -o NAME.SUFFIX` writes it without --to
     separators: str = ""  # a table's, the usual one first. Its ``render`` gives JSON Lines, which ``table`` lays out
     unmarked_may_be_empty: bool = False  # a document with no mentions looks like one that was never annotated

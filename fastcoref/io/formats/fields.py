@@ -36,7 +36,7 @@ def with_fields(record: Mapping[str, Any], ours: Mapping[str, Any], text_field: 
 def is_ours(key: str, record: Mapping[str, Any], text_field: str | None) -> bool:
     """Whether a field holds nothing, an annotation, or what an earlier run wrote."""
     value = record[key]
-    if key in _CHUNK_FIELDS and record.keys() >= _CHUNK_FIELDS:
+    if key in (*_CHUNK_FIELDS, "headings") and record.keys() >= _CHUNK_FIELDS:
         return True
     if key == text_field:
         return False

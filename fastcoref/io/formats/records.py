@@ -40,10 +40,14 @@ def parse(source: Source, text_field: str) -> Document:
     text_field = key_like(text_field, record)
     if text_field not in record and isinstance(record.get("tokens"), list):
         return _parse_tokens(source)
+    if turns := _conversation(source, text_field):
+        name, source = _named(changed(source, fields=record | {"text": turns.text}), "id", "doc_key")
+        known = _known(source, len(turns.text or ""))
+        return changed(turns, name=name, source=changed(source, text_field="text"), known=known)
     text = record.get(text_field)
     if text_field not in record:
         keys = ", ".join(map(quoted, list(record)[:8])) or "none"
-        problem = f'the record has no "{text_field}", and no tokens in "sentences" or "tokens"; its keys are {keys}'
+        problem = f'the record has no "{text_field}", "messages", "sentences" or "tokens"; its keys are {keys}'
         raise error_at(source, 0, f"{problem}. Name the one that holds text with --text-field")
     if isinstance(text, bytes):
         raise error_at(source, 0, f'"{text_field}" holds bytes that are not text; name their encoding with --encoding')
@@ -52,6 +56,20 @@ def parse(source: Source, text_field: str) -> Document:
     _check_length(len(text), source)
     name, source = _named(source, "id", "doc_key")
     return Document(name, text=text, source=changed(source, text_field=text_field), known=_known(source, len(text)))
+
+
+def _conversation(source: Source, text_field: str) -> Document | None:
+    """From a record's "messages", unless it has a text other than theirs."""
+    record = source.fields
+    if text_field not in ("text", "messages") or not isinstance(record.get("messages"), list):
+        return None
+    try:
+        turns = Document.from_messages(record["messages"])
+    except InputError as error:
+        if "text" in record:
+            return None
+        raise error_at(source, 0, str(error), type(error)) from None
+    return turns if record.get("text") in (None, turns.text) else None
 
 
 def _known(source: Source, length: int, inclusive: bool = False) -> Known | None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from fastcoref.core.document import Source
+from fastcoref.core import limits
+from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import UsageError
 from fastcoref.io.formats import (
     ace,
@@ -11,6 +12,7 @@ from fastcoref.io.formats import (
     conll2012,
     conllu,
     conllu_writer,
+    documents,
     jsonl,
     layouts,
     parquet,
@@ -19,7 +21,8 @@ from fastcoref.io.formats import (
     spreadsheet_writer,
     text,
 )
-from fastcoref.io.formats.base import ByteReader, Format, LineReader
+from fastcoref.io.formats.base import ByteReader, Format, Head, LineReader
+from fastcoref.io.formats.documents import epub, mail, pdf, subtitles, web_page, word
 
 
 def _columns(name: str, split: Callable[..., Iterator[Source]]) -> LineReader:
@@ -39,6 +42,21 @@ def _table(name: str, suffix: str, separators: str) -> Format:
         separators=separators,
         record_id=spreadsheet.record_id,
     )
+
+
+def _file(
+    name: str, recognise: Callable[[bytes], bool], parse: Callable[[Source, str], Document], is_legible: bool = False
+) -> Format:
+    reader = ByteReader(recognise, partial(documents.split_whole, name), is_legible=is_legible)
+    return Format(name, (f".{name}",), reader, parse, whole_file=True, named_after_file=True)
+
+
+def _markup(
+    name: str, suffixes: tuple[str, ...], recognise: Callable[[Head], bool], parse: Callable[[Source, str], Document]
+) -> Format:
+    split = partial(text.split, format=name, limit=limits.MAX_MARKUP_BYTES)
+    reader = LineReader(recognise, split, is_sure=lambda head: False)
+    return Format(name, suffixes, reader, parse, whole_file=True, named_after_file=True, is_markup=True)
 
 
 _ROWS = (
@@ -102,6 +120,14 @@ _ROWS = (
         ByteReader(parquet.recognise, parquet.split, takes=("text_field", "encoding")),
         jsonl.parse,
     ),
+    _file("pdf", pdf.recognise, documents.parser("a PDF", pdf.read)),
+    _file("docx", word.recognise, documents.parser("a Word file", word.read)),
+    _file("epub", epub.recognise, documents.parser("an EPUB", epub.read)),
+    _file("eml", mail.is_message, mail.parse, is_legible=True),
+    Format("mbox", (".mbox",), ByteReader(mail.is_mailbox, mail.split, is_legible=True), mail.parse),
+    _markup("html", (".html", ".htm", ".xhtml"), web_page.recognise, documents.parser("a web page", web_page.read)),
+    _markup("srt", (".srt",), subtitles.is_subrip, documents.parser("subtitles", subtitles.read)),
+    _markup("vtt", (".vtt",), subtitles.is_webvtt, documents.parser("subtitles", subtitles.read)),
 )
 
 FORMATS = {row.name: row for row in _ROWS}

@@ -10,10 +10,12 @@ from fastcoref.io.blocks import whole_text
 from fastcoref.io.places import fallback_name
 
 
-def split(lines: Iterable[str], path: str, first_line: int) -> Iterator[Source]:
-    text = whole_text(lines, path, limits.MAX_DOCUMENT_CHARACTERS)
+def split(
+    lines: Iterable[str], path: str, first_line: int, format: str = "text", limit: int | None = None
+) -> Iterator[Source]:
+    text = whole_text(lines, path, limit or limits.MAX_DOCUMENT_CHARACTERS)
     if text.strip():
-        yield Source("text", path, first_line, [text], named=False)
+        yield Source(format, path, first_line, [text], named=False)
 
 
 def parse(source: Source, text_field: str) -> Document:

@@ -14,6 +14,7 @@ from fastcoref.core.calibration import probability
 from fastcoref.core.clustering import NONE, Clustering, Mentions, int_array
 from fastcoref.core.document import Document, Layout, TextWords
 from fastcoref.core.editor import Editor
+from fastcoref.core.messages import ASSISTANT
 from fastcoref.models.registry import calibration_of
 from fastcoref.text import english
 from fastcoref.text.participants import Directory
@@ -88,6 +89,7 @@ class _Conversation:
         self._is_quoted = quotations[DEPTH, mentions.starts].tolist()
         self._speakers = [document.speakers[sentence] for sentence in sentences]
         self._addressees = [document.addressees[sentence] for sentence in sentences]
+        self._is_dialogue = len({*document.speakers, *document.addressees} - {""}) == 2
         self._is_doubtful = [sentence in layout.doubtful_addressees for sentence in sentences]
 
     def _pronoun(self, mention: int) -> str:
@@ -117,13 +119,14 @@ class _Conversation:
         return (named, Rule.NAME) if named and is_name else ("", None)
 
     def may_be(self, mention: int, participant: str) -> bool:
-        """People do not call themselves "she" or "it"; nor is a group's "you" one of them."""
+        """People do not call themselves "she" or "it", nor the only other one; nor is a group's "you" one of them."""
         word = self._pronoun(mention)
         if word in english.SECOND_PERSON and self._speakers[mention]:
             return False
         if word in english.THING_PRONOUNS or word in english.FIRST_PERSON_PLURAL:
             return False
-        return word not in english.REPLACEABLE or participant != self._speakers[mention]
+        is_hearer = participant == self._addressees[mention] and (self._is_dialogue or participant == ASSISTANT)
+        return word not in english.REPLACEABLE or not (is_hearer or participant == self._speakers[mention])
 
 
 def _gathered(clustering: Clustering, conversation: _Conversation) -> list[Move]:

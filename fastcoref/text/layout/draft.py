@@ -28,12 +28,9 @@ class Draft:
     def __init__(self, text: str, given_turns: Sequence[GivenTurn] = ()) -> None:
         if "\r" in text:
             text = text.replace("\r\n", " \n").replace("\r", "\n")
-        self._cleaned = cleaned = Cleaned(text)
-        self.text = self._original = f"\n{cleaned.text}\n"
-        self.given_turns = [
-            GivenTurn(cleaned.from_source(start) + 1, cleaned.from_source(end) + 1, speaker)
-            for start, end, speaker in given_turns
-        ]
+        self._cleaned = Cleaned(text)
+        self.text = self._original = f"\n{self._cleaned.text}\n"
+        self.given_turns = [GivenTurn(self.position(start), self.position(end), who) for start, end, who in given_turns]
         self.stand_ins: list[tuple[int, str]] = []  # what only the model reads in place of the text
         self.verbatim: list[tuple[int, str]] = []  # what a reader sees where ``text`` is masked from later patterns
         self.breaks: list[int] = []  # a sentence starts with the next token
@@ -95,6 +92,10 @@ class Draft:
         """The spans that were set aside, in the document and in order."""
         edges = self.places(edge for start, shown in sorted(self.verbatim) for edge in (start, start + len(shown)))
         return list(zip(edges[::2], edges[1::2], strict=True))
+
+    def position(self, place: int) -> int:
+        """Here, of a place in the document."""
+        return self._cleaned.from_source(place) + 1
 
     def places(self, positions: Iterable[int]) -> list[int]:
         """In the document."""

@@ -11,13 +11,15 @@ _BLOCKS = """address|article|aside|blockquote|body|br|button|caption|center|dd|d
     |footer|form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|section|summary
     |table|tbody|td|tfoot|th|thead|title|tr|ul"""
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|img|ins|mark|q|s|small|span|strong|sub|sup|time|u|wbr|kbd|samp|tt|var"
-_BLOCK = re.compile(_BLOCKS, re.IGNORECASE | re.VERBOSE)
+BLOCK = re.compile(_BLOCKS, re.IGNORECASE | re.VERBOSE)
 _KNOWN = re.compile(f"{_BLOCKS}|{_INLINE}", re.IGNORECASE | re.VERBOSE)
 # As browsers read them: a quoted value needs no blank after it, and a bare one may hold quotation marks.
 _VALUE = r""""[^"]*"|'[^']*'|[^\s"'<>][^\s<>]{0,2000}(?![^\s<>])"""
 _ATTRIBUTE = rf"""(?:\s{{1,200}}|(?<=["']))[^\s"'<>/=]{{1,100}}(?:\s{{0,200}}=\s{{0,200}}(?:{_VALUE}))?"""
 _TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,40}})((?:{_ATTRIBUTE}){{0,100}})\s{{0,200}}(/?)>")
 _DECLARATION = re.compile(r"<(?:!DOCTYPE|\?xml)[^<>]{0,300}>", re.IGNORECASE)
+_FIRST_TAG = re.compile(r"[\s\ufeff]*<(?:[!?]|([A-Za-z]\w*)[\s/>])")
+_MARKDOWN = re.compile(r"\n(?:#{1,6} |```)")
 _REFERENCE = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
 _CLITIC = re.compile(rf"(?:{'|'.join(english.CLITIC_ENDINGS)})\b", re.IGNORECASE)
 
@@ -41,6 +43,14 @@ def has_tags(text: str) -> bool:
     return "<!--" in text or any(_without_tag(tag, closed) != tag[0] for tag in _TAG.finditer(text))
 
 
+def is_page(text: str) -> bool:
+    """HTML from end to end, and not prose or Markdown that has some tags."""
+    first = _FIRST_TAG.match(text)
+    return bool(
+        first and _KNOWN.fullmatch(first[1] or "p") and text.rstrip().endswith(">") and not _MARKDOWN.search(text)
+    )
+
+
 def references(source: str, shown: str) -> dict[str, str]:
     """The characters that a reader sees in place of references, and how each is written."""
     found = (each for each in _REFERENCE.finditer(source) if shown[each.start() : each.end()] != each[0])
@@ -62,7 +72,7 @@ def _without_tag(tag: re.Match[str], closed: set[str]) -> str:
     is_known = name in closed or is_empty or _KNOWN.fullmatch(name)
     if not ("=" in attributes or name in closed or (is_known and not attributes)):
         return tag[0]
-    return "\n\n" if _BLOCK.fullmatch(name) else ""
+    return "\n\n" if BLOCK.fullmatch(name) else ""
 
 
 def _character(reference: re.Match[str]) -> str:
