@@ -22,7 +22,7 @@ def check_output(output: str, inputs: Iterable[str], format: str | None, **optio
     name = output.lower()
     if name.endswith(COMPRESSED) or is_archive(name):
         raise UsageError(f"{output} would not be compressed; pipe the output through gzip or zstd instead")
-    if name.endswith((".parquet", ".xlsx")):
+    if name.endswith((".parquet", ".xlsx", ".pdf", ".docx", ".epub")):
         raise UsageError(f"{output} names a format that fastcoref does not write; write JSON Lines or CSV instead")
     if name.endswith(".csv") and format not in ("csv", "tsv"):
         raise UsageError(f"{output} would not hold CSV; add --to csv, or choose another name")

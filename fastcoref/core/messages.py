@@ -8,6 +8,7 @@ from fastcoref.core.errors import InputError
 ASSISTANT = "Assistant"
 # The others, such as "system" and "tool", take no part in the talk: they get no label, and "you" never means them.
 _SPEAKERS = {"user": "User", "human": "User", "assistant": ASSISTANT, "ai": ASSISTANT, "model": ASSISTANT}
+_CONTENT_KEYS = ("content", "parts", "text", "message")
 _BYSTANDERS = ("system", "developer", "tool", "function")
 
 
@@ -37,17 +38,17 @@ def _text_of_part(part: object, depth: int) -> str:
         text is None and not isinstance(part, Mapping) and not _field(part, "type")
     ):
         raise InputError(f'a part of a message must be like {{"type": "text", "text": "..."}}, not {part!r:.60}')
-    return text or ""
+    return "" if _field(part, "thought") else text or ""
 
 
 def turns_of(messages: list[Any]) -> Iterator[tuple[str, str]]:
     for index, message in enumerate(messages):
-        role, content = _field(message, "role"), _field(message, "content")
-        if role is None and _field(message, "type"):  # LangChain's name for it; or an item such as a tool's call
-            role = _field(message, "type")
-            if content is None:
-                continue
-        content = _field(message, "parts") if content is None else content
+        role, kind = _field(message, "role"), _field(message, "type")
+        if role is None and isinstance(kind, str) and kind != "message":  # LangChain's name for the role
+            if kind not in (*_SPEAKERS, *_BYSTANDERS):
+                continue  # an item such as a tool's call, or reasoning
+            role, message = kind, _field(message, "data") or message
+        content = next(filter(None, (_field(message, key) for key in _CONTENT_KEYS)), None)
         is_from_tool = isinstance(content, list) and all(_field(part, "type") == "tool_result" for part in content)
         try:
             speaker, text = speaker_of(role, _field(message, "name")), text_of(content)
@@ -59,4 +60,5 @@ def turns_of(messages: list[Any]) -> Iterator[tuple[str, str]]:
 
 def _field(thing: object, name: str) -> Any:
     """The APIs' clients give objects as well as dicts."""
-    return thing.get(name) if isinstance(thing, Mapping) else getattr(thing, name, None)
+    found = thing.get(name) if isinstance(thing, Mapping) else getattr(thing, name, None)
+    return None if callable(found) and not isinstance(found, str) else found

@@ -59,6 +59,8 @@ def open_sources(
         stored, path = Counted(file), without_secrets(path)  # documents keep their path, and users keep documents
         is_live = is_pipe(location or path)
         start, stream = peek(decompressed(stored, path), MAGIC_BYTES_OF_PIPE if is_live else MAGIC_BYTES)
+        if is_live and start.startswith((b"PK", b"From ")):  # no record starts so, and these take more to tell
+            start, stream = peek(stream, MAGIC_BYTES)
         encoding = encoding or declared_encoding(getattr(file, "charset", None))
         if binary := detection.binary_format(start, path, asked):
             with seekable(stream) as whole:

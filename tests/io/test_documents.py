@@ -177,6 +177,7 @@ def test_an_entity_of_xml_fetches_nothing(tmp_path):
         ("<table><tr><td><p>a</p><td>b<tr><td>c</table>d<ul><li>e<li>f</ul>", "a\tb\nc\n\nd\n\ne\nf"),
         ("a<br>b<br/><br>c<![if x]><![y]><!-- z --><p hidden>no<p>d<img hidden>e", "a\nb\n\nc\n\nde"),
         ("<div style='display: none'><div>no</div>no</div><pre>a\n  b</pre><svg><title>no</title></svg>", "a\n  b"),
+        ("<div><b hidden>no</div><p style='backface-visibility:hidden'>a<ul><li hidden><div>no</div><li>b", "a\n\nb"),
         ("a &#x; &# b &nope; <a <a <a", "a &#x; &# b &nope;"),
     ],
 )
@@ -278,3 +279,74 @@ def test_both_frameworks_carry_headings_and_pages(tmp_path):
         (str(path), 2, [TITLE, "The firm"]),
         (str(path), 2, f"{TITLE}; The firm"),
     ]
+
+
+def drawn(path, pages):
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(str(path))
+    for lines in pages:
+        for height, text in lines:
+            canvas.drawString(72, height, text)
+        canvas.showPage()
+    canvas.save()
+    return only(path).text.split()
+
+
+def test_numbers_near_the_edge_of_a_page_stay_unless_they_count_the_pages(tmp_path):
+    pages = [
+        [(820, f"Invoice {37 * n}"), (600, "Peter owes this sum:"), (500, "450"), (20, f"Page {n} of 4")]
+        for n in (1, 2, 3, 4)
+    ]
+    assert drawn(tmp_path / "a.pdf", pages) == " ".join(text for lines in pages for _, text in lines[:-1]).split()
+    assert drawn(tmp_path / "a.pdf", pages[:1]) == " ".join(text for _, text in pages[0]).split()
+
+
+def test_only_the_hyphens_that_print_added_go(tmp_path):
+    lines = ["her old mother-in-", "law met the commit-", "tee in 1990-", "1995 for some pre-", "and post-war talks"]
+    words = drawn(tmp_path / "a.pdf", [[(700 - 14 * row, line) for row, line in enumerate(lines)]])
+    assert " ".join(words) == "her old mother-in-law met the committee in 1990-1995 for some pre- and post-war talks"
+
+
+def test_the_fields_breaks_and_empty_cells_of_word(tmp_path):
+    docx = pytest.importorskip("docx")
+    made = docx.Document()
+    paragraph = made.add_paragraph("Table ")
+    field = f'<w:fldSimple {docx.oxml.ns.nsdecls("w")} w:instr="SEQ"><w:r><w:t>3</w:t></w:r></w:fldSimple>'
+    paragraph._p.append(docx.oxml.parse_xml(field))
+    paragraph.add_run().add_break(docx.enum.text.WD_BREAK.PAGE), paragraph.add_run("Debts")
+    cells = made.add_table(1, 3).rows[0].cells
+    cells[0].text, cells[2].text = "Ben", "500"
+    made.save(tmp_path / "a.docx")
+    assert only(tmp_path / "a.docx").text == "Table 3\nDebts\n\nBen\t\t500"
+    done = CliRunner().invoke(cli, ["resolve", str(tmp_path / "a.docx"), "-o", str(tmp_path / "b.docx")])
+    assert done.exit_code == 2 and "does not write" in done.output
+
+
+def test_a_forwarded_message_a_blank_alternative_and_an_unescaped_from(tmp_path):
+    inner = message(" ", cte="base64")
+    inner.add_alternative("<p>The shop is sold.</p>", "html")
+    outer = message("From Monday the shop opens at 9:30.")
+    outer.add_attachment(inner, disposition="inline")
+    (tmp_path / "a.mbox").write_bytes(2 * (b"From \n" + bytes(outer)))
+    first, second = (each.text for each in fastcoref.read(tmp_path / "a.mbox"))
+    assert first == second and "\n\nFrom Monday the shop" in first and first.endswith("Café\n\nThe shop is sold.")
+
+
+@pytest.mark.parametrize(
+    ("cues", "text"),
+    [
+        (
+            "T\nThe year was\n1999\n\nT\nand\n\nit rained.\n3\nT\nSo.\n\n4\nT\n\n5\nT\nEnd.",
+            "The year was 1999 and it rained. So. End.",
+        ),
+        ("T\nAnn Lee: So we\n\nT\njsmith: I quit.\n\nT\njsmith: Now.", "Ann Lee: So we\njsmith: I quit. Now."),
+        ("T\n<v Bob>Hi.</v> <v Ann>Hello.</v>", "Bob: Hi.\nAnn: Hello."),
+        ("T\n \nso<c> we</c>\n\nT\nso we\n \n\nT\nso we\nleft<c> early</c>", "so we left early"),
+    ],
+)
+@pytest.mark.parametrize(("kind", "head"), [("srt", ""), ("vtt", "WEBVTT\nKind: captions\n\n")])
+def test_untidy_subtitles(kind, head, cues, text, tmp_path):
+    (tmp_path / f"a.{kind}").write_text(head + cues.replace("T\n", "00:01.000 --> 00:02.000\n"))
+    document = only(tmp_path / f"a.{kind}")
+    assert document.text == text and {seconds for _, seconds in document.outline.times} == {1}

@@ -88,7 +88,7 @@ class _Pages:
     def _edge(self, first: int, end: int, turns_page: bool) -> Iterator[tuple[int, str]]:
         start = self._ends[first - 1] if first else 0
         stop = self._starts[end] if end < len(self._lines) else len(self._text)
-        if first and end < len(self._lines) and _runs_on(self._lines[first - 1], self._lines[end], turns_page):
+        if first and end < len(self._lines) and runs_on(self._lines[first - 1], self._lines[end], turns_page):
             yield start, "\n".ljust(stop - start)
         elif end > first and (turns_page or any(self._recurs(row) for row in range(first, end))):
             yield start, blanked(self._text[start:stop])
@@ -103,7 +103,7 @@ class _Pages:
             return True
         if not all("\f" in gap or gap.count("\n") > 1 for gap in (before, after)):
             return False
-        is_intruder = 0 < row < len(self._lines) - 1 and _runs_on(self._lines[row - 1], self._lines[row + 1], False)
+        is_intruder = 0 < row < len(self._lines) - 1 and runs_on(self._lines[row - 1], self._lines[row + 1], False)
         is_title = not line[0].islower() and line[-1] not in '.?!:,;"”'
         return bool(_NUMBERED_HEAD.fullmatch(line)) or (
             is_title
@@ -132,7 +132,7 @@ def _form(line: str) -> str:
     return _DIGITS.sub("0", " ".join(line.split()))
 
 
-def _runs_on(before: str, after: str, turns_page: bool) -> bool:
+def runs_on(before: str, after: str, turns_page: bool) -> bool:
     """Whether a sentence that is open at the end of one line goes on in another."""
     if not (before[-1].isalnum() or before[-1] in ",;-‐—)"):
         return False
@@ -150,15 +150,19 @@ def join_broken_words(draft: Draft) -> None:
         if not first or broken[1] in ("and", "or", "nor"):  # "pre- and post-war"
             continue
         if spellings is None:
-            spellings = set(_WORD_OR_COMPOUND.findall(text.lower()))
-        hyphen = "-" if _is_compound(first[0].lower(), broken[1], spellings) else ""
+            spellings = spellings_in(text)
+        hyphen = "-" if is_compound(first[0].lower(), broken[1], spellings) else ""
         changes.append((broken.start(), hyphen.ljust(len(broken[0]), FILLER)))
         if text[broken.end(2)] == " ":  # the break moves, for the tokeniser tells wrapped text by its short lines
             changes.append((broken.end(2), "\n"))
     draft.overwrite(changes)
 
 
-def _is_compound(first: str, second: str, spellings: set[str]) -> bool:
+def spellings_in(text: str) -> set[str]:
+    return set(_WORD_OR_COMPOUND.findall(text.lower()))
+
+
+def is_compound(first: str, second: str, spellings: set[str]) -> bool:
     """Whether the hyphen is the word's own. The text's other spellings say so best."""
     if f"{first}-{second}" in spellings:
         return True

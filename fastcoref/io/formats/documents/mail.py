@@ -16,9 +16,13 @@ from fastcoref.text.visible import read_html
 if TYPE_CHECKING:
     from email.message import EmailMessage
 
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S{0,300} +\w{3},? [^\n]{0,30}\d:\d\d")
+_SEPARATOR = re.compile(
+    rb"(?:\xef\xbb\xbf)?From (?:-?\r?\n|\S{0,300} +[A-Z][a-z]{2},? "
+    rb"(?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2} \d+) +\d\d?:\d\d)"
+)
 _FIRST_HEADER = re.compile(rb"(?i:Return-Path|Received|Delivered-To|Message-ID|MIME-Version):")
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
+_SOFT_BREAK = re.compile(r"(?<!\n--) \n(?:>+ ?)?")
 _LOCKED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _PLAIN_NAME = re.compile(r"[\w .'’-]*")
 
@@ -61,7 +65,7 @@ def parse(source: Source, text_field: str) -> Document:
             raise Unreadable("is no mail message, for it has no headers; read it with --from text")
         fields = _write_headers(message, extract)
         _write_body(message, extract)
-        attached = [part.get_filename() or part.get_content_type() for part in message.walk() if part.is_attachment()]
+        attached = [part.get_filename() or part.get_content_type() for part in message.walk() if _is_attached(part)]
     name = source.fields.get("id") or fallback_name(source.path) + ("" if is_alone else f":{source.line}")
     document = extract.document(name)
     record = {"id": name, **fields, "attachments": attached, "text": document.text}
@@ -78,7 +82,9 @@ def _write_headers(message: "EmailMessage", extract: Extract) -> dict[str, Any]:
         extract.leave(LINE)
     extract.leave(PARAGRAPH)
     fields = {"from": ", ".join(writers), "to": to, "cc": cc, "date": date and date.isoformat(), "subject": subject}
-    return fields | {"message_id": _decoded(dict(message.raw_items()).get("Message-ID", "")) or None}
+    return fields | {
+        "message_id": _decoded({key.lower(): value for key, value in message.raw_items()}.get("message-id", "")) or None
+    }
 
 
 def _people(message: "EmailMessage", header: str) -> list[str]:
@@ -103,27 +109,42 @@ def _decoded(header: object) -> str:
 
 def _write_body(message: "EmailMessage", extract: Extract) -> None:
     if message.get_content_type() in _LOCKED:
-        raise Unreadable("is encrypted; save it decrypted from your mail program")
+        raise Unreadable("is encrypted, or wrapped in a signature; save its text from your mail program")
     for part in _shown_parts(message):
+        if part.get_content_type() == "message/rfc822":  # forwarded in line
+            title, forwarded = extract.title, next(part.iter_parts())
+            _write_headers(forwarded, extract)
+            _write_body(forwarded, extract)
+            extract.title = title
+            continue
         charset, data = part.get_content_charset(), part.get_payload(decode=True)
         assert isinstance(data, bytes)
         text = data.decode(declared_encoding(charset) or "utf-8", "replace")
         if part.get_content_subtype() == "html":
             read_html(text, extract)
         elif text.strip():
-            extract.write(text.replace("\r\n", "\n").strip("\n").rstrip())
+            text = text.replace("\r\n", "\n")
+            if str(part.get_param("delsp")).lower() == "yes":  # then a line may be wrapped inside a word
+                text = _SOFT_BREAK.sub("", text)
+            extract.write(text.strip("\n").rstrip())
         extract.leave(PARAGRAPH)
 
 
-def _shown_parts(part: Any) -> Iterator["EmailMessage"]:
+def _is_attached(part: Any) -> bool:
+    return part.is_attachment() or bool(part.get_filename() and part.get_content_maintype() == "application")
+
+
+def _shown_parts(part: Any) -> Iterator[Any]:
     """A picture may stand between two pieces of the text. Of alternatives, the plain one keeps who wrote which line."""
     if part.is_attachment():
         return
-    if part.get_content_type() in ("text/plain", "text/html"):
+    if part.get_content_type() in ("text/plain", "text/html", "message/rfc822"):
         yield part
     elif part.get_content_type() == "multipart/alternative":
         choices = ([*_shown_parts(each)] for each in part.iter_parts())
-        yield from next((parts for parts in choices if any(str(each.get_payload()).strip() for each in parts)), [])
+        yield from next(
+            (parts for parts in choices if any((each.get_payload(decode=True) or b"").strip() for each in parts)), []
+        )
     elif part.get_content_maintype() == "multipart":
         if not part.is_multipart():
             raise ValueError("its parts cannot be told apart")

@@ -4,21 +4,22 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import groupby, pairwise, zip_longest
 
-from fastcoref.core.document import FILLER, Source
+from fastcoref.core.document import Source
 from fastcoref.io.compression import check_expansion
 from fastcoref.io.formats.documents import Unreadable, unpacked
 from fastcoref.io.formats.documents.pdf_lines import Line, Style, read_lines
 from fastcoref.io.places import listed, warn_at
 from fastcoref.text.extract import LINE, PARAGRAPH, SPACE, Extract
 from fastcoref.text.layout import pages
-from fastcoref.text.layout.draft import Draft
 
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _NO_TITLE = re.compile(r"untitled|anonymous|^Microsoft \w+ - |\.[a-z]{3,4}$", re.IGNORECASE)  # as programs leave it
 _ITEM = re.compile(r"[•◦▪●■\uf0b7]|[-–*] |\(?(?:\d{1,2}|[a-z])\) |\d{1,2}(?:\.\d{1,2})*\. ")
 _SENTENCE_END = re.compile(r"[.?!:][\"”’')\]]*$")
+_BROKEN, _LETTERS = re.compile(r"(\w[\w-]*)-$"), re.compile(r"[a-z][^\W\d_]*")
+_FOLIO, _ROMAN = re.compile(r"(?<![\w.,])\d{1,4}(?![\w.,])", re.ASCII), re.compile("[ivxl]{1,7}")
 _BITE = 1 << 12
 
 
@@ -57,46 +58,55 @@ def _inflated(data: bytes, depth: int = 0) -> Iterator[int]:
 
 
 def _write(lines: list[Line], extract: Extract) -> None:
-    lines = sorted(lines, key=lambda line: (line.page, line.margin))  # heads and feet are written at any time
     styles = Counter[Style]()
     for line in lines:
         styles[line.style] += len(line.text)
     body = max(styles, key=styles.__getitem__)
-    gaps = ["\f", *_gaps(lines, body)]
-    levels = _levels(lines, gaps, body)
-    # `pages` finds running heads and broken words in text as print leaves it.
-    printed = "".join(gap.replace(SPACE, "\n") + line.text for gap, line in zip(gaps, lines, strict=True))
-    draft = Draft(printed + "\f")
-    pages.read(draft)
-    pages.join_broken_words(draft)
-    shown, last_end, last = draft.shown(), 0, ""
-    ends = accumulate(len(gap) + len(line.text) for gap, line in zip(gaps, lines, strict=True))
-    for line, gap, following, level, end in zip(lines, gaps, [*gaps[1:], "\f"], levels, ends, strict=True):
-        start = end - len(line.text)
-        words = " ".join(shown[start:end].replace(FILLER, "").split())
-        # It must not take a row of a table, or the heading of each chapter, for a running head.
-        is_apart = {gap, following} == {"\f", PARAGRAPH} and line.style.size <= body.size
-        if is_apart and line.margin < 0 and (line.text[0].isdigit() or line.text[-1].isdigit()):
-            continue  # the head of a short chapter does not recur
-        if not (words := words or ("" if line.margin or is_apart else line.text)):
-            continue
-        between = shown[last_end:start]
-        if "\f" in between or between.count("\n") > 1:
-            extract.leave(PARAGRAPH)
-        elif gap == LINE:
-            extract.leave(LINE, is_firm=True)
-        elif FILLER not in between and not (last.endswith("-") and last[-2:-1].isalpha() and words[0].isupper()):
-            extract.leave(SPACE)
-        place, last_end, last = extract.write(words), end, words
+    lines = _without_running_heads(lines, body) or lines
+    gaps = [PARAGRAPH, *_gaps(lines, body)]
+    spellings = pages.spellings_in(" ".join(line.text for line in lines))
+    rows = zip_longest(lines, gaps, _levels(lines, gaps, body), lines[1:], gaps[1:])
+    is_broken = False
+    for line, gap, level, following, next_gap in rows:
+        extract.leave("" if is_broken else gap, is_firm=gap == LINE)
+        words, is_broken = _unbroken(line.text, following.text, spellings) if next_gap == SPACE else (line.text, False)
+        place = extract.write(words)
         if not extract.pages or extract.pages[-1][1] != line.page:
             extract.pages.append((place, line.page))
         if level is not None:
-            is_rest = gap == SPACE and extract.headings and extract.headings[-1][1] >= place - 1
-            extract.headings.append((extract.headings.pop()[0] if is_rest else place, extract.length, level))
+            start = extract.headings.pop()[0] if gap == SPACE else place
+            extract.headings.append((start, extract.length, level))
+
+
+def _unbroken(line: str, following: str, spellings: set[str]) -> tuple[str, bool]:
+    """The line, less a hyphen that only print added; and whether its last word goes on."""
+    first, second = _BROKEN.search(line[-40:]), _LETTERS.match(following)
+    if not first or (second and second[0] in ("and", "or", "nor")):  # "pre- and post-war"
+        return line, False
+    is_own = not (second and first[1].isalpha()) or pages.is_compound(first[1].lower(), second[0], spellings)
+    return line if is_own else line[:-1], True
+
+
+def _without_running_heads(lines: list[Line], body: Style) -> list[Line]:
+    """Such a line is at one height on several pages, with the same words or a number that keeps step with the pages."""
+    signs: dict[int, set[tuple[int, object]]] = {}
+    for _, rows in groupby(range(len(lines)), lambda row: lines[row].page):
+        upwards = sorted(rows, key=lambda row: lines[row].y)
+        outer = {upwards[0]: upwards[1:2], upwards[-1]: upwards[-2:-1]}
+        for row in upwards:
+            line = lines[row]
+            is_apart = any(abs(line.y - lines[other].y) > 1.8 * body.size for other in outer.get(row, ()))
+            if line.style.size <= 1.25 * body.size and (line.margin or (is_apart and line.style <= body)):
+                numbers = [int(each) - line.page for each in _FOLIO.findall(line.text)]
+                words = "roman" if _ROMAN.fullmatch(line.text) else line.text
+                signs[row] = {(round(line.y / 4), sign) for sign in (words, *numbers)}
+    counts = Counter(sign for sign, _ in {(sign, lines[row].page) for row in signs for sign in signs[row]})
+    fewest = {row: 2 if lines[row].margin else max(3, lines[-1].page // 4) for row in signs}
+    return [line for row, line in enumerate(lines) if all(counts[sign] < fewest[row] for sign in signs.get(row, ()))]
 
 
 def _gaps(lines: list[Line], body: Style) -> Iterator[str]:
-    """Between each two lines: a page's edge, a paragraph's, a line that was ended on purpose, or a wrap."""
+    """Between each two lines: a paragraph's end, a line that was ended on purpose, or a wrap."""
     drops = Counter(
         round((a.y - b.y) / a.style.size, 1) for a, b in pairwise(lines) if a.y > b.y and b.text[0].islower()
     )
@@ -105,18 +115,18 @@ def _gaps(lines: list[Line], body: Style) -> Iterator[str]:
     full = lengths[4 * len(lengths) // 5]
     for above, line in pairwise(lines):
         drop, has_ended = (above.y - line.y) / above.style.size, _SENTENCE_END.search(above.text[-9:])
-        runs_on = not has_ended and line.text[0].islower()
+        goes_on = not has_ended and line.text[0].islower()
         is_indented = line.x - above.x > 0.8 * line.style.size
         if line.page != above.page:
-            yield "\f"
-        elif drop > 1.2 * leading or (not runs_on and (line.style != above.style or drop < -1)):
+            yield SPACE if line.style == above.style and pages.runs_on(above.text, line.text, True) else PARAGRAPH
+        elif drop > 1.2 * leading or (not goes_on and (line.style != above.style or drop < -1)):
             yield PARAGRAPH
         elif _ITEM.match(line.text) and (has_ended or len(above.text) < 0.8 * full or not line.text[0].isalnum()):
             yield LINE
         elif has_ended and (is_indented or len(above.text) < 0.7 * full):
             yield PARAGRAPH
         else:
-            yield LINE if not runs_on and line.style == body and len(above.text) < 0.5 * full else SPACE
+            yield LINE if not goes_on and line.style == body and len(above.text) < 0.5 * full else SPACE
 
 
 def _levels(lines: list[Line], gaps: list[str], body: Style) -> list[int | None]:
@@ -131,12 +141,14 @@ def _levels(lines: list[Line], gaps: list[str], body: Style) -> list[int | None]
             and (is_larger or (is_bolder and words[-1] not in ".,"))
         ):
             found[range(first, end)] = style
-    marked = {style for rows, style in found.items() if lines[rows.start].bookmark is not None}
+    marked = {style: depth for rows, style in found.items() if (depth := lines[rows.start].bookmark) is not None}
     if len(marked) > 1:  # they tell the headings' type from that of an author's name or a table's header
         title = max(found.values())
         found = {rows: style for rows, style in found.items() if style in marked or style == title}
     ranks = {style: rank for rank, style in enumerate(sorted(set(found.values()), reverse=True))}
     levels: list[int | None] = [None] * len(lines)
     for rows, style in found.items():  # bookmarks order those that are set alike
-        levels[rows.start : rows.stop] = [100 * ranks[style] + (lines[rows.start].bookmark or 0)] * len(rows)
+        depth = lines[rows.start].bookmark
+        depth = marked.get(style, 0) if depth is None else depth
+        levels[rows.start : rows.stop] = [100 * ranks[style] + depth] * len(rows)
     return levels

@@ -30,7 +30,7 @@ class Line(NamedTuple):
     x: float
     y: float  # upwards
     style: Style
-    margin: int  # -1 at the head of the page, 1 at its foot, else 0
+    margin: bool  # whether it lies in that above or below the text
     bookmark: int | None  # the depth of one that names it
 
 
@@ -92,6 +92,6 @@ def _lines_of(page: Any, number: int, bookmarks: dict[tuple[int, str], int]) -> 
             x.value,
             y.value,
             Style(styles[1].size, all(style.is_bold for style in styles)),
-            (y.value < bottom + margin) - (y.value > top - margin),
+            not bottom + margin < y.value < top - margin,
             bookmarks.get((number, _bare(words))) if bookmarks and _bare(words) else None,
         )

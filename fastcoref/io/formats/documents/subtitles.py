@@ -13,6 +13,11 @@ from fastcoref.text.participants import Kind, kind_of_label
 
 _SUBRIP = re.compile(r"\s*\d+\s+\d+:\d\d:\d\d[,.]\d+ *--> ")
 _TIMING = re.compile(r"^[ \t]*[\d:.,]{5,20} *-->", re.MULTILINE)
+_CUE = re.compile(  # with its number or name
+    r"(?:\n\n(?:(?!.*-->).+\n)?|\n(?:\d+\n)?)(?P<start>[\d:.,]{5,20}) *--> *(?P<end>[\d:.,]{5,20}).*"
+)
+_EMPTY_CUE = re.compile(r"\n\n1\n[\d:.,]+ --> [\d:.,]+(?=\n\n)")
+_COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b.*(?:\n(?!.*-->).+)*")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})? ([^<>]{1,100})>")
 _LABEL = re.compile(r"([^:]{1,40}): ")
 _TAG = re.compile(r"</?(?:[A-Za-z]|\d\d:)[^<>]{0,200}>|\{\\[^{}]{0,200}\}")
@@ -31,15 +36,20 @@ def is_webvtt(head: Head) -> bool:
 
 
 def read(source: Source, extract: Extract) -> None:
-    text = re.sub(r"\r\n?", "\n", source.lines[0])
+    text = "\n\n" + "\n".join(map(str.strip, source.lines[0].splitlines())).strip()
+    text = (
+        _CUE.sub(_tidied, _COMMENT.sub("", re.sub(r"\n{3,}", "\n\n", text))).replace("\n\n", "\n").replace("\0", "\n\n")
+    )
+    text = _EMPTY_CUE.sub("", text + "\n\n")
     cues = list(_webvtt(text) if text.lstrip().startswith("WEBVTT") else _subrip(text))
     if len(cues) < len(_TIMING.findall(text)) or not (cues or text.lstrip().startswith("WEBVTT")):
-        raise Unreadable("has cues that cannot be read; give each its times, and an empty line after it")
+        raise Unreadable("has cues that cannot be read; give each its times, as in 00:01:05,000 --> 00:01:07,500")
     is_rolling = "<c>" in text  # automatic captions show each line twice
+    is_labelled = 2 * sum(bool(_LABEL.match(lines)) for *_, lines in cues) > len(cues) > 1  # as a meeting's are
     speaker, last_line, last_end = None, "", 0.0
     for start, end, lines in cues:
-        for number, line in enumerate(lines.split("\n")):
-            named, words = _speaker_and_words(line)
+        for number, line in enumerate(re.split(r"\n|(?<=.)(?=<v[ .])", lines)):
+            named, words = _speaker_and_words(line, is_labelled and not number)
             if not words or (is_rolling and words == last_line):
                 continue
             has_ended = last_line.rstrip("\"”')").endswith(tuple(".?!…]♪"))
@@ -55,14 +65,20 @@ def read(source: Source, extract: Extract) -> None:
             last_line, last_end = words, end
 
 
-def _speaker_and_words(line: str) -> tuple[str | None, str]:
+def _tidied(cue: re.Match[str]) -> str:
+    """The libraries drop text unless each cue has a number and hours, and only cues are parted by empty lines."""
+    times = (time if time.count(":") > 1 else f"00:{time}" for time in (cue["start"], cue["end"]))
+    return "\0" + "1\n" + " --> ".join(times)
+
+
+def _speaker_and_words(line: str, is_labelled: bool) -> tuple[str | None, str]:
     """The speaker is "" for another who is not named, and None if the line does not say."""
     words = " ".join(unescape(_TAG.sub("", line)).split())
     if voice := _VOICE.search(line):
         return " ".join(unescape(voice[1]).split()), words
     dash = _NEW_SPEAKER.match(words)
     words = words[dash.end() :] if dash else words
-    if (label := _LABEL.match(words)) and kind_of_label(label[1], False) in (Kind.PERSON, Kind.NAME):
+    if (label := _LABEL.match(words)) and (is_labelled or kind_of_label(label[1], False) in (Kind.PERSON, Kind.NAME)):
         return label[1], words[label.end() :]
     return "" if dash else None, words
 
@@ -76,8 +92,6 @@ def _subrip(text: str) -> Iterator[Cue]:
 def _webvtt(text: str) -> Iterator[Cue]:
     import webvtt
 
-    # Automatic captions have a line of one space inside a cue, which the library would take for its end.
-    text = re.sub(r"(?<=%)\n (?=\n)", "", text)
     for cue in webvtt.from_buffer(StringIO(text.lstrip())).captions:
         times = (
             3600 * t.hours + 60 * t.minutes + t.seconds + t.milliseconds / 1000 for t in (cue.start_time, cue.end_time)
