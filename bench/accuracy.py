@@ -1,8 +1,11 @@
 """How often the shipped models are right, side by side: ``python -m bench.accuracy [--part dev] [MODEL...]``."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from pathlib import Path
 
 import click
 import numpy as np
@@ -25,6 +28,12 @@ from fastcoref.text.language import Language
 Answers = list[tuple[Document, Clustering, Clustering]]  # document, key, response
 KIND_OF_GROUP = ["other nouns", *["I, we, you"] * 3, *["he, she"] * 2, "it", "they", "this, that, here"]
 KINDS = ["names", *dict.fromkeys(KIND_OF_GROUP)]
+_MARKED = {  # corpora in schemes of their own, which are scored on the phrases that they mark
+    "News: TNE dev": "tne/dev.jsonl.gz",
+    "Science: CRAFT dev": "craft/dev.jsonl.gz",
+    "Long articles: WikiCoref": "wikipedia/coref-dev.jsonl.gz",
+    'Singular "they" and other pronouns: GICoref dev': "gender/gicoref-dev.jsonl.gz",
+}
 _BINS = (0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
@@ -144,18 +153,37 @@ def of_pairs(resolver: Resolver, documents: Sequence[Document]) -> dict[str, str
     }
 
 
+def linked(resolver: Resolver, path: Path) -> float:
+    keys = list(map(with_marked_mentions, fastcoref.read(path)))
+    found = answers(keys, (on_marked_phrases(resolver.resolve(key.text or ""), key) for key in keys))
+    return score_clusterings(found, "exact", singletons=False)["conll"]
+
+
+def stereotypes(model: str, path: Path) -> str:
+    """Each sentence has a job and its pronoun in brackets, as "⟦1 the clerk⟧"."""
+    resolver, right = fastcoref.load(model, singletons=True), defaultdict[str, list[bool]](list)
+    for record in fastcoref.read(path):
+        pieces = re.split(r"⟦\d+ |⟧", record.text or "")
+        ends = list(accumulate(map(len, pieces)))[1::2]
+        clusters = resolver.resolve("".join(pieces)).clusters
+        mentions = sorted((m.end - m.start, m.start, m.end, n) for n, cluster in enumerate(clusters) for m in cluster)
+        entities = {next((n for _, start, end, n in mentions if start < at <= end), -at) for at in ends}
+        right[record.source.fields["kind"]].append(len(entities) == 1)
+    return ", ".join(percent(np.mean(right[kind])) for kind in ("pro", "anti"))
+
+
 def elsewhere(model: str, part: str, gum: Sequence[Document]) -> dict[str, str]:
     resolver, data = fastcoref.load(model), data_folder()
-    articles = list(map(with_marked_mentions, fastcoref.read(data / "tne" / "dev.jsonl.gz")))
-    news = answers(articles, (on_marked_phrases(resolver.resolve(key.text or ""), key) for key in articles))
-    linked = score_clusterings(news, "exact", singletons=False)
     snippets = read_snippets(data / "gap" / "gap-validation.tsv")
     men, women = (gap_counts(resolver, (s for s in snippets if s.is_feminine == wanted)) for wanted in (False, True))
     scheme = "ontonotes" if "ontonotes" in getattr(resolver._model, "schemes", ()) else None
     keys = [replace(document, speakers=None) for document in ontogum(data, part, gum)]
     other = score_clusterings(from_tokens(fastcoref.load(model, scheme=scheme), keys), "exact", singletons=False)
     return {
-        "News: TNE dev, on the phrases that it marks": percent(linked["conll"]),
+        **{name: percent(linked(resolver, data / path)) for name, path in _MARKED.items()},
+        "WinoBias dev: % right with and against a stereotype": stereotypes(
+            model, data / "gender/winobias-dev.jsonl.gz"
+        ),
         "Pronouns: F1 on GAP validation": percent(np.divide(*men + women)),
         "Its masculine and feminine halves": f"{percent(np.divide(*men))}, {percent(np.divide(*women))}",
         f"OntoNotes' scheme: OntoGUM {part}, from gold tokens, exact match": percent(other["conll"]),

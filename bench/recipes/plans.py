@@ -62,13 +62,13 @@ STUDENT = Plan(
     [
         (Schedule(16, 1000, dropout=0.2, ranker_dropout=0.2, link_weight=1.5), _GOLD),
         (
-            Schedule(16, 1600, 2e-3, 2e-3, 0.05, dropout=0.06, ranker_dropout=0.06, link_weight=2.5, seed=1),
-            _WITH_GOLD | {"taught": 0.25, "taught ontonotes": 0.25},
+            Schedule(14, 1600, 2e-3, 2e-3, 0.05, dropout=0.06, ranker_dropout=0.06, link_weight=2.5, seed=1),
+            _WITH_GOLD | {"taught": 0.38, "taught ontonotes": 0.3},
         ),
         (
             Schedule(3, 1600, 5e-4, 5e-4, 0.05, dropout=0.1, ranker_dropout=0.1, link_weight=2.5, seed=2),
-            _GOLD | {"taught": 0.12},
+            _GOLD | {"taught": 0.2},
         ),
     ],
 )
-LABELLED_SHARDS = 150
+LABELLED_SHARDS = 104
