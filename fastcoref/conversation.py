@@ -90,7 +90,8 @@ class Conversation(Stored):
             if passage.starts[span.start] < start:
                 continue
             if passage.keys[span.start] in english.REPLACEABLE and span.end - span.start == 1:
-                self._subject = entities.name(entity) or self._subject
+                is_named = any(phrase.is_name for phrase in entities.referent(entity).ranked[:1])
+                self._subject = entities.name(entity) if is_named else self._subject
             if span.name_start == NONE:
                 continue
             first, last = passage.starts[span.name_start], passage.ends[span.name_end - 1]

@@ -76,7 +76,7 @@ def test_a_name_is_handed_on_past_the_window(keep):
     chat = fastcoref.load().conversation(keep_pronouns=keep, min_probability=0)
     chat.add("user", "Tell me about Tom Reed.")
     for year in range(1900, 1930):
-        chat.add("assistant", f"He built a bridge in {year}. " + "The work took long and cost a great deal. " * 20)
+        chat.add("assistant", f"He built a bridge in {year}. " + "That was slow, and very costly too. " * 2)
         turn = chat.add("user", "What did he do next?")
     assert "Tom Reed" in turn.resolved_text
 

@@ -112,7 +112,10 @@ def test_a_released_story_and_corrected_evidence(unpickler):
     for story, explanations in (things, pickle.loads(pickle.dumps(things))):
         assert [(one.text, one.speaker and one.speaker[0].start) for one in story.quotations] == said
         assert [(one.name, one.aliases, one.pronouns, one.is_narrator) for one in story.characters] == cast
-        assert [[link.evidence for link in one.links] for one in explanations] == evidence
+        # A classic link's lesser reasons were never stored, and come from today's tagger.
+        assert [[link.evidence[:2] for link in one.links] for one in explanations] == [
+            [e[:2] for e in one] for one in evidence
+        ]
 
 
 @pytest.mark.parametrize(

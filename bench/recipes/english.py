@@ -30,7 +30,7 @@ from fastcoref.models.neural.training.network import Network
 from fastcoref.models.neural.training.pipeline import ENGLISH_ENCODER
 from fastcoref.models.neural.training.tensors import as_tensors
 from fastcoref.models.neural.training.tuning import UNTUNED, tuned
-from fastcoref.models.registry import VERSIONS, shipped_vectors, with_vectors
+from fastcoref.models.registry import SHIPPED, shipped_vectors, with_vectors
 from fastcoref.text.english import OPEN_CLASSES, is_first_name
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
@@ -68,7 +68,7 @@ class Build:
             stages = {key: array for key, array in record.arrays.items() if key.startswith(STAGES)}
             return calibration.calibrated(trained().changed(stages, names=record.settings["names"]), self.data)
 
-        return self._kept(VERSIONS[line][-1], calibrated)
+        return self._kept(SHIPPED[line], calibrated)
 
     def _kept(self, name: str, make: Callable[[], NeuralModel]) -> NeuralModel:
         """Its file is as it ships, without the word vectors that all of them share."""

@@ -15,7 +15,7 @@ from fastcoref.batch import resuming, worker
 from fastcoref.batch.changes import Changes
 from fastcoref.batch.coverage import Coverage
 from fastcoref.batch.folder import RunFolder
-from fastcoref.batch.job import Job, Style, as_begun
+from fastcoref.batch.job import Job, Style
 from fastcoref.batch.parts import Failed, Part, part_of
 from fastcoref.batch.pool import LocalPool
 from fastcoref.batch.progress import Progress, Summary
@@ -102,7 +102,7 @@ def run_batch(
     if workers is None and scheduler is None and resolver._options.device != "cpu":
         workers = 1  # each would load the model onto the one GPU
     with folder.held():
-        job = Job(as_begun(resolver, None if restart else folder.next.model_id() or folder.model_id()), style)
+        job = Job(resolver, style)
         settings = job.settings()
         with (
             closing(_pool(worker.pack(job, settings), as_float(timeout), workers, scheduler, folder)) as pool,

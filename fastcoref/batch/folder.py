@@ -117,13 +117,6 @@ class RunFolder:
                 counts.update(map(names.__getitem__, files))
         return counts
 
-    def model_id(self) -> str | None:
-        """The name or digest of the model whose results are here. ``earlier_inputs`` reports a damaged record."""
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if self.has_results():
-                return str(json.loads(self._manifest.read_bytes())["settings"]["model"])
-        return None
-
     def earlier_inputs(self, settings: dict[str, Any], read: Callable[[Any, Path], list[_Input]]) -> list[_Input]:
         """What ``read`` finds in the record of a run that has results here. Refuses a run with other settings."""
         if not self._manifest.exists():

@@ -13,7 +13,7 @@ from fastcoref.core.errors import FastcorefError, FastcorefWarning, InputError
 from fastcoref.io.formats.jsonl import line_of
 from fastcoref.models.base import Options
 from fastcoref.models.file import digest_of
-from fastcoref.models.registry import VERSIONS, lasting_name, load_model, successor
+from fastcoref.models.registry import lasting_name
 from fastcoref.output import records
 from fastcoref.output.safe import one_line
 from fastcoref.output.style import OutputStyle
@@ -104,10 +104,3 @@ def _shows_its_place(document: Document, source: Source, rendering: str) -> bool
     if document.source is not None and document.source.named:
         return False
     return not document.name.endswith(line := f":{source.line}") or line in rendering
-
-
-def as_begun(resolver: Resolver, model: str | None) -> Resolver:
-    """A name such as "default" follows the newest weights, but a run carries on with those that it began with."""
-    if model and (version := successor(model)) in VERSIONS.get(resolver._shipped_as or "", ()):
-        return Resolver(load_model(version), resolver._options, shipped_as=version)
-    return resolver

@@ -30,7 +30,7 @@ def begin(
         if folder.has_results():
             return _carry_on(folder.next, settings, files, style, prune)
         folder.clear()
-    elif folder.next.model_id():  # a restart that has not ended, if this is its command
+    elif folder.next.has_results():  # a restart that has not ended, if this is its command
         with suppress(UsageError):
             return _carry_on(folder.next, settings, files, style, prune)
     start = _carry_on(folder, settings, files, style, prune)

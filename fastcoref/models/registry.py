@@ -17,9 +17,11 @@ from fastcoref.models.file import damaged, read_record
 DATA = Path(__file__).parent.parent / "data"
 VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new weights are a small file
 
-# Each name that follows the newest weights, with the lasting names of its versions, oldest first.
-VERSIONS = {"default": ("english-1", "english-3"), "accurate": ("accurate-2",)}
-_RETIRED = {"english-2": "default", "accurate-1": "accurate"}  # what was stored with these carries on with those
+# Each name that follows the newest weights, with the lasting name of those.
+SHIPPED = {"default": "english-4", "accurate": "accurate-3"}
+# What was stored with earlier weights carries on with the newest of their line.
+_RETIRED = {"english-1": "default", "english-2": "default", "english-3": "default"}
+_RETIRED |= {"accurate-1": "accurate", "accurate-2": "accurate"}
 # Batch folders of versions 1 and 2 know a shipped model by its digest.
 _RELEASED_DIGESTS = {
     "32e89bcf894ca288ece23ae714a821cc848bb6f0510cb09fccc5219f573fabc7": "english-1",
@@ -28,7 +30,6 @@ _RELEASED_DIGESTS = {
     "dd3bf8c3be4155431e15e0c7d1595270fcee040a3a5eecee47110bc12645386e": "accurate-1",
     "df4579d496c50f9a2bb48e6d6ac3a55cb70aa02c9e5c41279bed72ebb91a4d55": "accurate-2",
 }
-FIRST_MODEL = "english-1"  # the detector of a classic model that stores none
 
 # kind -> (module, class with `from_record`). Imported on use: the default model must not pay for the others.
 _KINDS = {
@@ -39,11 +40,9 @@ _KINDS = {
 
 def lasting_name(name_or_path: PathLike) -> str | None:
     """That of a shipped model; None for a path."""
-    if isinstance(name_or_path, str):
-        for name, versions in VERSIONS.items():
-            if name_or_path in (name, *versions):
-                return versions[-1] if name_or_path == name else name_or_path
-    return None
+    if not isinstance(name_or_path, str):
+        return None
+    return name_or_path if name_or_path in SHIPPED.values() else SHIPPED.get(name_or_path)
 
 
 def lasting_name_of(stored: str) -> str:
@@ -54,7 +53,7 @@ def lasting_name_of(stored: str) -> str:
 def successor(stored: str) -> str:
     """What carries on from a model that something stored names. All but a shipped model's stay as they are."""
     name = lasting_name_of(stored)
-    return VERSIONS[_RETIRED[name]][-1] if name in _RETIRED else name
+    return SHIPPED[_RETIRED[name]] if name in _RETIRED else name
 
 
 def shipped_path(lasting: str) -> Path:
@@ -93,7 +92,7 @@ def with_vectors(record: ModelRecord) -> ModelRecord:
 
 def calibration_of(clustering: Clustering, part: str) -> Any:
     """That of its model, or else of ``default``, as for a classic model."""
-    return getattr(clustering.calibration, part, None) or shipped_record(VERSIONS["default"][-1]).settings[part]
+    return getattr(clustering.calibration, part, None) or shipped_record(SHIPPED["default"]).settings[part]
 
 
 @cache

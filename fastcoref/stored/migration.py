@@ -99,7 +99,7 @@ def _options(bag: object) -> Plain:
 
 def _restore(model: object, options: object) -> Any:
     """What the pickle of a resolver calls."""
-    model = _plain(model) if not isinstance(model, str) else "english-1" if model == "default" else model
+    model = model if isinstance(model, str) else _plain(model)
     return restore(1, "Resolver", {"model": model, "options": _options(options), "path": None})
 
 

@@ -60,10 +60,7 @@ def test_marks_are_paired(reader, marked):
     assert [quotation.text for quotation in result.quotations] == re.findall("⟦(.*?)⟧", marked)
 
 
-SWAYED = pytest.mark.xfail(strict=True, reason='the ranker then gives a later "she" to the other woman')
-
-
-@pytest.mark.parametrize("with_speakers", [False, pytest.param(True, marks=SWAYED)])
+@pytest.mark.parametrize("with_speakers", [False, True])
 @pytest.mark.parametrize("marks", ['""', "“”"])
 def test_a_missing_mark_spoils_only_its_paragraph(reader, marks, with_speakers):
     text = with_marks(FERRY, marks)

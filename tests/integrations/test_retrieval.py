@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import fastcoref
-from tests.paths import CASES
+from tests.paths import CASES, EARLY_MODEL
 
 TEXT = "Maria runs a shop.\n\nShe opened in 2004."
 RESOLVED = ["Maria runs a shop.", "Maria opened in 2004."]
@@ -182,7 +182,7 @@ def test_llama_index_comes_back_from_a_dict_and_from_json(transform, tmp_path):
     (tmp_path / "names.tsv").unlink()
     expected = [(node.text, node.metadata) for node in nodes_of(step, text)]
     assert "Maria O'Neil" in expected[1][1]["entities"]
-    assert json.loads(step.to_json()) == step.to_dict() and step.to_dict()["resolver"]["model"] == "english-3"
+    assert json.loads(step.to_json()) == step.to_dict() and step.to_dict()["resolver"]["model"] == "english-4"
     copies = transform.from_dict(step.to_dict()), transform.from_json(step.to_json())
     for again in (*copies, transform.from_json(step.model_dump_json())):
         assert again.to_dict() == step.to_dict()
@@ -204,7 +204,7 @@ def test_llama_index_names_a_model_file_and_notices_another_in_its_place(transfo
 
 
 def test_llama_index_does_not_take_the_default_for_a_model_without_a_name(transform):
-    first, second = (fastcoref.Resolver(fastcoref.load(name)._model) for name in ("english-1", "default"))
+    first, second = (fastcoref.Resolver(fastcoref.load(name)._model) for name in (EARLY_MODEL, "default"))
     stored = transform(first, max_characters=25).to_dict()
     assert stored != transform(second, max_characters=25).to_dict(), "a pipeline's cache would mix them up"
     for nameless in (stored, {"max_characters": 25}):

@@ -83,7 +83,7 @@ def released_batch(name, tmp_path):
 
 def assert_ends_as_released(name, folder, tmp_path):
     records, released = observe.batch(folder), released_batch(name, tmp_path)
-    if name.startswith(("default", "neural")):
+    if name.startswith(("default", "neural", "shipped-detector")):
         assert_much_as_released(records, released)
         records, released = ([record | {"clusters": None} for record in each] for each in (records, released))
     assert records == released
@@ -105,12 +105,11 @@ def test_run_batch_carries_on_too(resolver, tmp_path):
     assert_ends_as_released("default", tmp_path / "batches" / "default", tmp_path)
 
 
-def test_an_unfinished_batch_keeps_its_min_probability(finish):
-    """It was 0, which the run's records do not say, as that was the default."""
+def test_an_unfinished_batch_takes_the_level_of_the_weights_that_finish_it(finish):
+    """Its records give no min_probability, so that follows the model."""
     shards = sorted(finish("default-resolved").glob("*.jsonl"))[2:]
     written = [json.loads(line)["resolved_text"] for shard in shards for line in shard.read_bytes().splitlines()]
-    results = unpickled("resolver-default").pipe(observe.TEXTS[2:])
-    assert written == [result.resolved_text(min_probability=0) for result in results]
+    assert written == [result.resolved_text() for result in fastcoref.load().pipe(observe.TEXTS[2:])]
 
 
 @pytest.mark.parametrize("name", ["neural", "default"])

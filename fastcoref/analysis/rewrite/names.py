@@ -62,6 +62,7 @@ class Referent:
             for name in names
             if own < set(name.keys) - _NO_PART and len(name.keys) <= _LONGEST_FULL_NAME
             if self._is_bare(name) and not self._is_shouted(name)
+            if name is names[0] or counts[name.keys] > 1 or counts[usual.keys] < _HABIT  # else it may be a slip
         }
         best = max(fuller, key=lambda keys: (counts[keys], keys[0] not in english.NAME_TITLES), default=())
         agreed = sum(counts[keys] for keys in fuller if set(best) - _NO_PART <= set(keys))

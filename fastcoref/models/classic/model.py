@@ -21,7 +21,7 @@ from fastcoref.models.classic.mentions.encode import MentionTable, encode
 from fastcoref.models.classic.mentions.lexicon import lexicon
 from fastcoref.models.classic.mentions.syntax import has_tags_and_tree
 from fastcoref.models.classic.weights import by_name, from_names, strongest
-from fastcoref.models.registry import FIRST_MODEL, load_model
+from fastcoref.models.registry import load_model
 from fastcoref.solvers.windows import partition_in_windows
 from fastcoref.text import foreign
 
@@ -66,12 +66,12 @@ class LinearModel:
             )
 
     def tokenise(self, document: Document) -> Document:
-        return (self.detector or tagger_of(FIRST_MODEL)).tokenise(document)
+        return (self.detector or tagger_of("default")).tokenise(document)
 
     def cluster(self, document: Document, mentions: Mentions | None, options: Options) -> Clustering:
         clustering = self.decode(mention_table(document, mentions, self.detector), options)
         is_read_as_english = self.detector is None and mentions is None and not has_tags_and_tree(document)
-        if is_read_as_english and foreign.is_foreign(tagger_of(FIRST_MODEL).lexicon.read(document)):
+        if is_read_as_english and foreign.is_foreign(tagger_of("default").lexicon.read(document)):
             return replace(clustering, notes=(foreign.NOTE,))
         return clustering
 
@@ -205,7 +205,7 @@ def tagger_of(name_or_path: PathLike) -> "Tagger":
 def mention_table(document: Document, mentions: Mentions | None, detector: "Tagger | None") -> MentionTable:
     """The rows of the given mentions, or of detected ones. The tagger is loaded only if there is work for it."""
     if mentions is None or (len(mentions) and not has_tags_and_tree(document)):
-        annotated, mentions = (detector or tagger_of(FIRST_MODEL)).annotate(document, mentions)
+        annotated, mentions = (detector or tagger_of("default")).annotate(document, mentions)
         if not has_tags_and_tree(document):  # the file's own tags, in whichever column, beat the tagger's
             document = replace(annotated, upos=document.upos) if document.xpos else annotated
     return encode(document, mentions)

@@ -8,7 +8,7 @@ from typing import Any
 
 from fastcoref.models.base import ModelRecord
 from fastcoref.models.neural.features import FIRST_FEATURES, FIRST_SEARCH
-from fastcoref.models.registry import VERSIONS, shipped_record
+from fastcoref.models.registry import SHIPPED, shipped_record
 
 STAGES = ("names.", "speakers.")
 _FIRST_RULES = (
@@ -26,7 +26,7 @@ RECURRING = 5
 def completed(record: ModelRecord) -> ModelRecord:
     if "pairs" in record.settings:
         return record
-    default, arrays = shipped_record(VERSIONS["default"][-1]), dict(record.arrays)
+    default, arrays = shipped_record(SHIPPED["default"]), dict(record.arrays)
     settings = {name: default.settings[name] for name in ("pairs", "turns")} | record.settings
     if "names" in settings:
         return replace(record, settings=settings)

@@ -11,4 +11,4 @@ _RUN = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff][\u200d\u2600-\u27bf\ufe0
 def read(draft: Draft) -> None:
     if not draft.text.isascii():
         runs = (run for run in _RUN.finditer(draft.text) if run.start() not in draft.labels)
-        draft.stand_ins += [(run.start(), "-".ljust(len(run[0]), FILLER)) for run in runs]
+        draft.stand_ins += [(run.start(), "!".ljust(len(run[0]), FILLER)) for run in runs]

@@ -23,7 +23,7 @@ def test_it_knows_what_kind_of_thing_a_name_is_in_both_schemes():
 
 def test_it_pickles_by_name_and_serves_a_batch_run(tmp_path):
     resolver = fastcoref.load("accurate")
-    assert b"accurate-2" in pickle.dumps(resolver) and len(pickle.dumps(resolver)) < 1000
+    assert b"accurate-3" in pickle.dumps(resolver) and len(pickle.dumps(resolver)) < 1000
     (tmp_path / "in.jsonl").write_text(json.dumps({"text": TEXT}))
     assert fastcoref.run_batch(tmp_path / "in.jsonl", tmp_path / "out", resolver, workers=1).failed == 0
     (record,) = (json.loads(path.read_text()) for path in (tmp_path / "out").glob("*.jsonl"))

@@ -12,6 +12,7 @@ from fastcoref.models.neural.training.examples import Dataset
 from fastcoref.models.neural.training.teaching import taught
 from fastcoref.models.registry import load_model
 from tests.models.neural.test_training import write_german
+from tests.paths import EARLY_MODEL
 
 pytest.importorskip("torch")
 
@@ -26,7 +27,7 @@ def texts_of(result):
     return [[mention.text for mention in cluster] for cluster in result.clusters]
 
 
-@pytest.mark.parametrize("name", ["english-1", "default"])
+@pytest.mark.parametrize("name", [EARLY_MODEL, "default"], ids=["early", "default"])
 def test_a_stored_model_becomes_a_network_and_comes_back_the_same(name):
     from fastcoref.models.neural.training.network import Network
 

@@ -19,7 +19,7 @@ from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.models.file import write_record
 from fastcoref.models.neural.training.tuning import judged_links, without_layers
 from fastcoref.models.registry import DATA, load_model
-from tests.paths import ROOT
+from tests.paths import EARLY_MODEL, ROOT
 
 STORY = (ROOT / "examples" / "story.txt").read_text(encoding="utf-8")
 CASES = [json.loads(line) for line in (ROOT / "tests/cases/resolve.jsonl").read_text(encoding="utf-8").splitlines()]
@@ -245,4 +245,4 @@ def test_the_default_model_answers_in_either_scheme():
     assert clusters() == clusters(scheme="gum") == [["Ida Berg", "a pilot", "She"], ["Oslo"]]
     assert clusters(scheme="ontonotes") == [["Ida Berg", "She"]]
     with pytest.raises(fastcoref.UsageError, match="has not learned 'ontonotes'"):
-        fastcoref.load("english-1", scheme="ontonotes")
+        fastcoref.load(EARLY_MODEL, scheme="ontonotes")

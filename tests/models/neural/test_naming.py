@@ -37,7 +37,7 @@ def test_a_model_that_is_too_sure_of_its_links_is_corrected():
 
 
 def test_a_model_that_seldom_errs_gets_a_lower_level():
-    weak, strong = (fit_naming(*dev_set(500, chance))["level"] for chance in (lambda p: p**3, lambda p: 0.85 + p / 7))
+    weak, strong = (fit_naming(*dev_set(1000, chance))["level"] for chance in (lambda p: p**3, lambda p: 0.9 + p / 11))
     assert 0.5 <= strong < weak
 
 

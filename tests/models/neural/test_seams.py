@@ -89,8 +89,11 @@ def with_rules(tmp_path, names):
     ],
 )
 def test_a_rule_holds_against_any_score_and_only_where_it_is_named(tmp_path, rule, text):
-    assert not fastcoref.load(with_rules(tmp_path, [rule]), link_bias=50).resolve(text).clusters
-    assert fastcoref.load(with_rules(tmp_path, []), link_bias=50).resolve(text).clusters
+    def are_linked(rules):
+        clusters = fastcoref.load(with_rules(tmp_path, rules), link_bias=50).resolve(text).clusters
+        return any(cluster[0].end <= cluster[-1].start for cluster in clusters)
+
+    assert not are_linked([rule]) and are_linked([])
 
 
 def test_a_rule_from_a_later_release_is_called_that(tmp_path):

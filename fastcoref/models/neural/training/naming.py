@@ -18,7 +18,7 @@ from fastcoref.text.heads import fill_heads
 _FEWEST = 30  # right names, and wrong ones, to learn from
 _PENALTY = 0.1  # scikit-learn's C. A dev set has only hundreds of pronouns
 _LEVELS = (0.5, 0.55, 0.6, 0.65)  # below these a name is more often wrong than right; above, too few are left
-_WRONG_SHARE = 0.1  # of the edits
+_WRONG_SHARE = 0.06  # of the edits
 
 
 def fit_naming(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, Any] | None:
