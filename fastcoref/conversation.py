@@ -21,8 +21,8 @@ from fastcoref.text import english
 if TYPE_CHECKING:
     from fastcoref.resolver import Resolver
 
-_WINDOW, _TURNS = 1200, 12  # characters and turns that are read again, at most
-_OPENING, _ENDING, _INTRODUCTION = 400, 200, 240  # characters that are kept of a long turn, and for a name
+_WINDOW, _TURNS = 800, 12  # characters and turns that are read again, at most
+_OPENING, _ENDING, _INTRODUCTION = 280, 120, 240  # characters that are kept of a long turn, and for a name
 _MOST_WORDS, _MOST_RECALLED = 10_000, 2  # words of names that are remembered; names that are recalled at once
 _WORD = re.compile(r"[^\W\d_]{3,30}")
 _SENTENCE_START = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)\s+(?=[A-Z\"“])|\n+")

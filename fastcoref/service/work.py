@@ -1,4 +1,4 @@
-"""The thread that resolves. Requests that come while it is busy go through the model together, as in ``pipe``."""
+"""Resolving. Requests that come meanwhile go through the model together, as in ``pipe``."""
 
 import asyncio
 from collections import deque
@@ -38,7 +38,10 @@ class Worker:
             while self._waiting and room > 0:
                 jobs.append(self._waiting.popleft())
                 room -= len(jobs[-1].document.text or "")
-            outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, self._outcomes, jobs)
+            if room > -_BATCH_CHARACTERS and self._resolver._model.system == "default":
+                outcomes = self._outcomes(jobs)  # too brief to be worth passing the GIL to and fro
+            else:
+                outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, self._outcomes, jobs)
             for job, outcome in zip(jobs, outcomes, strict=True):
                 if job.answer.cancelled():
                     continue
@@ -46,6 +49,7 @@ class Worker:
                     job.answer.set_exception(outcome)
                 else:
                     job.answer.set_result(outcome)
+            await asyncio.sleep(0)
 
     def _outcomes(self, jobs: list[_Job]) -> list[str | Exception]:
         try:
