@@ -1,6 +1,6 @@
 """A conversation that is resolved turn by turn, in time and memory that do not grow with it.
 
-A new turn is read below the last few, as they were resolved: so a name is handed on however long "he" is talked of.
+A new turn is read below the last few, as they were resolved: so a name that was written for "he" is handed on.
 Above those go the sentences that introduced any name which the talk has come back to.
 """
 

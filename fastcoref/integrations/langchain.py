@@ -38,8 +38,7 @@ class CoreferenceTransformer(BaseDocumentTransformer):
     def transform_files(self, paths: Inputs) -> list[Document]:
         """The same for what ``fastcoref.read`` finds, so that a file's headings, pages and times come through."""
         made = []
-        for result, metadata in resolved_files(self._resolver or load(), paths):
-            name = f"{metadata['source']}#{metadata.pop('id')}"
+        for result, name, metadata in resolved_files(self._resolver or load(), paths):
             made += self._transformed(Document(result.text, metadata=metadata, id=name), result)
         return made
 

@@ -66,8 +66,7 @@ class CoreferenceTransform(TransformComponent):
     def transform_files(self, paths: Inputs) -> list[BaseNode]:
         """The same for what ``fastcoref.read`` finds, so that a file's headings, pages and times come through."""
         made = []
-        for result, metadata in resolved_files(self.resolver, paths):
-            name = f"{metadata['source']}#{metadata.pop('id')}"
+        for result, name, metadata in resolved_files(self.resolver, paths):
             made += self._transformed(Document(text=result.text, metadata=metadata, id_=name), result)
         return made
 

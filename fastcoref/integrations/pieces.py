@@ -43,8 +43,8 @@ def place_of(chunk: Chunk) -> dict[str, Any]:
     return {key: value for key, value in place.items() if value is not None}
 
 
-def resolved_files(resolver: Resolver, paths: Inputs) -> Iterator[tuple[Result, dict[str, Any]]]:
-    """With each document's metadata: its file, its name, and those of a record's fields that every store takes."""
+def resolved_files(resolver: Resolver, paths: Inputs) -> Iterator[tuple[Result, str, dict[str, Any]]]:
+    """With each document's id, and its metadata: its file, and those of a record's fields that every store takes."""
     for result in resolver.pipe(read(paths)):
         document, source = result.document, result.document.source
         assert source is not None
@@ -54,9 +54,12 @@ def resolved_files(resolver: Resolver, paths: Inputs) -> Iterator[tuple[Result, 
             for key, value in own
         )
         fields = {
-            key: value for key, value in flat if key != source.text_field and isinstance(value, str | int | float)
+            key: value
+            for key, value in flat
+            if key not in (source.text_field, "id") and isinstance(value, str | int | float)
         }
-        yield result, merged(fields, {"source": shown(source.path)}) | {"id": document.name}
+        path = shown(source.path)
+        yield result, f"{path}#{document.name}", merged(fields, {"source": path})
 
 
 def moves(metadata: Mapping[str, Any], ours: Iterable[str]) -> dict[str, str]:

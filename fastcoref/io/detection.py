@@ -12,6 +12,7 @@ from fastcoref.io.places import file_name, shown
 _ROWS_TO_SEE = 5
 _LINES_TO_SEE = 1000
 _CHARACTERS_TO_SEE = 1_000_000
+_BYTE_READERS = {row.name: row.reader for row in FORMATS.values() if isinstance(row.reader, ByteReader)}
 _READERS = sorted(
     ((row.reader, row) for row in FORMATS.values() if isinstance(row.reader, LineReader)),
     key=lambda pair: pair[0].guesses,
@@ -20,16 +21,15 @@ _READERS = sorted(
 
 def binary_format(start: bytes, path: str, asked: Format | None) -> Format | None:
     """None for a file of lines. The content decides, unless it could be either or is damaged."""
-    readers = {row.name: row.reader for row in FORMATS.values() if isinstance(row.reader, ByteReader)}
-    found = next((FORMATS[name] for name, reader in readers.items() if reader.recognise(start)), None)
-    if found and not readers[found.name].is_legible:
+    found = next((FORMATS[name] for name, reader in _BYTE_READERS.items() if reader.recognise(start)), None)
+    if found and not _BYTE_READERS[found.name].is_legible:
         if asked not in (None, found):
             raise InputError.at(shown(path), None, f"is {found.name}, and not {asked and asked.name}; leave out --from")
         return found
     name = file_name(path).lower()
     named = next((row for row in FORMATS.values() if name.endswith(row.suffixes)), None)
-    chosen = asked or (found if named is None or named.name in readers else None) or named
-    return chosen if start and chosen and chosen.name in readers else None
+    chosen = asked or (found if named is None or named.name in _BYTE_READERS else None) or named
+    return chosen if start and chosen and chosen.name in _BYTE_READERS else None
 
 
 def take_head(lines: Iterator[str], is_live: bool = False) -> Head:

@@ -93,7 +93,8 @@ class _Service:
             raise HTTPException(503, "the queue is full; try again, or raise --max-queue", {"Retry-After": "1"})
         self._in_hand += 1
         try:
-            question = schema.Question.model_validate_json(await self._body(request))
+            body = await asyncio.wait_for(self._body(request), _UPLOAD_SECONDS)
+            question = schema.Question.model_validate_json(body)
             answer = await self._worker.answer(question.document(), partial(render, question))
             return Response(answer.encode(errors="backslashreplace"), media_type=kind)
         except Exception as error:
@@ -103,21 +104,10 @@ class _Service:
 
     async def _body(self, request: Request) -> bytes:
         body, limit = bytearray(), self._settings.max_bytes
-        loop = asyncio.get_running_loop()
-        task, deadline = asyncio.current_task(), loop.time() + _UPLOAD_SECONDS
-        assert task is not None
-        timer = loop.call_at(deadline, task.cancel)
-        try:
-            async for piece in request.stream():
-                body += piece
-                if len(body) > limit:
-                    raise HTTPException(413, f"the body has more than {limit:,} bytes; split it, or raise --max-bytes")
-        except asyncio.CancelledError:
-            if loop.time() < deadline - 0.1:
-                raise
-            raise HTTPException(408, f"the body did not arrive within {_UPLOAD_SECONDS} seconds") from None
-        finally:
-            timer.cancel()
+        async for piece in request.stream():
+            body += piece
+            if len(body) > limit:
+                raise HTTPException(413, f"the body has more than {limit:,} bytes; split it, or raise --max-bytes")
         return bytes(body).removeprefix(b"\xef\xbb\xbf")
 
 
@@ -135,6 +125,8 @@ def _as_refusal(error: Exception) -> HTTPException:
         return HTTPException(400 if faults[0]["type"] == "json_invalid" else 422, "; ".join(causes))
     if isinstance(error, FastcorefError):
         return HTTPException(413 if isinstance(error, LimitError) else 422, str(error).removeprefix("request:1: "))
+    if isinstance(error, asyncio.TimeoutError):
+        return HTTPException(408, f"the body did not arrive within {_UPLOAD_SECONDS} seconds")
     if isinstance(error, ClientDisconnect):
         return HTTPException(400, "the body was cut short")
     # Without the error's message, which may quote the text.

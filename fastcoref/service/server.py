@@ -31,10 +31,8 @@ def serve(resolver: Resolver, host: str, port: int, settings: Settings, tell: Ca
     except (OSError, UnicodeError) as error:
         raise FastcorefError(f"cannot listen on {host}:{port} ({error}); choose another --host or --port") from error
     server = uvicorn.Server(config)
-    for number in (
-        signal.SIGINT,
-        signal.SIGTERM,
-    ):  # uvicorn raises it again once it has stopped, and that is no failure
+    # uvicorn raises the signal again once it has stopped, and that is no failure.
+    for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

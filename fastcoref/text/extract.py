@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fastcoref.core import limits
-from fastcoref.core.document import Document, GivenTurn
+from fastcoref.core.document import FILLER, Document, GivenTurn
 from fastcoref.core.errors import LimitError
 from fastcoref.core.outline import Heading, Outline
 
@@ -39,8 +39,7 @@ class Extract:
             self._breaks.append(start)
         self._pieces += gap, words
         self.length, self._gap, self._firm_gap = start + len(words), "", ""
-        if self.length > limits.MAX_DOCUMENT_CHARACTERS:
-            raise LimitError(f"holds more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+        check_length(self.length)
         return start
 
     def begin_turn(self, speaker: str) -> int:
@@ -58,10 +57,15 @@ class Extract:
         return replace(document, given_turns=self._turns) if any(turn.speaker for turn in self._turns) else document
 
 
+def check_length(characters: int) -> None:
+    if characters > limits.MAX_DOCUMENT_CHARACTERS:
+        raise LimitError(f"holds more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+
+
 def heading(start: int, end: int, level: int, shown: str) -> Heading:
     return start, end, level, shortened(shown[start:end])
 
 
 def shortened(words: str) -> str:
-    words = " ".join(words.replace("\xad", "").split()).rstrip("¶")  # which marks a link to the heading
+    words = " ".join(words.replace(FILLER, "").split()).rstrip("¶")  # which marks a link to the heading
     return words if len(words) <= _LONGEST_HEADING else words[: _LONGEST_HEADING - 1] + "…"

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from fastcoref.core import limits
-from fastcoref.core.errors import LimitError
 from fastcoref.io.formats.documents import Unreadable
+from fastcoref.text.extract import check_length
 
 _LINE = re.compile(r"[^\s\ufffe\x02][^\r\n\ufffe\x02]*([\ufffe\x02]?)")  # these two stand for a hyphen at its end
 _BOLD = re.compile(rb"bold|black|heavy|-medi|cmbx", re.IGNORECASE)
@@ -55,8 +54,8 @@ def read_lines(data: bytes) -> tuple[str, list[Line], list[int]]:
                     if not own and next(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]), None):
                         pictures.append(number + 1)
                 lines += own
-                if (length := length + sum(len(line.text) for line in own)) > limits.MAX_DOCUMENT_CHARACTERS:
-                    raise LimitError(f"holds more than {limits.MAX_DOCUMENT_CHARACTERS:,} characters; split it")
+                length += sum(len(line.text) for line in own)
+                check_length(length)
             return pdf.get_metadata_value("Title"), lines, pictures
 
 
