@@ -7,7 +7,7 @@ proper name, in the gold entity of the word that it replaces.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import click
@@ -15,10 +15,14 @@ import click
 import fastcoref
 from bench.common import data_folder, report, table
 from fastcoref import Document, Edit, Result
+from fastcoref.io import with_marked_mentions
+from fastcoref.models.neural.training.naming import key_of, spans_of
 from fastcoref.text import english
 from fastcoref.text.heads import fill_heads
 
-LEVELS = (0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9)
+LEVELS = (0, 0.5, 0.6, 0.7, 0.8, 0.9)
+_BANDS = (0.5, 0.7, 0.8, 0.9, 1)
+_LONG = "wikipedia/coref-dev.jsonl.gz"
 _NOMINAL = ("NOUN", "PROPN", "NUM", "ADJ", "X", "SYM")
 
 Key = dict[int, set[str]]  # where a word starts -> the words that would name what it stands for
@@ -72,6 +76,18 @@ def pronouns(results: Sequence[Result], keys: Sequence[Key], level: float | None
     return sum(verdicts) / sum(map(len, keys)), verdicts.count(False) / max(len(verdicts), 1)
 
 
+def by_band(resolver: fastcoref.Resolver, documents: Sequence[Document]) -> list[str]:
+    """For each band of stated probabilities: the share of its names that are right, where the key has the pronoun."""
+    verdicts: list[list[bool]] = [[] for _ in _BANDS[1:]]
+    for document in documents:
+        assert document.gold is not None and document.text is not None
+        key, result = key_of(document.text, spans_of(document, document.gold)), resolver.resolve(document.text)
+        edits = [{edit.start: edit.new for edit in result.edits(min_probability=level)} for level in _BANDS]
+        for own, (low, high) in zip(verdicts, pairwise(edits), strict=True):
+            own += [key[start].allow(low[start]) for start in low.keys() - high.keys() if start in key]
+    return [f"{sum(own) / max(len(own), 1):.0%} of {len(own)}" for own in verdicts]
+
+
 def descriptions(result: Result, document: Document) -> Iterator[bool]:
     assert document.offsets is not None
     names, ends = names_by_head(document), document.offsets[:, 1]
@@ -105,6 +121,7 @@ def speakers(resolver: fastcoref.Resolver, document: Document) -> Iterator[tuple
 def measure(model: str, documents: Sequence[Document]) -> dict[str, Any]:
     resolver, keys = fastcoref.load(model), list(map(pronoun_key, documents))
     results = list(resolver.pipe(document.text or "" for document in documents))
+    articles = list(map(with_marked_mentions, fastcoref.read(data_folder() / _LONG)))
     verdicts = defaultdict(list)
     for result, document in zip(results, documents, strict=True):
         verdicts["descriptions"] += descriptions(result, document)
@@ -114,6 +131,7 @@ def measure(model: str, documents: Sequence[Document]) -> dict[str, Any]:
     return {
         "level": results[0]._level(None),
         "pronouns": {str(level): pronouns(results, keys, level) for level in (None, *LEVELS)},
+        "bands": {"GUM": by_band(resolver, documents), "WikiCoref": by_band(resolver, articles)},
         "others": {kind: (len(each), each.count(False) / max(len(each), 1)) for kind, each in sorted(verdicts.items())},
     }
 
@@ -136,6 +154,8 @@ def main(part: str, models: Sequence[str]) -> None:
         for model, each in figures.items()
         for kind, (count, wrong) in each["others"].items()
     ]
+    bands = [[f"`{model}`", name, *row] for model, each in figures.items() for name, row in each["bands"].items()]
+    text += "\n" + table(["Model", "Corpus", *(f"{low} to {high}" for low, high in pairwise(_BANDS))], bands)
     report("resolved", text + "\n" + table(["Model", "Kind", "Edits", "Wrong"], others), figures)
 
 

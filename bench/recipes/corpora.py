@@ -40,7 +40,7 @@ def datasets(data: Path, lexicon: Lexicon, labels: Labels) -> dict[str, Dataset]
 
     gum = sources.gum(data, "train")
     snippets = gap.as_documents(gap.read_snippets(licensed(data, "gap") / "gap-development.tsv"), language)
-    news, science = (list(_records(licensed(data, name) / "train.jsonl.gz", language)) for name in ("tne", "craft"))
+    news, science = (list(text_records(licensed(data, name) / "train.jsonl.gz", language)) for name in ("tne", "craft"))
     in_craft = Dataset(mentions=False, phrases=True, tags=False)
     return {
         "gum": Dataset(examples(gum * 2) + examples(map(swap, gum * 2))),
@@ -55,7 +55,7 @@ def datasets(data: Path, lexicon: Lexicon, labels: Labels) -> dict[str, Dataset]
     }
 
 
-def _records(path: Path, language: Language) -> Iterator[Document]:
+def text_records(path: Path, language: Language) -> Iterator[Document]:
     """Text records, in the tokens that a model would cut them into."""
     for record in map(with_marked_mentions, read(path)):
         assert record.gold is not None and record.offsets is not None

@@ -71,12 +71,7 @@ class Build:
         return self._kept(SHIPPED[line], calibrated)
 
     def _kept(self, name: str, make: Callable[[], NeuralModel]) -> NeuralModel:
-        """Its file is as it ships, without the word vectors that all of them share."""
-        if not (path := self.work / f"{name}.model").exists():
-            record, shared = make().to_record(), ("lexicon.hashes", "lexicon.vectors")
-            write_record(replace(record, arrays={k: v for k, v in record.arrays.items() if k not in shared}), path)
-            print(f"wrote {path}")
-        return NeuralModel(with_vectors(read_record(path)))
+        return kept(self.work / f"{name}.model", make)
 
     @cached_property
     def _annotated(self) -> dict[str, Dataset]:
@@ -103,6 +98,15 @@ class Build:
         model = NeuralModel(network.to_record(about, ["ontonotes"])).changed(priors, names=untuned, pairs={}, turns={})
         dev = sources.gum(self.data, "dev")
         return tuned(model, dev, "conll", ontonotes=list(corpora.ontogum(self.data, "dev", dev)))
+
+
+def kept(path: Path, make: Callable[[], NeuralModel]) -> NeuralModel:
+    """Its file is as it ships, without the word vectors that all of them share."""
+    if not path.exists():
+        record, shared = make().to_record(), ("lexicon.hashes", "lexicon.vectors")
+        write_record(replace(record, arrays={k: v for k, v in record.arrays.items() if k not in shared}), path)
+        print(f"wrote {path}")
+    return NeuralModel(with_vectors(read_record(path)))
 
 
 def unbiased_lexicon() -> Lexicon:

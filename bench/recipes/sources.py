@@ -9,7 +9,12 @@ WEIGHTS_LICENCE = "CC BY-SA 4.0"
 # Each allows commercial use, and adaptations under the weights' licence.
 LICENCES = {
     "craft": "CC BY 3.0",
+    "dutch/train": "CC BY 4.0",
     "gap": "Apache 2.0; Wikipedia's text, CC BY-SA",
+    "languages/de/train.jsonl.gz": "CC0",
+    "languages/es": "CC BY 4.0",
+    "languages/fr": "CC BY-SA",
+    "languages/no": "CC0",
     "litbank": "CC BY 4.0",
     "nicknames.csv": "Apache 2.0",
     "novels": "public domain",

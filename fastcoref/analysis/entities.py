@@ -52,7 +52,14 @@ class MentionTable:
     def clusters(self, singletons: bool) -> list["Cluster"]:
         spans = self.clustering.mentions
         labels, starts, ends, offsets = map(int_array, (self.clustering.labels, spans.starts, spans.ends, self.offsets))
-        return list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
+        found = list(map(Cluster, grouped(labels, starts, ends, offsets, 1 if singletons else 2, Mention, self)))
+        if self.clustering.splits and not singletons:  # a "they" with members refers back, though it stands alone
+            alone = [plural for plural in map(self.cluster, self.entities.splits) if len(plural) == 1]
+            found = sorted(found + alone, key=lambda cluster: cluster[0]._index)
+        return found
+
+    def cluster(self, entity: int) -> "Cluster":
+        return Cluster(self.mentions(np.array(self.entities.members[entity])))
 
 
 def _one_sentence_a_line(text: str, offsets: NDArray[np.int32], sentence_starts: NDArray[np.int32]) -> str:
@@ -167,5 +174,19 @@ class Cluster(Stored, Sequence[Mention]):
         """Such as "person" or "place": the commonest type of its mentions. None if the model predicts none."""
         return self._mentions[0]._table.entities.type(self._mentions[0]._entity)
 
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """Its proper names, commonest first."""
+        entities, entity = self._mentions[0]._table.entities, self._mentions[0]._entity
+        return entities.aliases(entity) or entities.proper_names(entity)
+
+    @property
+    def members(self) -> tuple["Cluster", ...]:
+        """For a "they" whose members were named apart, their clusters."""
+        table = self._mentions[0]._table
+        split = table.entities.splits.get(self._mentions[0]._entity) if table.clustering.splits else None
+        return tuple(table.cluster(table.clustering.labels.item(member)) for member in split.members) if split else ()
+
     def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "type": self.type, "mentions": [mention.to_dict() for mention in self._mentions]}
+        plain = {"name": self.name, "type": self.type, "mentions": [mention.to_dict() for mention in self._mentions]}
+        return plain | {"members": [each.to_dict() for each in members]} if (members := self.members) else plain

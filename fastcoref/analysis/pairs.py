@@ -11,11 +11,10 @@ from collections import defaultdict
 import numpy as np
 
 from fastcoref.core.calibration import log_odds, probability
-from fastcoref.core.clustering import NONE, Clustering, int_array
+from fastcoref.core.clustering import NONE, Clustering
 from fastcoref.core.constraints import Partition
 from fastcoref.core.document import Document
 from fastcoref.core.errors import UsageError
-from fastcoref.core.facts import Grade, find
 from fastcoref.models.registry import calibration_of
 from fastcoref.text import english
 
@@ -42,8 +41,7 @@ class Pairs:
         self._leanings: dict[tuple[int, int], float] = {}
         self._ties: defaultdict[frozenset[int], float] = defaultdict(float)
         if rivals := clustering.rivals:
-            spans = rivals.mentions
-            own = find(int_array([spans.starts, spans.ends, np.full(len(spans), Grade.EXACT)]).T, mentions)
+            own = mentions.index(rivals.mentions)
             others = np.append(own, NONE)[rivals.others]
             rows, columns = np.nonzero((own[:, None] != NONE) & (others != NONE) & (rivals.shares > _FAINT))
             entities, shares = clustering.labels[others[rows, columns]].tolist(), rivals.shares[rows, columns].tolist()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,15 @@ class Mentions:
     def take(self, indices: NDArray[np.integer]) -> "Mentions":
         return Mentions(self.starts.take(indices), self.ends.take(indices), self.heads.take(indices))
 
+    def index(self, wanted: "Mentions") -> IntArray:
+        """For each of those, the one of these that has the same ends, or NONE."""
+        if not len(self):
+            return np.full(len(wanted), NONE, dtype=np.int32)
+        # Mentions are in order of this key.
+        keys, sought = ((each.starts.astype(np.int64) << 32) - each.ends for each in (self, wanted))
+        nearest = np.minimum(keys.searchsorted(sought), len(keys) - 1)
+        return int_array(np.where(keys[nearest] == sought, nearest, NONE))
+
     def plus(self, added: "Mentions") -> tuple["Mentions", NDArray[np.intp]]:
         """Both in one order; and for each, its index among these followed by the added ones."""
         both = Mentions(*map(np.concatenate, zip(vars(self).values(), vars(added).values(), strict=True)))
@@ -63,6 +72,14 @@ class Rivals:
     mentions: Mentions
     others: IntArray  # (mentions, 2): a mention of each such entity, or NONE
     shares: FloatArray  # (mentions, 2): the probability that the model gave it
+
+
+class Split(NamedTuple):
+    """A plural whose members were mentioned apart. Each number is a mention, which stands for its entity."""
+
+    plural: int
+    members: tuple[int, ...]
+    probability: float = 1.0
 
 
 # A place in a CoNLL-U sentence: (token, 0) for a word, (token, k) for the k-th empty node after it, and
@@ -112,6 +129,26 @@ class Clustering:
     calibration: Calibration | None = None
     rivals: Rivals | None = None
     constraints: "Constraints | None" = None  # what the user knew of these mentions; ``take`` leaves it out
+    splits: tuple[Split, ...] = ()
+    is_english: bool = True  # False from a model of several languages, whose answer no English rule may read
+
+    def members_by_entity(self) -> dict[int, Split]:
+        """The plurals that have members, less any that a later stage made one entity with a member."""
+        found = {}
+        for split in self.splits:
+            labels = self.labels[[split.plural, *split.members]].tolist()
+            if len(set(labels)) == len(labels):
+                found[labels[0]] = split
+        return found
+
+    def _renumbered_splits(self, old_index: NDArray[np.integer]) -> tuple[Split, ...]:
+        """``old_index`` has that of each new mention. A split that loses one of its own goes."""
+        new = {old: row for row, old in enumerate(old_index.tolist())} if self.splits else {}
+        return tuple(
+            Split(new[plural], tuple(map(new.__getitem__, members)), probability)
+            for plural, members, probability in self.splits
+            if new.keys() >= {plural, *members}
+        )
 
     def clusters(self) -> list[list[int]]:
         """The mention indices of each entity."""
@@ -138,6 +175,8 @@ class Clustering:
             attributes=None if self.attributes is None else self.attributes[indices],
             calibration=self.calibration,
             rivals=self.rivals,
+            splits=self._renumbered_splits(indices),
+            is_english=self.is_english,
         )
 
     def with_mentions(self, added: Mentions, kind: str = "") -> tuple["Clustering", NDArray[np.intp]]:
@@ -161,6 +200,7 @@ class Clustering:
             if self.attributes is None
             else np.vstack([self.attributes, _attributes(added, kind)])[order],
             types=[types[index] for index in order.tolist()] if types else None,
+            splits=self._renumbered_splits(order),
         ), np.where(order < count, order, NONE)
 
     def unlinked(self) -> "Clustering":
@@ -172,6 +212,7 @@ class Clustering:
             antecedents=np.full(count, NONE, dtype=np.int32),
             probabilities=None if self.probabilities is None else np.full(count, np.nan, dtype=np.float32),
             rivals=None,
+            splits=(),
         )
 
     def given_names(self) -> dict[int, str]:
@@ -205,7 +246,7 @@ class Clustering:
         kept, labels = in_groups(self.labels)
         types = None if self.types is None else list(map(self.types.__getitem__, kept.tolist()))
         mentions = self.mentions if len(kept) == len(self.labels) else self.mentions.take(kept)
-        return Clustering(mentions, labels, types=types, notes=self.notes)
+        return Clustering(mentions, labels, types=types, notes=self.notes, splits=self._renumbered_splits(kept))
 
 
 def _attributes(mentions: Mentions, kind: str) -> IntArray:

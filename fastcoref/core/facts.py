@@ -103,12 +103,7 @@ def _contradiction(stated: Constraints, partition: Partition, one: int, other: i
 def find(table: IntArray, mentions: Mentions) -> IntArray:
     """For each row of start, end and grade: the mention that stands for it, or NONE."""
     starts, ends, grades = table.T
-    if not len(mentions):
-        return np.full(len(table), NONE, dtype=np.int32)
-    # Mentions are in order of this key.
-    keys, wanted = ((s.astype(np.int64) << 32) - e for s, e in ((mentions.starts, mentions.ends), (starts, ends)))
-    nearest = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    found = int_array(np.where(keys[nearest] == wanted, nearest, NONE))
+    found = mentions.index(Mentions(starts, ends, starts))
     loose = np.flatnonzero((found == NONE) & (grades != Grade.EXACT))
     if len(loose):
         by_head = np.lexsort((mentions.ends - mentions.starts, mentions.heads))  # "Ida" before "Ida and Tom"

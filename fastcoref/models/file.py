@@ -16,7 +16,7 @@ from fastcoref.core.limits import MAX_MODEL_BYTES
 from fastcoref.models.base import ModelRecord
 
 FORMAT = "fastcoref-model"
-VERSION = 3  # neural/completion.py says what a neural model of an earlier version lacks
+VERSION = 4  # neural/completion.py says what a neural model of an earlier version lacks
 _MANIFEST = "model.json"
 _DTYPES = {"int8", "uint8", "int16", "int32", "int64", "uint32", "uint64", "float16", "float32", "float64"}
 # What zipfile, json and numpy raise on bytes that are not what the manifest promised.

@@ -1,5 +1,6 @@
 """Opening a model by name or path, whatever its kind."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -16,6 +17,7 @@ from fastcoref.models.file import damaged, read_record
 
 DATA = Path(__file__).parent.parent / "data"
 VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new weights are a small file
+NAMING = DATA / "english.naming"  # and these, for the risk of a name and the members of a plural
 
 # Each name that follows the newest weights, with the lasting name of those.
 SHIPPED = {"default": "english-4", "accurate": "accurate-3"}
@@ -79,6 +81,11 @@ def load_model(name_or_path: PathLike) -> Model:
 @cache
 def shipped_vectors() -> ModelRecord:
     return read_record(VECTORS)
+
+
+@cache
+def shared_weights() -> Mapping[str, Any]:
+    return read_record(NAMING).arrays
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from fastcoref.stored import old_names
 
-VERSION = 2
+VERSION = 3
 
 Plain = dict[str, Any]
 Reduced = tuple[Callable[..., Any], tuple[int, str, Plain]]

@@ -18,8 +18,8 @@ from fastcoref.analysis.chunks import Chunk
 from fastcoref.analysis.entities import Cluster, Mention, MentionTable
 from fastcoref.analysis.explanation import Link
 from fastcoref.conversation import Conversation, Turn
-from fastcoref.core.calibration import Calibration
-from fastcoref.core.clustering import Clustering, IrregularMention, Mentions, Rivals
+from fastcoref.core.calibration import Calibration, upgraded
+from fastcoref.core.clustering import Clustering, IrregularMention, Mentions, Rivals, Split
 from fastcoref.core.constraints import Constraints
 from fastcoref.core.dialogue import Dialogue, Part
 from fastcoref.core.document import Document, GivenTurn, Layout, Source, TextWords
@@ -80,22 +80,26 @@ _ATTRIBUTES = [  # the stored columns
     for name in "ANCHOR GROUP ROLE GENDER IS_PERSON IS_PLURAL NAME_START NAME_END FORM SURNAME IS_CALL".split()  # noqa: SIM905
 ]
 MENTIONS = Form(Mentions, "starts ends heads")
+_CALIBRATION = Form(Calibration, "scaling level pairs turns")
 _CLUSTERING = Form(
     Clustering,
-    "labels antecedents probabilities types notes",
+    "labels antecedents probabilities types notes is_english",
     tags=Custom(" ".join, lambda tags: tags.split(" ") if tags else []),
     mentions=MENTIONS,
     irregular=_each(Form(IrregularMention, "parts head label type stand_in dependencies"), tuple),
     attributes=Custom(lambda table: table[:, _ATTRIBUTES], lambda table: table.take(np.argsort(_ATTRIBUTES), axis=1)),
-    calibration=Form(Calibration, "weights level pairs turns"),
+    calibration=Custom(_CALIBRATION.pack, lambda plain: _CALIBRATION.unpack(upgraded(plain))),
     rivals=Form(Rivals, "others shares", mentions=MENTIONS),
     constraints=Form(Constraints, "groups families apart names"),
+    splits=Custom(lambda splits: list(map(tuple, splits)), lambda rows: tuple(starmap(Split, rows))),
 )
 
 
 def _unpack_clustering(plain: Plain) -> Clustering:
     """Version 1 has another name for the calibration, and only the tags of heads, so its text is tagged again."""
-    plain = {"calibration" if name == "naming" else name: value for name, value in plain.items()}
+    plain = {"splits": (), "is_english": True} | {
+        "calibration" if name == "naming" else name: value for name, value in plain.items()
+    }
     return _CLUSTERING.unpack(plain if isinstance(plain.get("tags"), str) else plain | {"tags": None})
 
 

@@ -36,7 +36,9 @@ class Aliases:
             if isinstance(others, str | bytes) or not isinstance(others, Iterable):
                 raise UsageError(f"{place}: {entity!r:.80} needs a list of names, not {others!r:.80}")
             for name in (entity, *others):
-                self._add(place, name, str(entity))
+                is_we = isinstance(name, str) and name.lower() == "we"
+                for form in sorted(english.FIRST_PERSON_PLURAL) if is_we else [name]:
+                    self._add(place, form, str(entity))
 
     def _add(self, place: str, name: object, entity: str) -> None:
         pieces = (key := _key(name)).split(" ") if isinstance(name, str) and name.strip(" _") else []

@@ -4,6 +4,7 @@ The lists in this module serve rules, and may be corrected. Those that learned w
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -70,6 +71,8 @@ PRONOUNS = REPLACEABLE | SPEAKER_PRONOUNS | RELATIVES | INDEFINITE_PRONOUNS | _w
 # Other closed classes
 ARTICLES = _words("a an the")
 QUANTIFIERS = _words("any each either every neither no")  # "every child ... their" speaks of no one child
+QUESTION_WORDS = _words("how what when where which who whom whose why")
+STAND_INS = _words("more much one ones other others rest same")  # for a noun, and so no name on their own
 DETERMINERS = ARTICLES | QUANTIFIERS | _words("""
     this that these those my your his her its our their some another all both such
 """)  # fmt: skip
@@ -151,7 +154,7 @@ NAMING_WORDS = _words("as called known named")
 AFTER_MY = _words("dear faithfully god goodness gosh lady lord sincerely truly")
 AFTER_PLURAL_YOU = _words("both folks guys people three two")
 COURTESIES = frozenset([("thank", "you"), ("see", "you"), ("bless", "you"), ("mind", "you"), ("excuse", "me"),
-                        ("pardon", "me"), ("dear", "me")])  # fmt: skip
+                        ("pardon", "me"), ("dear", "me"), ("let", "us")])  # fmt: skip
 
 
 # Nouns and adjectives
@@ -189,6 +192,7 @@ REGIONS = _words("""
     province region republic resort river state suburb territory town village
 """)
 FIRM_SUFFIXES = _words("co corp gmbh inc llc ltd plc")
+LEGAL_FORMS = FIRM_SUFFIXES | _words("ag corporation incorporated limited llp lp")
 VESSELS = _words("boat ferry ship vessel yacht")
 
 # Layout
@@ -228,6 +232,11 @@ FAREWELLS = ("thanks", "thank you", "many thanks", "cheers", "best", "all the be
              "yours faithfully", "yours truly", "warmly", "respectfully", "thanks again", "take care",
              "regards", "best regards", "kind regards", "warm regards", "sincerely", "yours sincerely")  # fmt: skip
 SAYING_VERBS = _words("say says said saying ask asks asked cried shouted replied answered whispered")
+# Beside the quoted terms, in the brackets of a legal definition.
+DEFINING_WORDS = _words("""
+    a also an and as below called collectively consolidated each hereafter herein hereinafter its or referred sometimes
+    subsidiaries the this to together with
+""")
 NUMBERED_PARTS = _words("act annex appendix article book canto chapter part scene schedule section table title volume")
 NUMBERED_KINDS = _words("category class complex division grade group level phase stage tier type")
 WORKS = _words("album book film movie musical novel opera poem series single song")
@@ -239,6 +248,10 @@ FIELDS = _words("id ids name key age count data file list path size type url val
 # Names that the dictionary has as nouns too.
 COMMON_NAMES = _words("anna ben bob charlie jack james jane jay jenny jimmy john maria martin mike peter sam sally tom")
 COMMON_SURNAMES = _words("smith brown miller baker cook hill king lee wood young walker wright hall green white ward")
+
+
+def listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def is_past(word: str) -> bool:

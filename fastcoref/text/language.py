@@ -43,7 +43,13 @@ _PLAIN_LISTS = {
     "reflexives": (columns.REFLEXIVE, 1),
     "kin": (columns.KIN, 1),
     "relatives": (columns.RELATIVE_PRONOUN, 1),
+    "proclitics": (columns.PROCLITIC, 1),
+    "enclitics": (columns.ENCLITIC, 1),
+    "before_ordinals": (columns.BY_ORDINAL, columns.BEFORE_ORDINAL),
+    "after_ordinals": (columns.BY_ORDINAL, columns.AFTER_ORDINAL),
+    "homographs": (columns.HOMOGRAPH, 1),
 }
+_SWITCHES = ("joins_hyphens", "grammatical_gender")
 
 
 class Language:
@@ -60,7 +66,7 @@ class Language:
         hashes = np.array(list(rows), dtype=np.uint64)
         self.table = WordTable(hashes)
         self.rows = np.array([[0] * columns.LISTED_COLUMNS, *rows.values()], dtype=np.uint8)
-        self._tokeniser = Tokeniser(hashes, self.rows)
+        self._tokeniser = Tokeniser(hashes, self.rows, bool(lists.get("joins_hyphens")))
 
     @classmethod
     def read(cls, path: PathLike = ENGLISH) -> "Language":
@@ -79,7 +85,8 @@ class Language:
 
 def _entries(lists: dict[str, Any]) -> list[tuple[list[str], int, int]]:
     """Each list as (words, column, value)."""
-    if unknown := set(lists) - {"name", "titles", "contractions", *_GROUPED_LISTS, *_NUMBERED_LISTS, *_PLAIN_LISTS}:
+    known = {"name", "titles", "contractions", *_SWITCHES, *_GROUPED_LISTS, *_NUMBERED_LISTS, *_PLAIN_LISTS}
+    if unknown := set(lists) - known:
         raise KeyError(min(unknown))
     entries = [(lists.get(name, []), *place) for name, place in _PLAIN_LISTS.items()]
     for name, (column, groups) in _GROUPED_LISTS.items():

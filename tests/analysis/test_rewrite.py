@@ -77,6 +77,9 @@ REWRITTEN = [
     ("{1 The twins} say {1 they}'ve won.", "the twins have won."),
     ("{1 The firm} says {1 they}'re hiring.", "the firm is hiring."),
     ("{1 Kit} said {1 they} left.", "said Kit left."),
+    ("{1 Kit} said {1 they} are late.", "said Kit is late."),
+    ("{1 Kit Marsh} paints. {1 They} live here and teach there.", "Kit Marsh lives here and teaches there."),
+    ("{1 Kit Marsh} paints. Do {1 they} sell prints?", "Does Kit Marsh sell prints?"),
     # Capitals
     ("{1 ANN} WON. {1 SHE}'S GLAD OF {1 HER} CUP.", "ANN IS GLAD OF ANN'S CUP."),
     ("{1 Ann} won. {1 SHE} WON!", "ANN WON!"),
@@ -170,7 +173,7 @@ UNCHANGED = [
     "{1 Someone} rang. {1 They} left.",
     "{1 That} is odd. {1 It} is.",
     "{1 She} is {1 a baker}. {1 She} is rich.",
-    "{1 Kit} said {1 they} are late.",
+    "{1 My family} said {1 they} are late.",
     "{1 The firm} says {1 they} hire.",
     "{1 Tom} left, didn't {1 he}?",
     "{1 A pupil} brings {1 his} or {1 her} pen.",

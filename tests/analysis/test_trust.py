@@ -81,14 +81,14 @@ def test_a_sure_link_to_a_doubtful_one_gives_no_name():
 
 
 def test_a_surer_name_nearby_is_used_in_place_of_a_doubtful_one():
-    naming = Calibration({"whole chain": 1.0}, 0.5)
+    naming = Calibration((1, 0), 0.5)
     result = answer("{1 Ann} came. {1 The baker} sat. {1 She} ate.", [0, 0.3, 0.95], naming=naming)
     assert result.resolved_text().endswith("sat. The baker ate.")
 
 
 def test_the_models_level_is_the_default_and_any_other_can_be_asked_for():
-    naming = Calibration({"whole chain": 1.0}, 0.6)  # so the probability is the product of the links'
-    result = answer("{1 Ann} came. {1 She} sat. {1 She} ate. {1 She} left.", [0, 0.8, 0.8, 0.8], naming=naming)
+    naming = Calibration(None, 0.6)  # so the probability is that of the weakest link
+    result = answer("{1 Ann} came. {1 She} sat. {1 She} ate. {1 She} left.", [0, 0.8, 0.65, 0.55], naming=naming)
     result = pickle.loads(pickle.dumps(result))
     assert [len(result.edits(min_probability=level)) for level in (None, 0, 0.5, 0.7, 1)] == [2, 3, 3, 1, 0]
     assert result.chunks()[0].resolved_text == result.resolved_text() == "Ann came. Ann sat. Ann ate. She left."
@@ -97,7 +97,7 @@ def test_the_models_level_is_the_default_and_any_other_can_be_asked_for():
 @given(st.lists(st.floats(0.01, 1), min_size=6, max_size=6), st.floats(0, 1), st.floats(0, 1))
 def test_a_higher_level_only_takes_edits_away(probabilities, one, other):
     marked = "{1 She} rose. {1 The baker} sat. {1 She} ate. {1 Ann} left. {1 She} ran. We met {1 her}."
-    result = answer(marked, probabilities, naming=Calibration({"whole chain": 1.0, "distance": -1.0}, 0.5))
+    result = answer(marked, probabilities, naming=Calibration((1, 0), 0.5))
     low, high = ({(e.start, e.new) for e in result.edits(min_probability=level)} for level in sorted((one, other)))
     assert high <= low
 

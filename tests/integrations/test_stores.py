@@ -6,7 +6,7 @@ import pytest
 
 TEXT = "Maria met Tom.\n\nShe thanked him.\n\nRain fell all day."
 RESOLVED = ["Maria met Tom.", "Maria thanked Tom.", "Rain fell all day."]
-SIZE, WIDTH = 20, 8
+OPTIONS, WIDTH = {"max_characters": 20, "min_probability": 0}, 8
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_langchain_chunks_are_stored_once_however_often_they_are_added(langchain
 
     documents = [Document(TEXT, id="a"), Document(TEXT, id="b")]
     for _ in range(2):
-        langchain_store.add_documents(CoreferenceTransformer(max_characters=SIZE).transform_documents(documents))
+        langchain_store.add_documents(CoreferenceTransformer(**OPTIONS).transform_documents(documents))
     found = langchain_store.similarity_search("Maria", k=20)
     rows = sorted((each.metadata["document_id"], each.page_content, each.metadata.get("entities")) for each in found)
     entities = [["Maria", "Tom"], ["Maria", "Tom"], None]
@@ -74,7 +74,7 @@ def test_llama_index_chunks_are_stored_and_only_their_text_is_embedded(llama_ind
             embedded.append(text)
             return super()._get_text_embedding(text)
 
-    steps = [CoreferenceTransform(max_characters=SIZE), Recording(embed_dim=WIDTH)]
+    steps = [CoreferenceTransform(**OPTIONS), Recording(embed_dim=WIDTH)]
     IngestionPipeline(transformations=steps, vector_store=llama_index_store).run(
         documents=[Document(text=TEXT, id_="a")]
     )

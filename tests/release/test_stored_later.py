@@ -1,4 +1,4 @@
-"""What users stored with releases be46cba and 3a21b9c still opens, whole."""
+"""What users stored with releases be46cba, 3a21b9c and ce1c4ff still opens, whole."""
 
 import csv
 import json
@@ -18,7 +18,7 @@ from tests.release.support import (
     assert_pickle_as_released,
 )
 
-RELEASES = [FIRST.with_name(name) for name in ("be46cba", "3a21b9c")]
+RELEASES = [FIRST.with_name(name) for name in ("be46cba", "3a21b9c", "ce1c4ff")]
 MODELS, PICKLES = (
     [path for each in RELEASES for path in sorted((each / kind).iterdir())] for kind in ("models", "pickles")
 )
@@ -35,7 +35,7 @@ def expected(release, name):
 
 
 def test_no_fixture_is_lost():
-    assert (len(MODELS), len(PICKLES), len(BATCHES)) == (6, 70, 6)
+    assert (len(MODELS), len(PICKLES), len(BATCHES)) == (9, 105, 6)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=named)

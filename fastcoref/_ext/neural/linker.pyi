@@ -13,6 +13,8 @@ ANTECEDENT_GATE: int
 AS_DESCRIPTION: int
 PARTS: int
 OBJECT_IS_NOT_SUBJECT: int
+ONE_GENDER: int
+TITLE_GENDER: int
 FEATURES: dict[int, tuple[str, int]]
 RULES: dict[int, str]
 

@@ -1,7 +1,7 @@
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 
 from fastcoref._ext.text.words cimport (
-    CAPITAL, CHARACTER_KINDS, FUNCTION_WORD, HAS_SYMBOL, INITIAL, LISTED_COLUMNS, PRONOUN, SHAPE, WORD_COLUMNS,
+    CAPITAL, CHARACTER_KINDS, FUNCTION_WORD, HAS_SYMBOL, HOMOGRAPH, INITIAL, LISTED_COLUMNS, PRONOUN, SHAPE, WORD_COLUMNS,
 )
 
 
@@ -28,8 +28,9 @@ cpdef enum:  # flags
     IS_UNPARSED = 8  # the model learned no syntax, so its governor means nothing
     IS_PERSON = 16
     IS_PLURAL = 32
-    ROLE_UNIT = 64  # above the flags stands the mention's role
-    TYPE_UNIT = 512  # and above that the number of its predicted entity type, from 1
+    IS_NOUN = 64
+    ROLE_UNIT = 128  # above the flags stands the mention's role
+    TYPE_UNIT = 1024  # and above that the number of its predicted entity type, from 1
 
 cpdef enum:  # columns of the table of attributes, which outlasts ranking. core/attributes.py says what they hold
     AT_ANCHOR, AT_GROUP, AT_ROLE, AT_GENDER, AT_IS_PERSON, AT_IS_PLURAL, AT_NAME_START, AT_NAME_END, AT_FORM,
@@ -120,7 +121,8 @@ cdef inline int listed(const Tokens* tokens, Py_ssize_t token, int column) noexc
 
 cdef inline bint is_name_part(const Tokens* tokens, Py_ssize_t token) noexcept nogil:
     return word(tokens, token, SHAPE) & CAPITAL and not (
-        listed(tokens, token, FUNCTION_WORD) or listed(tokens, token, PRONOUN)
+        listed(tokens, token, FUNCTION_WORD)
+        or (listed(tokens, token, PRONOUN) and not listed(tokens, token, HOMOGRAPH))
     )
 
 

@@ -7,10 +7,13 @@ COMMON: int
 MASCULINE: int
 FEMININE: int
 NEUTER: int
+PLURAL: int
+DEMONSTRATIVE: int
 SPEAKER: int
 ADDRESSEE: int
 NAME: int
 
+OTHER_ROLE: int
 SUBJECT: int
 OBJECT: int
 OBLIQUE: int
@@ -31,6 +34,7 @@ IS_SUBJECT: int
 IS_NO_MENTION: int
 IS_PERSON: int
 IS_PLURAL: int
+IS_NOUN: int
 ROLE_UNIT: int
 TYPE_UNIT: int
 IS_UNPARSED: int

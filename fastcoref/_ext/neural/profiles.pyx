@@ -10,7 +10,8 @@ from fastcoref._ext.cpu cimport active
 from fastcoref._ext.text.quotations cimport DEPTH, EDGES, PARAGRAPH, ROWS
 from fastcoref._ext.text.words cimport (
     ARTICLE, BEGINNING, CASE_AND_DIGITS, CLITIC, CONNECTOR, COORDINATOR, HAS_DIGIT, HAS_LOWER, HASH, INNER_CAPITAL,
-    LIKELY_GENDER, NAME_PART, REFLEXIVE, RELATIVE_PRONOUN, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW, all_below, mix,
+    HOMOGRAPH, LIKELY_GENDER, NAME_PART, REFLEXIVE, RELATIVE_PRONOUN, SPEECH_VERB, TITLE, TITLE_GENDER, VECTOR_ROW,
+    all_below, mix,
 )
 
 include "turns.pxi"
@@ -133,6 +134,8 @@ cdef class Profiles:
 
 cdef void read_anchor(Profile* row, const Tokens* tokens, int flags) noexcept nogil:
     row.group = min(listed(tokens, row.anchor, PRONOUN), DEMONSTRATIVE)
+    if flags & (IS_NOUN | IS_NAME) and listed(tokens, row.anchor, HOMOGRAPH):  # "son" in French, and in English
+        row.group = COMMON
     if flags & IS_NAME and (row.group == COMMON or is_in_capitals(tokens, row.anchor)):  # "US" is no pronoun
         row.group = NAME
     row.head, row.beginning = word(tokens, row.anchor, HASH), word(tokens, row.anchor, BEGINNING)

@@ -89,7 +89,7 @@ cdef void number_paragraphs(const Text* text, const int32_t* offsets, const int3
 cdef inline bint is_mark(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
     if end - start == 2:
         return char_at(text, start) in "`'" and char_at(text, start) == char_at(text, start + 1)
-    return end - start == 1 and char_at(text, start) in "\"“”„«»'‘’`‹›"
+    return end - start == 1 and char_at(text, start) in "\"“”„«»'‘’`‹›‚"
 
 
 cdef Mark read_mark(const Text* text, Py_ssize_t token, Py_ssize_t start, Py_ssize_t end, bint elides) noexcept nogil:
@@ -97,7 +97,11 @@ cdef Mark read_mark(const Text* text, Py_ssize_t token, Py_ssize_t start, Py_ssi
     cdef Py_UCS4 sign = char_at(text, start), left = char_at(text, start - 1), right = char_at(text, end)
     cdef int before = kind_at(text, start - 1), after = kind_at(text, end)
     cdef Mark mark = Mark(<int32_t>token, 0, -1, end - start == 2 or sign in '"“”„«»', False, False, False, False)
-    if sign in "„«‘`‹" or (sign == "“" and not (after == SPACE and before != SPACE)):
+    if sign in "»›" and after >= MARK and (before == SPACE or left in "(["):  # as German has them: »so«, ‚so‘
+        mark.opens = True
+    elif sign in "«‹‘" and after <= MARK and (before >= MARK or left in ".!?…"):
+        mark.closes = True
+    elif sign in "„«‘`‹‚" or (sign == "“" and not (before != SPACE and (after == SPACE or right in ",;)"))):
         mark.opens = True
     elif sign in "”»’›" or end - start == 2:
         mark.closes = mark.is_double or after <= MARK
@@ -111,7 +115,7 @@ cdef Mark read_mark(const Text* text, Py_ssize_t token, Py_ssize_t start, Py_ssi
     if mark.is_double:
         mark.is_sure = before != DIGIT  # inches
     elif mark.opens and not mark.closes:
-        mark.is_sure = sign == "‘" or not elides
+        mark.is_sure = sign in "‘‚" or not elides
     else:
         mark.is_sure = left in ".,;:!?-—–…\"”'’"
     return mark

@@ -6,8 +6,9 @@ import numpy as np
 from libc.stdint cimport int32_t, uint8_t
 
 from fastcoref._ext.text.words cimport (
-    ABBREVIATION, CLITIC, DIGIT, FUNCTION_WORD, LISTED_COLUMNS, LOWER, MARK, PREFIX, PRONOUN, SPACE, SPLIT_AT, UPPER,
-    Text, WordTable, char_at, hash_span, kind_at, line_breaks, view_text,
+    ABBREVIATION, AFTER_ORDINAL, BEFORE_ORDINAL, BY_ORDINAL, CLITIC, DIGIT, ENCLITIC, FUNCTION_WORD, LISTED_COLUMNS,
+    LOWER, MARK, PREFIX, PROCLITIC, PRONOUN, SPACE, SPLIT_AT, UPPER, Text, WordTable, char_at, hash_span, kind_at,
+    line_breaks, view_text,
 )
 
 cdef enum:
@@ -24,19 +25,23 @@ cdef inline bint is_terminal(Py_UCS4 c) noexcept nogil:
     return c in ".!?…。！？؟।"
 
 
-cdef inline bint is_closer(Py_UCS4 c) noexcept nogil:
-    return c in "\"'”’»)]_*"
+cdef inline bint is_closer(const Text* text, Py_ssize_t at) noexcept nogil:
+    """German closes a quotation with marks that open one in English or French, so those must touch what they end."""
+    cdef Py_UCS4 c = char_at(text, at)
+    return kind_at(text, at + 1) <= MARK and (c in "\"'”’»›)]_*" or (c in "“‘«‹" and kind_at(text, at - 1) != SPACE))
 
 
 cdef class Tokeniser:
     cdef WordTable table
     cdef const uint8_t[:, ::1] lists
+    cdef bint joins_hyphens, has_proclitics, has_ordinals
 
-    def __cinit__(self, words, const uint8_t[:, ::1] lists not None):
+    def __cinit__(self, words, const uint8_t[:, ::1] lists not None, bint joins_hyphens=False):
         """``words`` holds the listed words' hashes; ``lists`` a row of zeros, and then a row for each."""
         if lists.shape[0] != len(words) + 1 or lists.shape[1] != LISTED_COLUMNS:
             raise ValueError("the word lists have the wrong shape")
-        self.table, self.lists = WordTable(words), lists
+        self.table, self.lists, self.joins_hyphens = WordTable(words), lists, joins_hyphens
+        self.has_proclitics, self.has_ordinals = np.asarray(lists)[:, [PROCLITIC, BY_ORDINAL]].any(axis=0)
 
     cdef inline int listed(self, const Text* text, Py_ssize_t start, Py_ssize_t end, int column) noexcept nogil:
         if end - start > LONGEST_LISTED:
@@ -85,6 +90,9 @@ cdef class Tokeniser:
             c = char_at(text, end)
             if c == ":" and char_at(text, end + 1) == "/" and char_at(text, end + 2) == "/":
                 return address_end(text, end)
+            if self.has_proclitics and is_apostrophe(c) and self.listed(text, start, end + 1, PROCLITIC):
+                if kind_at(text, end + 1) > MARK or end - start > 1 or kind_at(text, start) == LOWER:  # not: plan 'D'
+                    return end + 1
             if kind_at(text, end + 1) <= MARK or not self.joins(text, part, end):
                 break
             end = part = end + 1
@@ -107,6 +115,8 @@ cdef class Tokeniser:
                 return letters_in(text, part, at) <= 2 and kind_at(text, at + 2) < MARK
             return after == LOWER
         if c == "-":
+            if self.joins_hyphens and not (before == DIGIT and after == DIGIT):
+                return not (self.listed(text, at + 1, run_end(text, at + 1), ENCLITIC) and after == LOWER)
             return self.listed(text, part, at, PREFIX)
         return is_apostrophe(c) or c == "@" or (c == "&" and before == UPPER and after == UPPER)
 
@@ -116,7 +126,24 @@ cdef class Tokeniser:
                 return char_at(text, part - 1) == "."
             if kind_at(text, part) == UPPER and not self.listed(text, start, end, PRONOUN):
                 return True  # an initial
-        return self.listed(text, start, end + 1, ABBREVIATION)
+        return self.listed(text, start, end + 1, ABBREVIATION) or (
+            self.has_ordinals and self.is_ordinal(text, start, end)
+        )
+
+    cdef bint is_ordinal(self, const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+        """As in "am 3. Mai" and "17. plass"."""
+        cdef Py_ssize_t before = start - 1
+        if end - start > 3 or kind_at(text, start) != DIGIT or kind_at(text, end - 1) != DIGIT:
+            return False
+        if kind_at(text, end + 1) != SPACE or kind_at(text, end + 2) < LOWER:
+            return False
+        while start - before < LONGEST_LISTED and kind_at(text, before - 1) >= MARK:
+            before -= 1
+        return (
+            kind_at(text, end + 2) == LOWER
+            or self.listed(text, end + 2, run_end(text, end + 2), BY_ORDINAL) == AFTER_ORDINAL
+            or self.listed(text, before, start - 1, BY_ORDINAL) == BEFORE_ORDINAL
+        )
 
     cdef Py_ssize_t inner_cut(self, const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
         """Where a contraction falls in two; the start if it is one word."""
@@ -169,8 +196,7 @@ cdef class Tokeniser:
             if ends:
                 starts[count] = <int32_t>token
                 count += 1
-            if ends or not (cited or (is_closer(char_at(text, offsets[token, 0])) and
-                                      kind_at(text, offsets[token, 0] + 1) <= MARK)):
+            if ends or not (cited or is_closer(text, offsets[token, 0])):
                 last_word = token
         starts[count] = <int32_t>tokens
         return count
@@ -181,6 +207,8 @@ cdef class Tokeniser:
         cdef Py_UCS4 following = char_at(text, next[0])
         if not is_terminal(char_at(text, last[1] - 1)) or is_terminal(following) or following in ",;:)]”":
             return False
+        if following in "»›" and kind_at(text, next[1]) <= MARK:  # French sets its closing mark apart
+            return False
         if kind_at(text, last[0]) >= MARK:  # an abbreviation's dot ends a sentence only before a word like "The"
             return kind_at(text, next[0]) == UPPER and (
                 self.listed(text, next[0], next[1], FUNCTION_WORD) or self.listed(text, next[0], next[1], PRONOUN)
@@ -188,6 +216,14 @@ cdef class Tokeniser:
         if kind_at(text, next[0]) == LOWER and following < 0x590:  # later scripts have no capitals
             return not closed and last[1] - last[0] == 1 and char_at(text, last[0]) == "."
         return True
+
+
+cdef Py_ssize_t run_end(const Text* text, Py_ssize_t start) noexcept nogil:
+    """Of the letters and digits from there, as far as a listed word could reach."""
+    cdef Py_ssize_t end = start
+    while end - start <= LONGEST_LISTED and kind_at(text, end) >= MARK:
+        end += 1
+    return end
 
 
 cdef Py_ssize_t letters_in(const Text* text, Py_ssize_t start, Py_ssize_t end) noexcept nogil:

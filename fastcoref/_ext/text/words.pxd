@@ -16,7 +16,11 @@ cdef enum:  # kinds of character; those from MARK on are parts of words
 cpdef enum:  # columns of a language's word lists, one row for each listed word
     PRONOUN, CONNECTOR, TITLE, TITLE_GENDER, ABBREVIATION, PREFIX, CLITIC, SPLIT_AT, FUNCTION_WORD, COORDINATOR,
     SPEECH_VERB, ENDS_NOUN_GROUP, WEATHER, REFLEXIVE, LIKELY_GENDER, SYNONYM, TITLE_KIND, NAME_PART, ARTICLE, ELISION,
-    KIN, RELATIVE_PRONOUN, LISTED_COLUMNS
+    KIN, RELATIVE_PRONOUN, PROCLITIC, ENCLITIC, BY_ORDINAL, HOMOGRAPH, LISTED_COLUMNS
+
+cpdef enum:  # values of BY_ORDINAL
+    BEFORE_ORDINAL = 1
+    AFTER_ORDINAL = 2
 
 cpdef enum:  # columns that describe one distinct word of a document
     HASH, SHAPE, ENDING, LAST_TWO, BEGINNING, INITIAL, VECTOR_ROW, LISTED_ROW, UNDOTTED, WORD_COLUMNS

@@ -19,6 +19,8 @@ def agrees(pronoun: str, name: Phrase, types: Collection[str], pronouns: Mapping
     """``pronoun`` is "he", "she", "it" or "they", and ``pronouns`` counts those of the whole entity."""
     is_many = name.span.is_plural and not name.is_name and name.noun not in english.EITHER_NUMBER
     if pronoun == "they":
+        if not name.is_plural and pronouns["he"] + pronouns["she"] >= pronouns["they"]:
+            return False
         return name.is_plural or _is_body(name) or name.span.is_person or not types or not _GROUPS.isdisjoint(types)
     if pronoun == "it":
         is_person = _is_person(name) and _PERSONS.issuperset(types) and name.noun not in english.INFANTS

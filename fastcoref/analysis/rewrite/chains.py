@@ -19,6 +19,7 @@ class Chain(NamedTuple):
     weakest: float  # the least of those probabilities
     first: float  # and that of the link at the mention's own end
     goal: int  # the mention that it leads to
+    step: int  # the next mention on the way there
 
 
 class Chains:
@@ -29,18 +30,18 @@ class Chains:
             self._neighbours[other].append((one, probability))
 
     def to(self, goals: Sequence[int]) -> dict[int, Chain]:
-        """By mention, for those that have one. Dijkstra's algorithm, from all the goals at once."""
+        """By mention, for those that have one; each comes after its ``step``. Dijkstra's algorithm, from all goals."""
         found: dict[int, Chain] = {}
-        queue = [(0.0, 0, 1.0, 1.0, goal, goal) for goal in sorted(goals)]
+        queue = [(0.0, 0, 1.0, 1.0, goal, goal, goal) for goal in sorted(goals)]
         while queue:
-            cost, length, weakest, first, goal, mention = heapq.heappop(queue)
+            cost, length, weakest, first, goal, step, mention = heapq.heappop(queue)
             if mention in found:
                 continue
-            found[mention] = Chain(cost, length, weakest, first, goal)
+            found[mention] = Chain(cost, length, weakest, first, goal, step)
             for other, link in self._neighbours[mention]:
                 if other not in found:
-                    longer = cost - math.log(link if link > _LEAST else _LEAST)
-                    heapq.heappush(queue, (longer, length + 1, link if link < weakest else weakest, link, goal, other))
+                    longer, least = cost - math.log(link if link > _LEAST else _LEAST), min(link, weakest)
+                    heapq.heappush(queue, (longer, length + 1, least, link, goal, mention, other))
         return found
 
 

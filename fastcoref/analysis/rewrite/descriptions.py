@@ -1,15 +1,17 @@
 """Descriptions such as "the company", which a proper name can stand in for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from fastcoref.analysis.rewrite.names import Referent
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.analysis.rewrite.phrases import Reference
 from fastcoref.text import english
+from fastcoref.text.definitions import is_common
 
 _DEFINITE = ("the", "this", "that", "these", "those")
 _MOST_WORDS = 4
+_QUOTES = frozenset('"“')
 _NEAR = 5  # tokens between two mentions, of which one may say what the other is
 _LINKING = english.BREAKS | english.QUOTES | english.AUXILIARIES | english.NAMING_WORDS
 
@@ -32,6 +34,20 @@ def find_descriptions(passage: Passage, referent: Referent) -> Iterator[tuple[in
         # The verb must still agree. "Procter and Gamble" may be one or two.
         agrees = name.is_plural or "and" in name.keys if english.is_plural(own.noun) else not name.is_plural
         if own.keys[0] in _DEFINITE and only_points and agrees and not (is_predicate or is_name):
+            yield mention, tokens
+
+
+def find_terms(passage: Passage, referent: Referent, given: Iterable[int], name: str) -> Iterator[tuple[int, range]]:
+    """The same among the mentions that are ``given`` as the entity of that name: "the Company", "Supplier"."""
+    for mention in given:
+        span = referent.mentions[mention]
+        tokens = range(span.start, span.end - (passage.keys[span.end - 1] in english.OWNER_MARKS))
+        words = passage.words[tokens.start + (passage.keys[span.start] in _DEFINITE) : tokens.stop]
+        is_quoted = not _QUOTES.isdisjoint(passage.keys[max(span.start - 1, 0) : span.start + 2])
+        if is_quoted and passage.after(tokens[-1], 1)[0] in ('"', "”", ","):  # where it is defined
+            continue
+        is_term = 0 < len(words) < _MOST_WORDS and is_common(" ".join(words)) and words[0] != name.split()[0]
+        if is_term and not span.is_plural and words[0].lower() not in english.PRONOUNS:
             yield mention, tokens
 
 

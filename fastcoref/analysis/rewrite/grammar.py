@@ -10,11 +10,15 @@ from fastcoref.text import english
 
 _LONGEST_GIFT = 4  # words
 _LONGEST_VERB = 2
+_LONGEST_LABEL = 4
+_OPENING, _CLOSING = frozenset('"“‘'), frozenset('"”’')
 _GIVEN_AWAY = ("to", "away", "back", "up")
 # Signs that make it part of a word, as in s/he, or of code, as in --it, next(it), {it} and "it": 1.
 _GLUED_BEFORE = re.compile(r"(?:[{$%<=@#\\]|[a-z_][(\[]|->|::|[^\W_][-&/_]?)\Z")
 _GLUED_AFTER = re.compile(r"[}=%>]|\([\w)'\"]|\[[^\W\d]|[\"']:\s| [-+]?=|[-&/_]?[^\W_]")
 _HANDLE = re.compile(r"[^\W_]+(?:[_.@*][^\W_]|-?\d)")
+
+Change = tuple[int, int, str]  # the first and the last token, and what takes their place
 
 
 class Name(NamedTuple):
@@ -33,6 +37,8 @@ def stands_alone(passage: Passage, pronoun: int) -> bool:
     text, start, end = passage.text, passage.starts[pronoun], passage.ends[pronoun]
     if passage.words[pronoun] == "IT":  # the department
         return passage.is_shouted(pronoun)
+    if _is_quoted_as_words(passage, pronoun) or _is_form_of_address(passage, pronoun):
+        return False
     if text[start - 1 : start] == " " == text[end : end + 1] and text[end + 1 : end + 2].isalpha():  # as most are
         return True
     before = text[max(start - 4, 0) : start]
@@ -42,7 +48,37 @@ def stands_alone(passage: Passage, pronoun: int) -> bool:
     return not (is_flag or has_markup or _GLUED_BEFORE.search(before) or _GLUED_AFTER.match(text[end : end + 3]))
 
 
-def admits_name(passage: Passage, pronoun: int, name: Name) -> bool:
+def _is_form_of_address(passage: Passage, pronoun: int) -> bool:
+    """True of "His Majesty" and "her Royal Highness"."""
+    title = pronoun + 1 + (passage.keys[pronoun + 1 : pronoun + 2] in (["royal"], ["imperial"], ["serene"]))
+    if title >= len(passage.keys) or passage.keys[title] not in english.HONOURS:
+        return False
+    return passage.words[title][0].isupper() or passage.keys[title].endswith(("ship", "majesty"))
+
+
+def _is_quoted_as_words(passage: Passage, pronoun: int) -> bool:
+    """True in a label or a title: click "I agree", the song "Let It Be". Speech ends with a comma or a stop."""
+    keys, low = passage.keys, max(pronoun - _LONGEST_LABEL, 0)
+    if _CLOSING.isdisjoint(keys[pronoun + 1 : pronoun + 1 + _LONGEST_LABEL]):
+        return False
+    opening = next((token for token in range(pronoun - 1, low - 1, -1) if keys[token] in _OPENING), None)
+    closing = next(token for token in range(pronoun + 1, len(keys)) if keys[token] in _CLOSING)
+    if (
+        opening is None
+        or closing - opening > _LONGEST_LABEL + 1
+        or passage.ends[opening] != passage.starts[opening + 1]
+    ):
+        return False
+    inside = passage.words[opening + 1 : closing]
+    if len(inside) <= 1 + (inside[-1] in ",."):
+        return True
+    is_speech = not all(word[-1].isalnum() for word in inside) or not english.SAYING_VERBS.isdisjoint(
+        keys[max(opening - 2, 0) : opening] + keys[closing + 1 : closing + 4]
+    )
+    return not is_speech and (keys[pronoun] not in english.REPLACEABLE or inside[-1].istitle())
+
+
+def admits_name(passage: Passage, pronoun: int) -> bool:
     """False where English allows only a pronoun, or where other words would have to change with it."""
     key, last = passage.keys[pronoun], last_token(passage, pronoun)
     before, after = passage.before(pronoun, 3), passage.after(last, 2)
@@ -54,10 +90,8 @@ def admits_name(passage: Passage, pronoun: int, name: Name) -> bool:
         if after[0] == "who":
             return False
     for link, other in (after, before[:2]):
-        if link == "or" and key in english.PERSON_PRONOUNS and other in english.PERSON_PRONOUNS:
+        if link in ("or", "/") and key in english.PERSON_PRONOUNS and other in english.PERSON_PRONOUNS:
             return False  # "his or her"
-    if key == "they" and not name.is_plural and last == pronoun:  # never "Kit are"
-        return never_changes(passage, pronoun - 1 - negated if is_inverted else passage.past_adverbs(pronoun + 1))
     return True
 
 

@@ -1,72 +1,136 @@
-"""Choosing, among the mentions of an entity, the phrases that can stand for it."""
+"""The forms by which a text calls an entity, and which of them is its name."""
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from fastcoref._ext.neural.profiles import COMPOUND, NAME
+from fastcoref.analysis.rewrite import other_languages
 from fastcoref.analysis.rewrite.passage import Passage
-from fastcoref.analysis.rewrite.phrases import Phrase, Reference, short_phrase
+from fastcoref.analysis.rewrite.phrases import Phrase, Reference, is_predicate, short_phrase
 from fastcoref.text import english
 
 _LONGEST_FORM = 40  # tokens
-_OUTNUMBERED = 10  # times
-_HABIT = 5  # uses from which a title and a surname are what someone is called
+_OUTNUMBERED = 3  # times
+_HABIT = 5  # uses from which a form is what the text calls the entity
 _LONGEST_FULL_NAME = 4  # words
+_DETERMINERS = ("the", "a", "an", "this", "that", "these", "those", "some")
 _NO_PART = english.NAME_TITLES | {"the"}  # of a name proper
 _KINDS = (
     english.SUBJECT_FORMS | dict.fromkeys(("she", "her", "hers"), "he") | dict.fromkeys(("we", "us", "our"), "they")
 )
 
 
+@dataclass(eq=False, slots=True)
+class Form:
+    """The mentions that have the same words, but for an article and capitals."""
+
+    words: tuple[str, ...]
+    phrase: Phrase  # as it is best written
+    count: int = 0
+
+    def bears(self, other: "Form") -> bool:
+        """Whether it says all that the other does: "Ruth Adler" bears "Adler", and "the old kite" bears "a kite"."""
+        own, theirs = self.phrase, other.phrase
+        if self is other:
+            return True
+        is_alike = own.noun == theirs.noun or (
+            own.is_name and (own.span.is_person or own.noun in english.FIRM_SUFFIXES)
+        )
+        return bool(is_alike) and set(other.words).issubset(self.words)
+
+
 class Referent:
-    """An entity's mentions, and the phrases in them that can stand for it."""
+    """An entity's mentions, and the phrases in them that can stand for it.
+
+    ``forms`` has the safest first: the commonest proper name, so that one wrong mention cannot rename an entity.
+    ``full`` is a person's full name, where that form is only a part of it.
+    """
 
     def __init__(self, passage: Passage, mentions: Sequence[Reference]) -> None:
         self.mentions, self._words = mentions, passage.words
-        keys = [pronoun_in(passage, span) for span in mentions]
+        is_english = passage.is_english
+        keys = [pronoun_in(passage, span) if is_english else other_languages.pronoun_kind(span) for span in mentions]
         votes = list(filter(None, map(_KINDS.get, keys)))
         kind = max(dict.fromkeys(votes), key=votes.count, default="")
-        found: dict[tuple[str, ...], Phrase | None] = {}  # a novel repeats a name thousands of times
-        forms = [tuple(passage.words[span[0] : min(span[1], span[0] + _LONGEST_FORM)]) for span in mentions]
-        for span, key, form in zip(mentions, keys, forms, strict=True):
-            found[form] = None if key else found.get(form) or short_phrase(passage, span, kind)
-        # For each mention: "he", "she", "it" or "they" if it is a form of one; and its phrase, if it has one.
+        shortened = partial(short_phrase, pronoun=kind) if is_english else other_languages.plain_phrase
+        # For each mention: "he", "she", "it" or "they" if it is a form of one; and its phrase and form, if it has any.
         self.pronouns = [english.SUBJECT_FORMS.get(key, "") for key in keys]
-        self.phrases = list(map(found.get, forms))
-        self.ranked = self._ranked(list(filter(None, found.values())))
+        self.phrases: list[Phrase | None] = []
+        self.form_of: list[Form | None] = []
+        found: dict[tuple[str, ...], Phrase | None] = {}  # a novel repeats a name thousands of times
+        forms: dict[tuple[str, ...], Form] = {}
+        for span, key in zip(mentions, keys, strict=True):
+            words = () if key else tuple(passage.words[span.start : min(span.end, span.start + _LONGEST_FORM)])
+            phrase = found[words] = None if key else found.get(words) or shortened(passage, span)
+            if phrase and is_english and not phrase.is_name and is_predicate(passage, span):
+                phrase = None
+            self.phrases.append(phrase)
+            self.form_of.append(phrase and self._counted(forms, phrase, span))
+        self._is_person = 2 * sum(span.is_person for span in mentions) > len(mentions)
+        self.forms = self._safest_first(list(forms.values()))
+        self.full = self._full_name() if len(self.forms) > 1 else None
+        self.ranked = [form.phrase for form in [*filter(None, [self.full]), *self.forms]]
 
-    def _ranked(self, phrases: list[Phrase]) -> list[Phrase]:
-        """Best first: a proper name, then descriptions in the order of the text."""
-        if len(phrases) < 2 or len(phrases := [phrase for phrase in phrases if phrase.is_plural] or phrases) < 2:
-            return phrases
-        # In a compound, a name has no article: "Senate hearings".
-        uses = zip(self.phrases, self.mentions, strict=True)
-        counts = Counter([phrase.keys for phrase, span in uses if phrase and span.role != COMPOUND])
-        names = [phrase for phrase in phrases if phrase.is_name]
-        descriptions = sorted((phrase for phrase in phrases if not phrase.is_name), key=_depends_on_speaker)
-        ranked = [self._best_name(names, counts), *descriptions] if names else descriptions
+    def _counted(self, forms: dict[tuple[str, ...], Form], phrase: Phrase, span: Reference) -> Form:
+        words = phrase.keys[phrase.keys[0] in _DETERMINERS and len(phrase.keys) > 1 :]
+        form = forms.get(words) or forms.setdefault(words, Form(words, phrase))
+        if span.role != COMPOUND:  # where a name has no article: "Senate hearings"
+            if not form.count or (phrase is not form.phrase and self._fitness(phrase) > self._fitness(form.phrase)):
+                form.phrase = phrase
+            form.count += 1
+        return form
+
+    def _fitness(self, phrase: Phrase) -> tuple[bool, ...]:
+        is_whole = (
+            phrase.keys[0] in ("the", "a", "an") and not phrase.is_plural
+        )  # "the city", though a heading has "City"
+        return (
+            not _depends_on_speaker(phrase),
+            not self._is_shouted(phrase),
+            is_whole and not phrase.is_name,
+            self._words[phrase.tokens[-1]].islower(),
+        )
+
+    def _safest_first(self, forms: list[Form]) -> list[Form]:
+        if len(forms) < 2:
+            return forms
+        forms.sort(key=self._rank, reverse=True)  # which is stable, so of equals the first in the text leads
         # A stray name, joined by mistake, must not displace what the text calls the entity all along.
-        usual = max(descriptions, key=lambda phrase: counts[phrase.keys], default=None)
-        most_named = max(counts[name.keys] for name in names or ranked[:1])
-        return [usual, *ranked] if usual and counts[usual.keys] > _OUTNUMBERED * max(most_named, 1) else ranked
+        usual = max(forms, key=lambda form: form.count)
+        if usual.count >= _HABIT and usual.count > _OUTNUMBERED * sum(f.count for f in forms if f.phrase.is_name):
+            forms.insert(0, forms.pop(forms.index(usual)))
+        # "Berlin" is true of more than "East Berlin" is.
+        if not self._is_person:
+            usual = forms[0]
+            wider = (form for form in forms[1:] if _OUTNUMBERED * form.count > usual.count > 1 and usual.bears(form))
+            if (found := next(wider, None)) and found.phrase.is_name == usual.phrase.is_name:
+                forms.insert(0, forms.pop(forms.index(found)))
+        return forms
 
-    def _best_name(self, names: list[Phrase], counts: Counter[tuple[str, ...]]) -> Phrase:
-        """The commonest name, so that one wrong mention cannot rename an entity. It is given in full if it is one word
-        or a rare title, and the text mostly agrees on the full form: the first or longest may be a namesake's."""
-        usual = max(names, key=lambda name: (counts[name.keys], self._is_bare(name), not self._is_shouted(name)))
-        own = set(usual.keys) - _NO_PART
-        if len(own) > 1 or (usual.keys[0] in english.NAME_TITLES and counts[usual.keys] >= _HABIT):
-            return usual
-        fuller = {
-            name.keys: name
-            for name in names
-            if own < set(name.keys) - _NO_PART and len(name.keys) <= _LONGEST_FULL_NAME
-            if self._is_bare(name) and not self._is_shouted(name)
-            if name is names[0] or counts[name.keys] > 1 or counts[usual.keys] < _HABIT  # else it may be a slip
-        }
-        best = max(fuller, key=lambda keys: (counts[keys], keys[0] not in english.NAME_TITLES), default=())
-        agreed = sum(counts[keys] for keys in fuller if set(best) - _NO_PART <= set(keys))
-        return fuller[best] if 2 * agreed > sum(counts[keys] for keys in fuller) else usual
+    def _rank(self, form: Form) -> tuple[int, ...]:
+        phrase = form.phrase
+        if phrase.is_name:
+            return phrase.is_plural, True, form.count, self._is_bare(phrase), not self._is_shouted(phrase)
+        return phrase.is_plural, False, not _depends_on_speaker(phrase), form.count
+
+    def _full_name(self) -> Form | None:
+        """It is surely the same person if the text mostly agrees on it: the first or longest may be a namesake's."""
+        usual, names = self.forms[0], [form for form in self.forms if form.phrase.is_name]
+        own, is_titled = set(usual.words) - _NO_PART, usual.words[0] in english.NAME_TITLES
+        if usual not in names or not self._is_person or len(own) > 1 or (is_titled and usual.count >= _HABIT):
+            return None
+        first = min(names, key=lambda form: form.phrase.span.start)
+        fuller = [
+            form
+            for form in names
+            if own < set(form.words) - _NO_PART and len(form.words) <= _LONGEST_FULL_NAME
+            if self._is_bare(form.phrase) and not self._is_shouted(form.phrase)
+            if form is first or form.count > 1 or usual.count < _HABIT  # else it may be a slip
+        ]
+        best = max(fuller, key=lambda form: (form.count, form.words[0] not in english.NAME_TITLES), default=None)
+        agreed = sum(form.count for form in fuller if best and set(best.words) - _NO_PART <= set(form.words))
+        return best if 2 * agreed > sum(form.count for form in fuller) else None
 
     def _is_bare(self, name: Phrase) -> bool:
         """True of "Edda Marsh", but not of "the baker Edda Marsh"."""

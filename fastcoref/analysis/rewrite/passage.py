@@ -5,6 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+import numpy as np
+
+from fastcoref._ext.text.quotations import DEPTH, find_quotations
 from fastcoref.core.clustering import IntArray
 from fastcoref.core.document import FILLER
 from fastcoref.text.layout.escaping import Markup
@@ -17,10 +20,19 @@ class Passage:
     are the words in lower case with straight apostrophes, and ``tags`` are Penn's."""
 
     def __init__(
-        self, source: str, text: str, offsets: IntArray, sentences: IntArray, tags: Sequence[str], is_plain: bool
+        self,
+        source: str,
+        text: str,
+        offsets: IntArray,
+        sentences: IntArray,
+        tags: Sequence[str],
+        is_plain: bool,
+        is_english: bool,
     ) -> None:
+        self.is_english = is_english
         self._is_plain = is_plain  # whatever in it looks like markup
         self.source, self.text, self.tags, self._sentences = source, text, tags, sentences.tolist()
+        self._offsets = offsets
         self.starts, self.ends = offsets.T.tolist()
         self.words = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
         for token, word in enumerate(self.words if FILLER in text or "_" in text else ()):
@@ -77,6 +89,14 @@ class Passage:
         """Whether a word next to it is in capitals; with ``first=1``, the word after it."""
         neighbours = self.words[max(token + first, 0) : token] + self.words[token + 1 : token + 2]
         return any(word.isupper() and sum(map(str.isalpha, word)) > 1 for word in neighbours)
+
+    def is_quoted(self, token: int) -> bool:
+        return bool(self._depths[token])
+
+    @cached_property
+    def _depths(self) -> IntArray:
+        sentences = np.arange(len(self._sentences) - 1, dtype=np.int32).repeat(np.diff(self._sentences))
+        return find_quotations(self.text, self._offsets, sentences)[DEPTH]
 
     @cached_property
     def spellings(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fastcoref._ext.neural.profiles import NAME
+from fastcoref._ext.neural.profiles import NAME, SUBJECT
 from fastcoref.analysis.rewrite.passage import Passage
 from fastcoref.core.clustering import NONE
 from fastcoref.text import english
@@ -16,6 +16,9 @@ _VERBS = frozenset(["VBP", "VBZ", "MD", "TO"])  # surely no modifiers
 _PUNCTUATION = english.BREAKS | english.STOPS
 _LOOSE_ENDS = _PUNCTUATION | english.OWNER_MARKS | {"of", "uh", "um"}
 _OPEN_NO_NAME = english.POSSESSIVES | {"a", "an", "my", "our", "your", "her"}
+_NAMING_NOTHING = english.QUANTIFIERS | english.QUESTION_WORDS | {"none"}
+_BEFORE_PREDICATES = english.COPULAS | {"as", "remains", "remained"}
+_INTRODUCING = english.QUESTION_WORDS | {"there", "here", "this", "that", "these", "those", "such"}
 
 
 class Reference(NamedTuple):
@@ -48,6 +51,8 @@ def short_phrase(passage: Passage, span: Reference, pronoun: str) -> Phrase | No
 
     ``pronoun`` is the entity's usual one: "he" for a person, "it", "they" or "".
     """
+    if passage.keys[span.start] in english.GREETINGS and span.end - span.start > 1 and span.name_start == NONE:
+        span = span._replace(start=span.start + 1, head=max(span.head, span.start + 1), gender=0)
     is_name = span.name_start != NONE and span.is_person and not span.is_plural and pronoun in ("he", "")
     tokens = list(range(span.name_start, span.name_end)) if is_name else _shortened(passage, span, pronoun)
     if not is_name and not (tokens and len(tokens) <= _MOST_WORDS and _names_something(passage, tokens, span, pronoun)):
@@ -67,6 +72,28 @@ def short_phrase(passage: Passage, span: Reference, pronoun: str) -> Phrase | No
         or (keys[0] == "the" and english.is_plural(passage.keys[noun]))
     )
     return Phrase(tokens, keys, is_name, is_plural, keeps_capital, passage.keys[noun].removesuffix("."), span)
+
+
+def is_quantified(passage: Passage, span: Reference) -> bool:
+    """True of "each party", "neither of them", "the other" and "what food", which speak of no one thing."""
+    first = passage.keys[span.start]
+    if first == "the":
+        return passage.keys[span.start + 1 : min(span.start + 2, span.end)] in (["other"], ["others"])
+    if first not in _NAMING_NOTHING:
+        return False
+    is_title = (
+        span.end - span.start > 1 and passage.words[span.start].istitle() and passage.words[span.start + 1].istitle()
+    )
+    return not (is_title and not passage.may_open_sentence(span.start)) and passage.words[span.start] != "WHO"
+
+
+def is_predicate(passage: Passage, span: Reference) -> bool:
+    """True of "a pilot" in "Ida is a pilot" and "she worked as a pilot", which say what something is."""
+    verb = passage.past_adverbs(span.start - 1, -1)
+    if span.role == SUBJECT or verb < 1 or passage.keys[verb] not in _BEFORE_PREDICATES:
+        return False
+    before = passage.before(verb, 1)[0]  # in "What is insulin?" and "There was a bell" it is the subject
+    return bool(before) and before not in _INTRODUCING
 
 
 def _shortened(passage: Passage, span: Reference, pronoun: str) -> list[int]:
@@ -147,17 +174,14 @@ def _names_something(passage: Passage, tokens: list[int], span: Reference, prono
     is_one_word = passage.ends[tokens[-1]] - passage.starts[tokens[0]] == sum(map(len, words))  # as a*b is
     if is_clause and pronoun != "he" and not (words[1:] and (_is_title(words) or first in '"“' or is_one_word)):
         return False
-    if first == "whose" or (first in english.QUANTIFIERS and not (words[1:] and words[1].istitle())):
+    if is_quantified(passage, span):
         return False
-    if first in ("a", "an"):  # "She is a baker" must not become "The baker is a baker"
-        verb = passage.past_adverbs(tokens[0] - 1, -1)
-        subject = passage.past_adverbs(verb - 1, -1)
-        if subject >= 0 and passage.keys[verb] in english.COPULAS and passage.keys[subject] in english.SUBJECTS:
-            return False
+    if first in english.SUBJECTS and words[1:] and span.group != NAME and "and" not in words:  # "you two"
+        return False
     if span.group == NAME or (pronoun == "he" and first in english.MODALS and words[0].istitle()):  # Will, the US
         return first.removesuffix(".") not in english.TITLES or len(tokens) > 1
     others = {passage.keys[token].removesuffix(".") for token in tokens} - english.FUNCTION_WORDS - english.TITLES
-    return any(key[:1].isalnum() for key in others) or "and" in words
+    return any(key[:1].isalnum() for key in others - english.QUANTITIES - english.STAND_INS) or "and" in words
 
 
 def _keeps_capital(passage: Passage, tokens: list[int], span: Reference, pronoun: str) -> bool:

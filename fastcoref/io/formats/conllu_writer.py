@@ -16,7 +16,7 @@ from fastcoref.io.formats.annotation import head_of, report_loss
 from fastcoref.io.formats.layers import cells, head_column, word_numbers
 from fastcoref.text.heads import fill_heads
 
-# Bridge and SplitAnte name entities by the ids that are being replaced.
+# These name entities by the ids that are being replaced.
 _COREFERENCE = re.compile(
     f"(Entity|Bridge|SplitAnte|Split)=|{conllu_dialects.MENTION_FIELD}|{conllu_dialects.NOTE_FIELD}"
 )
@@ -141,7 +141,7 @@ class _Mention(NamedTuple):
 
 
 def _entity_cells(document: Document, clustering: Clustering | None, numbering: corefud.RowNumbering) -> dict[int, str]:
-    """The value of Entity for each row that has one."""
+    """The value of Entity for each row that has one, followed by any SplitAnte."""
     if clustering is None:
         return {}
     mentions = _writable(document, _in_rows(document, clustering.with_irregular_of(document.gold), numbering))
@@ -154,7 +154,12 @@ def _entity_cells(document: Document, clustering: Clustering | None, numbering: 
         for number, (first, last) in enumerate(parts, 1):
             entity = f"{prefix}{label + 1}" + (f"[{number}/{len(parts)}]" if len(parts) > 1 else "")
             spans.append((first, last, entity + fields, entity))
-    return brackets.write(spans, "")
+    written, firsts = brackets.write(spans, ""), {label: parts[0][0] for parts, _, label, _ in reversed(mentions)}
+    pairs: dict[int, list[str]] = {}
+    for plural, split in clustering.members_by_entity().items():
+        if firsts.keys() >= {plural, *(members := clustering.labels[list(split.members)].tolist())}:
+            pairs.setdefault(firsts[plural], []).extend(f"{prefix}{each + 1}<{prefix}{plural + 1}" for each in members)
+    return written | {row: f"{written[row]}|SplitAnte={','.join(own)}" for row, own in pairs.items()}
 
 
 def _in_rows(document: Document, clustering: Clustering, numbering: corefud.RowNumbering) -> list[_Mention]:

@@ -13,7 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastcoref._ext.io.brackets import fields
-from fastcoref.core.clustering import NONE, SENTENCE_INITIAL, IntArray, IrregularMention, Node, int_array
+from fastcoref.core.clustering import (
+    NONE,
+    SENTENCE_INITIAL,
+    IntArray,
+    IrregularMention,
+    Mentions,
+    Node,
+    Split,
+    int_array,
+)
 from fastcoref.core.document import Document, Source
 from fastcoref.core.errors import InputError
 from fastcoref.io.formats import brackets
@@ -28,6 +37,7 @@ _DEPS = 8
 _ID_FIELDS = ("eid", "grp", "id", "cluster", "clusterid")
 _TYPE_FIELDS = ("etype", "entity", "type")  # "entity" is GUM's older name
 _OTHER_FIELDS = (*_TYPE_FIELDS, "head", "other", "infstat", "salience", "centering", "minspan", "link", "identity")
+_SPLIT = re.compile(r"[\t|]Split(?:Ante)?=([^|\s]+)")
 _PART = re.compile(r"(.+)\[([0-9]{1,6})/([0-9]{1,6})\]")
 
 
@@ -180,7 +190,27 @@ def with_entities(
         cells.sort(key=itemgetter(0))
     found = _Brackets(cells, source)
     spans = Spans(found.firsts, found.lasts, found.head_rows(), found.entities, found.types, found.parts)
-    return with_spans(document, source, spans, empty_nodes)
+    document = with_spans(document, source, spans, empty_nodes)
+    lines = (source.lines[line] for _, line, _ in cells)
+    stated = [split[1] for line in lines if "Split" in line and (split := _SPLIT.search(line))]
+    return _with_splits(document, spans, numbering, stated) if stated else document
+
+
+def _with_splits(document: Document, spans: Spans, numbering: RowNumbering, stated: Iterable[str]) -> Document:
+    """Each value of SplitAnte lists pairs of a member and its plural: ``e1<e3,e2<e3``."""
+    assert document.gold is not None
+    starts, lasts = numbering.words(spans.firsts), numbering.words(spans.lasts)
+    rows = document.gold.mentions.index(Mentions(starts, lasts + 1, starts)).tolist()
+    first = {entity: row for entity, row in zip(spans.entities[::-1], rows[::-1], strict=True) if row != NONE}
+    members: dict[str, list[str]] = {}
+    for member, _, plural in (pair.partition("<") for value in stated for pair in value.split(",")):
+        members.setdefault(plural, []).append(member)
+    splits = (
+        Split(first[plural], tuple(dict.fromkeys(map(first.__getitem__, own))))
+        for plural, own in members.items()
+        if first.keys() >= {plural, *own}
+    )
+    return replace(document, gold=replace(document.gold, splits=tuple(splits)))
 
 
 def with_spans(document: Document, source: Source, found: Spans, empty_nodes: dict[Node, int]) -> Document:

@@ -13,6 +13,7 @@ from fastcoref._ext.neural.profiles import (
     COMPOUND,
     IS_NAME,
     IS_NO_MENTION,
+    IS_NOUN,
     IS_PERSON,
     IS_PLURAL,
     IS_SUBJECT,
@@ -34,7 +35,7 @@ from fastcoref.core.document import Document
 from fastcoref.text.lexicon import Lexicon, Tokens
 
 _FLAGS = {
-    "upos": {"PROPN": IS_NAME},
+    "upos": {"PROPN": IS_NAME, "NOUN": IS_NOUN},
     "xpos": {"NNS": IS_PLURAL, "NNPS": IS_PLURAL, "CC": IS_PLURAL},
     # No mention: the later words of a name, and the title before it.
     "deprels": {"nsubj": IS_SUBJECT, "flat": IS_NO_MENTION, "nmod:desc": IS_NO_MENTION},

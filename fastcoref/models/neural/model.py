@@ -12,7 +12,7 @@ from fastcoref._ext.dialogue import scene, turn_taking
 from fastcoref._ext.neural import linker
 from fastcoref._ext.neural.detection import TYPES
 from fastcoref.core import limits
-from fastcoref.core.calibration import Calibration
+from fastcoref.core.calibration import Calibration, upgraded
 from fastcoref.core.clustering import NONE, Clustering, FloatArray, IntArray, Mentions, Rivals
 from fastcoref.core.dialogue import Dialogue
 from fastcoref.core.document import Document, changed
@@ -29,6 +29,7 @@ from fastcoref.models.neural.ranker import Problem, Ranker
 from fastcoref.models.neural.tagger import Detections, Tagger, detected_mentions
 from fastcoref.models.neural.together import find_together, may_join
 from fastcoref.models.neural.weights import finite, floats
+from fastcoref.models.revise.plurals import find_members
 from fastcoref.models.revise.speakers import Speakers
 from fastcoref.text import foreign
 from fastcoref.text.heads import fill_heads
@@ -60,10 +61,12 @@ class NeuralModel(Answering):
         self._biases = {source: finite(settings["link_bias"][source]) for source in ("detected", "given")}
         lines = settings["calibration"], settings["names"]["calibration"]
         self._scaling = [finite(line[term]) for line in lines for term in ("slope", "intercept")]
-        self.calibration = Calibration(**settings.get("naming") or {}, pairs=settings["pairs"], turns=settings["turns"])
+        naming = upgraded(settings.get("naming") or {})
+        self.calibration = Calibration(**naming, pairs=settings["pairs"], turns=settings["turns"])
         self._penn_tags = np.array(self.tagger.labels.xpos, object) if "PRP$" in self.tagger.labels.xpos else None
         self._about = dict(settings["about"])
         self.is_english_only = bool(settings.get("english_only"))
+        self._is_english = not self.tagger.lexicon.language.lists.get("grammatical_gender")
         self.scheme: str | None = settings.get("scheme")
         self._other_schemes = dict(settings.get("schemes", {}))
         self.schemes = [self.scheme, *self._other_schemes] if self.scheme else []
@@ -88,7 +91,7 @@ class NeuralModel(Answering):
             "word vectors": len(lexicon.hashes),
             "entity types": ", ".join(self.tagger.labels.types) or "none",
             **({"schemes": ", ".join(self.schemes)} if self.schemes else {}),
-            **({"min_probability": self.calibration.level} if self.calibration.weights else {}),
+            **({"min_probability": self.calibration.level} if self.calibration.scaling else {}),
             **self._about,
         }
 
@@ -138,7 +141,8 @@ class NeuralModel(Answering):
             is_costly = len(prepared[0]) > _QUICK_TO_REPEAT or self.system != "default"
             clustering, links = model._decide(*prepared, bias, keep_grounds=is_costly)
             again = partial(model._links, document, given, options.device, bias)
-            yield Answer(clustering, LinkEvidence(model.ranker.pairs, links, again), prepared[2].revisions)
+            revisions = [*prepared[2].revisions, *[find_members] * self.is_english_only]
+            yield Answer(clustering, LinkEvidence(model.ranker.pairs, links, again), revisions)
 
     def _links(self, document: Document, given: Mentions | None, device: str, bias: float) -> Links:
         return self._decide(*self.prepare(document, given, device), bias, keep_grounds=True)[1]
@@ -257,6 +261,7 @@ class NeuralModel(Answering):
             attributes=problem.profiles.attributes.take(kept, axis=0),
             calibration=self.calibration,
             rivals=Rivals(mentions, *rivals.arrays),
+            is_english=self._is_english,
         )
         return clustering, Links(kept, log_odds, name_odds, grounds)
 

@@ -26,7 +26,9 @@ RULES = {name: number for number, name in linker.RULES.items()}
 
 def rules_for(language: Language) -> list[str]:
     """All that the word lists allow. Unlisted, a reflexive would pass for an object that cannot be the subject."""
-    barred = () if language.lists.get("reflexives") else (linker.OBJECT_IS_NOT_SUBJECT,)
+    barred = [] if language.lists.get("reflexives") else [linker.OBJECT_IS_NOT_SUBJECT]
+    if language.lists.get("grammatical_gender"):  # "das Mädchen … es", "la victime … elle"
+        barred += [linker.ONE_GENDER, linker.TITLE_GENDER]
     return [name for name, number in RULES.items() if number not in barred]
 
 

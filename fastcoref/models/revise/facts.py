@@ -1,5 +1,6 @@
 """What the user knows, before and after any model: laid over its tokens, and then made to hold in its answer."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,12 @@ from fastcoref.core.clustering import NONE, FloatArray, IntArray, int_array, num
 from fastcoref.core.constraints import Constraints, Partition
 from fastcoref.core.document import Document
 from fastcoref.core.editor import Editor
-from fastcoref.core.facts import FactError, Facts
+from fastcoref.core.facts import FactError, Facts, Name
 from fastcoref.core.known import Known, Span
 from fastcoref.text.aliases import Aliases
+from fastcoref.text.definitions import defined_names
 
-_GIVEN = "given: by must_link, a known cluster or the aliases"
+_GIVEN = "given: by must_link, a known cluster, the aliases or a definition in the text"
 
 
 def facts_of(document: Document, aliases: Aliases | None) -> Facts | None:
@@ -21,12 +23,21 @@ def facts_of(document: Document, aliases: Aliases | None) -> Facts | None:
     known = document.known or Known()
     spans = sorted(known.spans())
     if not spans:
+        names = _with_defined(document, names, ())
         return Facts(known, names, {}) if names else None
     located = document.with_text()
     assert located.text is not None and located.offsets is not None
     tokens = dict(zip(spans, token_spans(located, spans), strict=True))
     shown = {tokens[span]: _shown(located.text, span) for span in spans}
-    return Facts(known.converted(tokens.__getitem__), names, shown)
+    return Facts(known.converted(tokens.__getitem__), _with_defined(document, names, shown), shown)
+
+
+def _with_defined(document: Document, names: list[Name], given: Iterable[Span]) -> list[Name]:
+    """The user's word counts for more than the text's. Annotated corpora are left as they are."""
+    if not (defined := defined_names(document, names) if document.came_as_text else []):
+        return names
+    taken = {token for start, end in (*(name[:2] for name in names), *given) for token in range(start, end)}
+    return names + [name for name in defined if taken.isdisjoint(range(name.start, name.end))]
 
 
 def token_spans(document: Document, spans: list[Span]) -> list[Span]:

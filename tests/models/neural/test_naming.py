@@ -36,11 +36,6 @@ def test_a_model_that_is_too_sure_of_its_links_is_corrected():
     assert not is_named(0.7) and is_named(0.95)  # right a third of the time, and six times in seven
 
 
-def test_a_model_that_seldom_errs_gets_a_lower_level():
-    weak, strong = (fit_naming(*dev_set(1000, chance))["level"] for chance in (lambda p: p**3, lambda p: 0.9 + p / 11))
-    assert 0.5 <= strong < weak
-
-
 def test_too_few_pronouns_fit_nothing():
     assert fit_naming(*dev_set(20, lambda stated: stated)) is None
 
@@ -52,7 +47,7 @@ def saved_with(naming, path):
 
 
 def test_a_model_file_carries_its_level(tmp_path):
-    resolver = fastcoref.load(saved_with({"weights": {"constant": 0.0}, "level": 0.6}, tmp_path / "a.model"))
+    resolver = fastcoref.load(saved_with({"scaling": [0, 0], "level": 0.6}, tmp_path / "a.model"))
     result = resolver.resolve("Maria oiled her bicycle.")
     assert result.edits() == [] and len(result.edits(min_probability=0.5)) == 1
 
@@ -60,3 +55,9 @@ def test_a_model_file_carries_its_level(tmp_path):
 def test_a_damaged_level_is_refused(tmp_path):
     with pytest.raises(fastcoref.ModelError, match="calibration is out of range"):
         fastcoref.load(saved_with({"weights": {}, "level": 7}, tmp_path / "a.model"))
+
+
+def test_a_stored_regression_for_names_gives_way_to_the_shared_one(tmp_path):
+    resolver = fastcoref.load(saved_with({"weights": {"constant": -9.0}, "level": 0.5}, tmp_path / "a.model"))
+    assert resolver._model.describe()["min_probability"] == 0.8
+    assert resolver.resolve("Maria oiled her bicycle.").resolved_text() == "Maria oiled Maria's bicycle."

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastcoref._ext.neural.spans import FIRST, LAST, PARENT, POINTERS, REACH
 from fastcoref._ext.text.words import CHARACTER_KINDS, CLITIC, COORDINATOR, ENDS_NOUN_GROUP, HAS_SYMBOL, SHAPE
@@ -37,6 +38,7 @@ class Example:
     tags: dict[str, IntArray]  # per layer and token: the label's number, or NONE
     pointers: IntArray  # (tokens, POINTERS): REACH + the distance to the target, or NONE
     doubts: Doubts | None = None
+    unsure: NDArray[np.bool_] | None = None  # per token: it may anchor a mention that the corpus does not mark
 
     def filled_from(self, other: "Example") -> "Example":
         """With the tags and parents of another reading of the same tokens, wherever this one has none."""
@@ -53,7 +55,7 @@ class Dataset:
     examples: Sequence[Example] = ()
     share: float = 1.0  # of the examples that one epoch takes
     mentions: bool = True  # all of them are marked, singletons too
-    phrases: bool = False  # if not all are, those that it links would be mentions in the main scheme too
+    phrases: bool = False  # its mentions have no heads. If not all are marked, those that it links teach detection
     tags: bool = True
     links: bool = True
     all_links: bool = True  # so a mention that is not marked corefers with nothing

@@ -70,7 +70,9 @@ class Loss:
         sentences = int_array(
             np.concatenate([item.tokens.sentences + start for item, start in zip(items, starts[:-1], strict=True)])
         )
-        schemes = int_array(np.repeat([item.scheme * item.dataset.tags for item in items], lengths))
+        schemes = int_array(
+            np.repeat([item.scheme * (item.dataset.tags or item.dataset.mentions) for item in items], lengths)
+        )
         tagged = any(item.dataset.tags or item.dataset.phrases for item in items)
         with torch.set_grad_enabled(tagged):
             anchors, labels, pointers = self.network.tagger(states, sentences, schemes, self.dropout * tagged)
@@ -96,7 +98,7 @@ class Loss:
 
     def _present(self, example: Example, dataset: Dataset, random: np.random.Generator) -> _Item:
         tokens = _as_raw_text(example.tokens, random) if random.random() < _WITHOUT_SPEAKERS else example.tokens
-        given = dataset.mentions and example.doubts is None and random.random() < _WITH_MENTIONS
+        given = dataset.mentions and not dataset.phrases and example.doubts is None and random.random() < _WITH_MENTIONS
         relations = None
         if dataset.links and random.random() < (_WITH_MENTIONS_AND_TREE if given else _WITH_TREE):
             relations = inputs.known_relations(tokens.document, self.network.labels)
@@ -179,13 +181,15 @@ def _detection_targets(item: _Item, log_odds: FloatArray) -> tuple[FloatArray, F
     pointers = example.pointers if dataset.tags else np.full_like(example.pointers, NONE)
     if not dataset.phrases:
         is_anchor[example.anchors] = 1
+        if example.unsure is not None:
+            weights[example.unsure & (is_anchor == 0)] = 0
         return is_anchor if example.doubts is None else example.doubts.anchors, weights, pointers
     # Such a corpus names no heads, so the network's likeliest among a mention's own words stands in.
     gold, order = example.gold, np.argsort(-log_odds, kind="stable")
     mentions, places = np.unique(example.innermost[order], return_index=True)
-    is_linked = np.append(np.bincount(gold.labels)[gold.labels] > 1, False)[mentions]
+    is_linked = np.append(np.bincount(gold.labels)[gold.labels] > (not dataset.mentions), False)[mentions]
     mentions, anchors = mentions[is_linked], order[places[is_linked]]
-    is_anchor[anchors] = weights[anchors] = 1
+    is_anchor[anchors], weights[anchors] = 1, 1 + dataset.mentions
     for column, ends in ((FIRST, gold.mentions.starts[mentions]), (LAST, gold.mentions.ends[mentions] - 1)):
         is_near = (abs(ends - anchors) <= REACH) & (item.tokens.sentences[ends] == item.tokens.sentences[anchors])
         pointers[anchors, column] = np.where(is_near, ends - anchors + REACH, NONE)

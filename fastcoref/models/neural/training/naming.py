@@ -1,68 +1,97 @@
-"""Fitting the probability that a name is right for a pronoun, and the level from which resolved text puts it in."""
+"""Judging the names of resolved text against annotation, and scaling their probabilities to a model."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from fastcoref.analysis.entities import MentionTable
-from fastcoref.analysis.rewrite.candidates import Candidate
-from fastcoref.analysis.rewrite.editor import Editor
-from fastcoref.core.calibration import Calibration
-from fastcoref.core.clustering import Clustering
+from fastcoref.analysis.rewrite.risk import Risk, shared_log_odds
+from fastcoref.analysis.rewrite.targets import Targets
+from fastcoref.core.calibration import LEVEL
+from fastcoref.core.clustering import Clustering, FloatArray
 from fastcoref.core.document import Document
-from fastcoref.text.heads import fill_heads
+from fastcoref.text import english
 
 _FEWEST = 30  # right names, and wrong ones, to learn from
-_PENALTY = 0.1  # scikit-learn's C. A dev set has only hundreds of pronouns
-_LEVELS = (0.5, 0.55, 0.6, 0.65)  # below these a name is more often wrong than right; above, too few are left
-_WRONG_SHARE = 0.06  # of the edits
+_WORD = re.compile(r"\w+")
+_AFTER_HEAD = re.compile(rf"\s(?:{'|'.join(sorted(filter(str.isalpha, english.AFTER_HEAD - {'and', 'or'})))})\s|[,;:(]")
+
+Span = tuple[int, int]  # characters
+
+
+class Words(NamedTuple):
+    """Those of an annotated entity's phrases."""
+
+    main: set[str]  # that could end a name of it: not the "Ann" of "Ann's dog", nor the "Leeds" of "a son of Leeds"
+    every: set[str]
+
+    def allow(self, name: str) -> bool:
+        own = _main_words(name)
+        return bool(own) and own[-1] in self.main and self.every.issuperset(own)
+
+
+def _main_words(phrase: str) -> list[str]:
+    main = re.split(r"['’]s? (?=\w)", _AFTER_HEAD.split(phrase.lower())[0])[-1]
+    return [word for word in _WORD.findall(re.sub(r"['’]s?$", "", main)) if word not in english.DETERMINERS]
+
+
+def key_of(text: str, clusters: Iterable[Sequence[Span]]) -> dict[int, Words]:
+    """By the start of each mention; of nested ones, the shortest."""
+    found = []
+    for cluster in clusters:
+        words = Words(set(), set())
+        for phrase in {text[start:end] for start, end in cluster if text[start:end].lower() not in english.PRONOUNS}:
+            main = _main_words(phrase)
+            words.main.update(main if phrase.istitle() or len(main) > 2 else main[-1:])
+            words.every.update(_WORD.findall(phrase.lower()))
+        found += [(start - end, start, words) for start, end in cluster]
+    return {start: words for _, start, words in sorted(found, key=lambda row: row[0])}
+
+
+def spans_of(document: Document, clustering: Clustering) -> list[list[Span]]:
+    offsets, mentions = document.with_text().offsets, clustering.mentions
+    assert offsets is not None
+    spans = list(zip(offsets[mentions.starts, 0].tolist(), offsets[mentions.ends - 1, 1].tolist(), strict=True))
+    return [[spans[mention] for mention in members] for members in clustering.clusters()]
+
+
+class Judged(NamedTuple):
+    """The candidate names of one text."""
+
+    features: FloatArray
+    right: NDArray[np.bool_]
+    starts: list[int]  # of the mentions that they are for
+
+
+def judged(table: MentionTable, key: Mapping[int, Words]) -> Iterator[Judged]:
+    """Nothing if the text has none."""
+    passage = table.entities.passage
+    if asked := Targets(table.entities, ("pronouns", "descriptions")[: 1 + passage.is_english], 0).asked():
+        key = defaultdict(lambda: Words(set(), set()), key)
+        starts = [passage.starts[owner.referent.mentions[each.mention].start] for owner, each in asked]
+        names = (passage.join(each.phrase.tokens, each.phrase.keys) for _, each in asked)
+        right = [key[start].allow(name) for start, name in zip(starts, names, strict=True)]
+        yield Judged(Risk(table.entities).features(asked), np.array(right), starts)
 
 
 def fit_naming(dev: Sequence[Document], answers: Sequence[Clustering]) -> dict[str, Any] | None:
-    """A model's setting "naming", from its answers for annotated documents. None if they have too few English pronouns.
-
-    The level is the lowest at which no more than ``_WRONG_SHARE`` of the names are wrong, or else the highest.
-    """
-    judged = [pair for _, ranked in _judged(dev, answers, None) for pair in ranked]
-    right = np.array([is_right for _, is_right in judged], dtype=bool)
-    if min(right.sum(), (~right).sum()) < _FEWEST:
-        return None
-    names = [name for name in judged[0][0].features if name != "constant"]
-    line = LogisticRegression(C=_PENALTY, max_iter=1000)
-    line.fit([[each.features[name] for name in names] for each, _ in judged], right)
-    weights = dict(zip(["constant", *names], np.append(line.intercept_, line.coef_).round(4).tolist(), strict=True))
-    chosen = [ranked[0] for is_pronoun, ranked in _judged(dev, answers, Calibration(weights)) if is_pronoun and ranked]
-    probabilities = np.array([each.probability for each, _ in chosen])
-    wrong = np.array([not is_right for _, is_right in chosen])
-    safe = (level for level in _LEVELS if (wrong - _WRONG_SHARE)[probabilities >= level].sum() <= 0)
-    return {"weights": weights, "level": float(next(safe, _LEVELS[-1]))}
-
-
-def _judged(
-    dev: Sequence[Document], answers: Sequence[Clustering], calibration: Calibration | None
-) -> Iterator[tuple[bool, list[tuple[Candidate, bool]]]]:
-    """For each pronoun or description: whether it is a pronoun, and its candidates, each with whether it is right.
-
-    A name is right if its head word heads a mention of the pronoun's gold entity, there or anywhere.
-    """
+    """A model's setting "naming", from its answers for annotated documents. None if they have too few pronouns."""
+    found: list[Judged] = []
     for document, answer in zip(dev, answers, strict=True):
         assert document.gold is not None
-        gold, words = document.gold.mentions, [word.lower() for word in document.words]
-        entities_at: dict[int, set[int]] = {}
-        entities_of: dict[str, set[int]] = {}
-        heads = fill_heads(document, gold.starts, gold.ends, gold.heads).tolist()
-        for head, entity in zip(heads, document.gold.labels.tolist(), strict=True):
-            entities_at.setdefault(head, set()).add(entity)
-            entities_of.setdefault(words[head], set()).add(entity)
-        editor = Editor(
-            MentionTable(document, replace(answer, calibration=calibration)).entities, ("pronouns", "descriptions"), 0
-        )
-        own_heads = answer.mentions.heads.tolist()
-        for mention, is_pronoun, candidates in editor.candidates():
-            entities = entities_at.get(own_heads[mention], set())
-            nouns = [(words[own_heads[each.bearer]], each.phrase.noun) for each in candidates]
-            right = [any(entities & entities_of.get(noun, set()) for noun in pair) for pair in nouns]
-            yield is_pronoun, list(zip(candidates, right, strict=True))
+        table = MentionTable(document, answer)
+        found += judged(table, key_of(table.text, spans_of(document, document.gold)))
+    return scaled(found)
+
+
+def scaled(found: Sequence[Judged]) -> dict[str, Any] | None:
+    right = np.concatenate([np.zeros(0, bool), *(each.right for each in found)])
+    if min(right.sum(), (~right).sum()) < _FEWEST:
+        return None
+    line = LogisticRegression().fit(shared_log_odds(np.vstack([each.features for each in found]))[:, None], right)
+    return {"scaling": np.append(line.coef_, line.intercept_).astype(float).round(4).tolist(), "level": LEVEL}

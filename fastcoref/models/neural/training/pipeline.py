@@ -90,7 +90,12 @@ def transformer_design(name: str, device: str) -> Design:
     from fastcoref.models.neural.encoders.transformer.pretrained import Origin, Pretrained
     from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 
-    encoder: dict[str, Any] = {"name": "transformer.v1", "pretrained": {"name": name}, "overlap": OVERLAP}
+    encoder: dict[str, Any] = {
+        "name": "transformer.v1",
+        "pretrained": {"name": name},
+        "overlap": OVERLAP,
+        "tight": True,
+    }
     if device == "cpu":
         depth = Pretrained(Origin(name)).depth
         encoder["depth"] = depth - depth // 6

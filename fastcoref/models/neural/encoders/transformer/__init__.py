@@ -27,7 +27,7 @@ class Transformer:
         self._origin = Origin(
             str(origin["name"]), origin["revision"] and str(origin["revision"]), dict(origin["digests"])
         )
-        self._overlap = Overlap.of(settings)
+        self._cutting = Overlap.of(settings), bool(settings.get("tight"))
         self._changes = under(weights, "encoder.")
         self.width, inner = floats(self._changes, "output_weight", None, None).shape
         floats(self._changes, "output_bias", self.width)
@@ -42,7 +42,7 @@ class Transformer:
         with self._lock:
             if self._pretrained is None:
                 self._pretrained = Pretrained(self._origin)
-                self._cutter = Cutter(self._pretrained.tokeniser, self._pretrained.architecture.longest, self._overlap)
+                self._cutter = Cutter(self._pretrained.tokeniser, self._pretrained.architecture.longest, *self._cutting)
 
     def blocks(self, tokens: Tokens, markers: IntArray, device: str) -> Iterator[Block]:
         runtime = self._runtime(device)

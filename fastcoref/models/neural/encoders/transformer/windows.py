@@ -55,18 +55,22 @@ class Packed(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, tokeniser: Any, longest: int, overlap: Overlap) -> None:
+    def __init__(self, tokeniser: Any, longest: int, overlap: Overlap, is_tight: bool = False) -> None:
+        """SentencePiece puts a piece for a space even before a comma. If ``is_tight``, that piece is left out."""
         tokeniser.no_padding()
         tokeniser.no_truncation()
         tokeniser.encode_special_tokens = True  # "<s>" in a text is text
         self._tokeniser, self._room, self.overlap = tokeniser, longest - 2, overlap
         self._opening, self._closing = tokeniser.encode("").ids
+        self.is_tight, self._space = is_tight, tokeniser.token_to_id("▁")
         self._pieces_of = lru_cache(1 << 16)(self._cut_word)
 
     def _cut_word(self, word: str) -> list[int]:
         word = word.translate(_PLAIN_MARKS).encode(errors="replace").decode()
         spaced = word if word.startswith(_NO_SPACE_BEFORE) else f" {word}"
         pieces = self._tokeniser.encode(spaced, add_special_tokens=False).ids
+        if self.is_tight and spaced == word and pieces[1:] and pieces[0] == self._space:
+            del pieces[0]
         return pieces[:_MOST_PIECES] or self._cut_word("-")  # a tokeniser may drop control characters
 
     def windows(self, tokens: Tokens, markers: IntArray, stretch: float = 1.0) -> Iterator[Window]:

@@ -23,15 +23,16 @@ _MEASURED = 0.05  # the share of steps at which the ranges are measured
 
 
 class TrainableTransformer(nn.Module):
-    """Options: ``pretrained`` (the fields of an Origin), and if wanted ``overlap``, ``rank``, ``width``, ``depth`` and
-    ``frozen``. Only the first ``depth`` layers are used, and the first ``frozen`` of those do not learn.
+    """Options: ``pretrained`` (the fields of an Origin), and if wanted ``overlap``, ``tight``, ``rank``, ``width``,
+    ``depth`` and ``frozen``. Only the first ``depth`` layers are used, and the first ``frozen`` of those do not learn.
     """
 
     def __init__(self, options: Mapping[str, Any], lexicon: Lexicon, markers: int) -> None:
         super().__init__()
         pretrained = Pretrained(Origin(**options["pretrained"]))
         self._origin, self._architecture = pretrained.origin, pretrained.architecture
-        self._cutter = Cutter(pretrained.tokeniser, pretrained.architecture.longest, Overlap.of(options))
+        cutting = Overlap.of(options), bool(options.get("tight"))
+        self._cutter = Cutter(pretrained.tokeniser, pretrained.architecture.longest, *cutting)
         depth, self._frozen = options.get("depth", pretrained.depth), options.get("frozen", 0)
         weights = pretrained.weights(depth)
         inner, rank = weights["pieces"].shape[1], options.get("rank", 64)
@@ -100,5 +101,9 @@ class TrainableTransformer(nn.Module):
                 arrays |= {name: np.rint(weight / steps).astype(np.int8), f"{name}_steps": steps}
             else:
                 arrays[name] = weight.astype(np.float16)
-        settings = {"pretrained": asdict(self._origin), "overlap": list(self._cutter.overlap)}
+        settings = {
+            "pretrained": asdict(self._origin),
+            "overlap": list(self._cutter.overlap),
+            "tight": self._cutter.is_tight,
+        }
         return settings, {f"encoder.{name}": array for name, array in arrays.items()}
