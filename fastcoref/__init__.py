@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from fastcoref.conversation import Conversation, Turn
     from fastcoref.core.document import Document
     from fastcoref.io import read
+    from fastcoref.linking.corpus import link_entities
+    from fastcoref.linking.table import Entity, EntityTable
     from fastcoref.models.base import SCHEMES
     from fastcoref.resolver import Resolver, load, resolve
     from fastcoref.result import Result
@@ -44,6 +46,8 @@ __all__ = [
     "Conversation",
     "Document",
     "Edit",
+    "Entity",
+    "EntityTable",
     "FastcorefError",
     "FastcorefWarning",
     "InputError",
@@ -57,6 +61,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "affinity_propagation",
+    "link_entities",
     "load",
     "partition",
     "pronoun_edits",
@@ -78,6 +83,8 @@ _HOMES = {
     "Conversation": "conversation",
     "Document": "core.document",
     "Edit": "analysis.rewrite.editor",
+    "Entity": "linking.table",
+    "EntityTable": "linking.table",
     "Mention": "analysis.entities",
     "Quotation": "analysis.characters",
     "Resolver": "resolver",
@@ -85,6 +92,7 @@ _HOMES = {
     "SCHEMES": "models.base",
     "Turn": "conversation",
     "affinity_propagation": "solvers.affinity",
+    "link_entities": "linking.corpus",
     "load": "resolver",
     "partition": "solvers.ilp",
     "pronoun_edits": "analysis.replace",

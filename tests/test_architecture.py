@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parent.parent / "fastcoref"
 # A part may import from itself, and from those that come before it.
 ORDER = """
     stored _version _ext core text io scoring solvers models analysis output result conversation resolver training
-    batch integrations service cli __init__ __main__
+    batch linking integrations service cli __init__ __main__
 """.split()  # noqa: SIM905
 
 

@@ -10,6 +10,7 @@ WEIGHTS_LICENCE = "CC BY-SA 4.0"
 LICENCES = {
     "craft": "CC BY 3.0",
     "dutch/train": "CC BY 4.0",
+    "entities/train.jsonl.gz": "CC BY 3.0",
     "gap": "Apache 2.0; Wikipedia's text, CC BY-SA",
     "languages/de/train.jsonl.gz": "CC0",
     "languages/es": "CC BY 4.0",

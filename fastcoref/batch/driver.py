@@ -91,21 +91,19 @@ def run_batch(
         max_characters=max_characters,
         details=details,
     )
-    _check_style(style)
+    check_style(style)
     _check_run(output, resolver, workers, scheduler, timeout)
-    timeout = timeout or (ACCURATE_TIMEOUT if resolver and resolver._model.system == "accurate" else DEFAULT_TIMEOUT)
     counts = Progress(progress)
     folder = RunFolder(Path(output))
     damaged: dict[str, InputError] = {}
     paths = list_inputs(inputs, folder.path, damaged)
     resolver = resolver or load()
-    if workers is None and scheduler is None and resolver._options.device != "cpu":
-        workers = 1  # each would load the model onto the one GPU
+    workers, timeout = workers or workers_for(resolver, scheduler), time_budget(timeout, resolver)
     with folder.held():
         job = Job(resolver, style)
         settings = job.settings()
         with (
-            closing(_pool(worker.pack(job, settings), as_float(timeout), workers, scheduler, folder)) as pool,
+            closing(open_pool(worker.pack(job, settings), timeout, workers, scheduler, folder)) as pool,
             closing(counts),
         ):
             files = _surveyed(paths, damaged, folder, counts)
@@ -135,7 +133,7 @@ def _surveyed(paths: list[str], damaged: dict[str, InputError], folder: RunFolde
     return files
 
 
-def _check_style(style: Style) -> None:
+def check_style(style: Style) -> None:
     for name, known in (("input_format", io.INPUT_FORMATS), ("output_format", OUTPUT_FORMATS)):
         if getattr(style, name) not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {getattr(style, name)!r}")
@@ -151,6 +149,19 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"the output must be a folder on this machine, not {output!r}")
     if resolver is not None and not isinstance(resolver, Resolver):
         raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
+    check_workers(workers, scheduler, timeout)
+
+
+def time_budget(timeout: float | None, resolver: Resolver) -> float:
+    return as_float(timeout or (ACCURATE_TIMEOUT if resolver._model.system == "accurate" else DEFAULT_TIMEOUT))
+
+
+def workers_for(resolver: Resolver, scheduler: str | None) -> int | None:
+    """One for a GPU, onto which each would load the model."""
+    return 1 if scheduler is None and resolver._options.device != "cpu" else None
+
+
+def check_workers(workers: Any, scheduler: Any, timeout: Any) -> None:
     if workers is not None:
         check_whole("workers", workers, most=_MOST_WORKERS)
     if scheduler is not None and not (isinstance(scheduler, str) and scheduler):
@@ -161,7 +172,7 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
         raise UsageError(f"timeout must be a number of seconds above 0, not {brief(timeout)}")
 
 
-def _pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: RunFolder) -> Pool:
+def open_pool(packed_job: bytes, timeout: float, workers: int | None, scheduler: str | None, folder: RunFolder) -> Pool:
     if scheduler is None:
         return LocalPool(packed_job, timeout, workers, folder.parts)
     require("distributed", "Running on a Dask cluster")

@@ -209,6 +209,18 @@ class RunFolder:
     def _shards(self) -> list[Path]:
         return sorted(file for file in self.path.glob("part-*") if SHARD_NAME.fullmatch(file.name))
 
+    def results_for_linking(self) -> list[str] | None:
+        """The paths of its shards; None if it is no batch folder."""
+        if not os.path.isfile(self._manifest):
+            return None
+        with self._reading(self._manifest) as manifest:
+            self._check_version(manifest)
+            if (format := manifest["settings"].get("output_format")) in ("chunks", "text", "html"):
+                raise UsageError(
+                    f"{self.path} was made with --to {format}, and holds no clusters; give its input instead"
+                )
+        return list(map(str, self._shards()))
+
     def has_results(self) -> bool:
         return bool(self._shards()) or any(self._aside.glob("*.shard"))
 

@@ -54,23 +54,23 @@ class Job:
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", FastcorefWarning)
-                result = self.resolver.resolve(io.parse(source, self.style.text_field))
-                rendering = self._render(result, source)
+                result = self.resolver.resolve(self._document(source))
+                output = self._output(result, source)
         except FastcorefError as error:
             is_input = isinstance(error, InputError) and not isinstance(error, MemoryError)
             return Failed("input" if is_input else "error", str(error))
         except Exception as error:  # even a fault of ours must not end the night's run
             return Failed("error", f"{type(error).__name__}: {error}")
         notes = (*result.notes, *(str(warning.message) for warning in caught if warning.category is FastcorefWarning))
-        return self._resolved(result, source, rendering, notes)
+        return self._resolved(result, source, output, notes)
 
     def do_together(self, sources: list[Source]) -> list[Outcome] | None:
         """What ``do`` gives for each, but faster. None if any has an error or a warning, which ``do`` must place."""
         try:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", FastcorefWarning)
-                results = list(self.resolver.pipe([io.parse(source, self.style.text_field) for source in sources]))
-                done = [(*pair, self._render(*pair)) for pair in zip(results, sources, strict=True)]
+                results = list(self.resolver.pipe([self._document(source) for source in sources]))
+                done = [(*pair, self._output(*pair)) for pair in zip(results, sources, strict=True)]
         except Exception:
             return None
         return None if caught else [self._resolved(*each, each[0].notes) for each in done]
@@ -81,9 +81,16 @@ class Job:
         parts = [text] if isinstance(text, str) else [*source.lines, *map(str, source.fields.values())]
         return 0 < sum(map(len, parts)) < _QUICK and self.resolver._model.system == "default"
 
-    def _resolved(self, result: Result, source: Source, rendering: str, notes: tuple[str, ...]) -> Resolved:
-        key = keys_of(source)[_shows_its_place(result.document, source, rendering)]
-        return Resolved(rendering.encode(errors="backslashreplace"), len(result.document.words), notes, key)
+    def _document(self, source: Source) -> Document:
+        return io.parse(source, self.style.text_field)
+
+    def _output(self, result: Result, source: Source) -> tuple[bytes, bool]:
+        """Its bytes, and whether they depend on the document's place."""
+        rendering = self._render(result, source)
+        return rendering.encode(errors="backslashreplace"), _shows_its_place(result.document, source, rendering)
+
+    def _resolved(self, result: Result, source: Source, output: tuple[bytes, bool], notes: tuple[str, ...]) -> Resolved:
+        return Resolved(output[0], len(result.document.words), notes, keys_of(source)[output[1]])
 
     def _render(self, result: Result, source: Source) -> str:
         """A shard joins many documents, so each must show where it starts and whose it is."""

@@ -14,7 +14,7 @@ from fastcoref.core.errors import FastcorefError, UsageError
 from fastcoref.core.urls import without_secrets
 from fastcoref.output.safe import one_line
 
-COMMANDS = ("resolve", "characters", "batch", "serve", "train", "score", "convert", "info")
+COMMANDS = ("resolve", "characters", "entities", "batch", "serve", "train", "score", "convert", "info")
 
 _FAILED, _BAD_USAGE = 1, 2
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from fastcoref.batch.driver import ACCURATE_TIMEOUT, DEFAULT_TIMEOUT, run_batch
+from fastcoref.batch.driver import run_batch
 from fastcoref.cli import tell
-from fastcoref.cli.options import resolving_options, take_style
+from fastcoref.cli.options import resolving_options, take_style, worker_options
 from fastcoref.resolver import load
 
 _BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding")
@@ -17,14 +17,7 @@ _BATCH_OPTIONS = ("input_format", "output_format", "text_field", "encoding")
 @click.command("batch")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the results and the run's records.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes. Default: one a core; one for a GPU.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}; {ACCURATE_TIMEOUT:g} for accurate.",
-)
+@worker_options
 @click.option("--restart", is_flag=True, help="Start afresh, and replace the results in DIR at the end.")
 @click.option("--prune", is_flag=True, help="Delete the results of files that are no longer in the input.")
 @resolving_options

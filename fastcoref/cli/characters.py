@@ -25,7 +25,7 @@ _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl"}
     "-o", "--output", default="-", metavar="OUT", help="Write this file, whole or not at all. Default: stdout."
 )
 @click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`.")
-@click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda.")
+@click.option("--device", default=Options.device, metavar="NAME", help="For a transformer: cpu or cuda.")
 @click.option("--aliases", metavar="FILE", help="Names that are known to be one person's, as for resolve.")
 @format_option
 @text_field_option

@@ -19,7 +19,7 @@ Callback = TypeVar("Callback", bound=Callable[..., Any])
 _MODEL_OPTIONS = (
     click.option("--model", default="default", metavar="NAME|PATH", help="A shipped model, or a file from `train`."),
     click.option("--scheme", type=click.Choice(SCHEMES), help="What counts as a mention and a link. Default: gum."),
-    click.option("--device", default=Options.device, metavar="NAME", help="For accurate: cpu (the default) or cuda."),
+    click.option("--device", default=Options.device, metavar="NAME", help="For a transformer: cpu or cuda."),
     click.option("--aliases", metavar="FILE", help="Entities and their names: JSON, or a row of names for each."),
 )
 _OPTIONS = (
@@ -109,3 +109,23 @@ def model_options(callback: Callback) -> Callback:
 def take_style(options: dict[str, Any]) -> dict[str, Any]:
     """Remove and return the options that make an ``OutputStyle``."""
     return {field.name: options.pop(field.name) for field in fields(OutputStyle)}
+
+
+def worker_options(callback: Callback) -> Callback:
+    from fastcoref.batch.driver import ACCURATE_TIMEOUT, DEFAULT_TIMEOUT  # which `resolve` need not import
+
+    options = (
+        click.option(
+            "--workers", type=click.IntRange(1), metavar="N", help="Processes. Default: one a core; one for a GPU."
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler."),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, min_open=True),
+            metavar="SECONDS",
+            help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}; {ACCURATE_TIMEOUT:g} for accurate.",
+        ),
+    )
+    for option in reversed(options):
+        callback = option(callback)
+    return callback

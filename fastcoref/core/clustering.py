@@ -215,12 +215,12 @@ class Clustering:
             splits=(),
         )
 
-    def given_names(self) -> dict[int, str]:
-        """By entity: what the user's aliases call it."""
+    def given_names(self, by_user: bool = False) -> dict[int, str]:
+        """By entity: what the user's aliases call it or, unless ``by_user``, a definition in the text."""
         if self.constraints is None:
             return {}
         groups, names = self.constraints.groups, self.constraints.names
-        rows = np.flatnonzero(groups != NONE)
+        rows = np.flatnonzero((groups != NONE) & (self.constraints.is_aliased(groups) if by_user else True))
         entities = dict(zip(groups[rows].tolist(), self.labels[rows].tolist(), strict=True))
         return {entity: names[group] for group, entity in entities.items() if group in names}
 

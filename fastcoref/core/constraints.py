@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fastcoref.core.clustering import NONE, IntArray, int_array
+
+KNOWN_CLUSTER, ALIASED, DEFINED = 1, 2, 4  # the families
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,9 @@ class Constraints:
     families: IntArray  # per group: a bit for each
     apart: IntArray  # (pairs, 2) of groups
     names: Mapping[int, str] = field(default_factory=dict)  # what to call some of the groups
+
+    def is_aliased(self, groups: IntArray) -> NDArray[np.bool_]:
+        return self.families[groups] & ALIASED > 0
 
     def hold_in(self, labels: IntArray) -> bool:
         bound = self.groups != NONE

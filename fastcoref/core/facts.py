@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastcoref.core.clustering import NONE, IntArray, Mentions, int_array
-from fastcoref.core.constraints import Constraints, Partition
+from fastcoref.core.constraints import ALIASED, DEFINED, KNOWN_CLUSTER, Constraints, Partition
 from fastcoref.core.errors import InputError
 from fastcoref.core.known import Known, Span
-
-_CLUSTER, _ALIASED = 1, 2  # the families of Constraints
 
 
 class FactError(InputError):
@@ -31,6 +29,8 @@ class Name(NamedTuple):
     end: int
     grade: Grade
     entity: str
+    type: str = ""  # if the aliases give one
+    is_defined: bool = False  # by the text, and not by the user
 
 
 class Facts:
@@ -41,6 +41,7 @@ class Facts:
 
     def __init__(self, known: Known, names: Sequence[Name], shown: Mapping[Span, str]) -> None:
         self._known, self._names, self._shown = known, names, shown
+        self.types = {name.entity: name.type for name in names if name.type}
         rows = [(*span, Grade.EXACT) for span in shown] + [name[:3] for name in names if name[:2] not in shown]
         self.table = int_array(sorted(rows, key=lambda row: (row[0], -row[1]))).reshape(-1, 3)
 
@@ -71,7 +72,12 @@ class Facts:
                 items.setdefault(mention, aliased[name.entity])
         if not items:
             return None
-        families = [0] * len(spans) + [_CLUSTER] * len(known.clusters) + [_ALIASED] * len(entities)
+        listed = {name.entity for name in self._names if not name.is_defined}
+        families = (
+            [0] * len(spans)
+            + [KNOWN_CLUSTER] * len(known.clusters)
+            + [ALIASED if entity in listed else DEFINED for entity in entities]
+        )
         labels = [self._shown[span] for span in spans]
         labels += [f"known cluster {number}" for number in range(len(known.clusters))]
         labels += [f"the aliases of {entity!r:.80}" for entity in entities]
@@ -94,7 +100,10 @@ def _contradiction(stated: Constraints, partition: Partition, one: int, other: i
     if rivals:
         reason = f"cannot_link keeps {labels[rivals[0][0]]} apart from {labels[rivals[0][1]]}"
     else:
-        members = (np.flatnonzero(np.isin(roots, list(sides)) & (stated.families == f)) for f in (_CLUSTER, _ALIASED))
+        members = (
+            np.flatnonzero(np.isin(roots, list(sides)) & (stated.families == f))
+            for f in (KNOWN_CLUSTER, ALIASED, DEFINED)
+        )
         first, second = next(pair for pair in members if len(pair) == 2)
         reason = f"{labels[first]} and {labels[second]} are different entities"
     return FactError(f"contradiction: {labels[one]} must be linked with {labels[other]}, but {reason}; drop one fact")

@@ -44,7 +44,7 @@ def _from_json(text: str, path: str) -> Iterator[_Row]:
         raise InputError.at(path, getattr(error, "lineno", None), f"not valid JSON: {error}") from error
     if not isinstance(entities, tuple):
         raise InputError.at(path, None, 'aliases in JSON are one object, as in {"Elizabeth": ["Lizzy", "Eliza"]}')
-    return ((path, entity, names) for entity, names in entities)
+    return ((path, entity, dict(names) if isinstance(names, tuple) else names) for entity, names in entities)
 
 
 def _from_table(lines: list[str], path: str) -> Iterator[_Row]:

@@ -14,6 +14,7 @@ from fastcoref.core.errors import ModelError, UsageError
 from fastcoref.core.files import PathLike
 from fastcoref.models.base import FromLaterRelease, Model, ModelRecord, known
 from fastcoref.models.file import damaged, read_record
+from fastcoref.text.lexicon import Lexicon
 
 DATA = Path(__file__).parent.parent / "data"
 VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new weights are a small file
@@ -56,6 +57,11 @@ def successor(stored: str) -> str:
     """What carries on from a model that something stored names. All but a shipped model's stay as they are."""
     name = lasting_name_of(stored)
     return SHIPPED[_RETIRED[name]] if name in _RETIRED else name
+
+
+def line_of(stored: str) -> str:
+    """For a shipped model, the name that follows its newest weights. Anything else stays as it is."""
+    return next((line for line, lasting in SHIPPED.items() if lasting == successor(stored)), stored)
 
 
 def shipped_path(lasting: str) -> Path:
@@ -123,3 +129,8 @@ def described(document: Document, clustering: Clustering) -> tuple[Clustering, D
     """Any clustering with the heads, tags and attributes that ``default`` gives its mentions; and who speaks."""
     model: Any = load_model("default")
     return model.described(document.by_speaker(), clustering)
+
+
+def default_lexicon() -> Lexicon:
+    model: Any = load_model("default")
+    return model.tagger.lexicon

@@ -182,6 +182,7 @@ def _unpack_cluster(plain: Plain) -> Cluster:
 def _aliases(plain: Plain) -> Aliases:
     aliases = Aliases(())
     aliases._entities, aliases._longest = plain["entities"], plain["longest"]
+    aliases.types = plain.get("types", {})
     return aliases
 
 
@@ -189,7 +190,9 @@ RECORD = Form(ModelRecord, "kind settings arrays")
 OPTIONS = Form(
     Options,
     "mentions decoder solver singletons link_bias time_limit agreement scheme device",
-    aliases=Custom(lambda aliases: {"entities": aliases._entities, "longest": aliases._longest}, _aliases),
+    aliases=Custom(
+        lambda aliases: {"entities": aliases._entities, "longest": aliases._longest, "types": aliases.types}, _aliases
+    ),
 )
 
 

@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 from fastcoref.core.document import FILLER, Document, TextWords
 from fastcoref.core.errors import UsageError
@@ -14,6 +15,7 @@ from fastcoref.text import english
 
 _PIECE = re.compile(r"[^\W_]+|[^\w\s]")
 _NO_NAME = english.PRONOUNS | english.ARTICLES
+_DETAILS = {"names", "type", "different_from"}
 _LONGEST = 20  # pieces of a name
 _LONGEST_ACRONYM = 3  # a longer word in capitals may be a name in a heading
 
@@ -29,16 +31,29 @@ class Aliases:
     """Immutable once built."""
 
     def __init__(self, rows: Iterable[tuple[str, object, object]]) -> None:
-        """Each row has its place for a message, what to call the entity, and its other names."""
+        """Each row has its place for a message, what to call the entity, and its other names or its details."""
         self._entities: dict[str, str] = {}  # by key
         self._longest: dict[str, int] = {}  # by first piece: how many pieces its names have at most
+        self.types: dict[str, str] = {}  # by entity
+        different: list[tuple[str, object, str]] = []
         for place, entity, others in rows:
+            if isinstance(others, Mapping):
+                others, kind, unlike = _details(place, entity, others)
+                self.types |= {str(entity): kind} if kind else {}
+                different += [(place, name, str(entity)) for name in unlike]
             if isinstance(others, str | bytes) or not isinstance(others, Iterable):
                 raise UsageError(f"{place}: {entity!r:.80} needs a list of names, not {others!r:.80}")
             for name in (entity, *others):
                 is_we = isinstance(name, str) and name.lower() == "we"
                 for form in sorted(english.FIRST_PERSON_PLURAL) if is_we else [name]:
                     self._add(place, form, str(entity))
+        for place, name, entity in different:  # each is an entity of its own, unless it is listed as another's name
+            if self.entity_of(str(name)) == entity:
+                raise UsageError(f"{place}: {name!r:.80} is both a name of {entity!r:.80} and different from it")
+            self._add(place, name, self.entity_of(str(name)) or str(name))
+
+    def entity_of(self, name: str) -> str | None:
+        return self._entity(_key(name), False)
 
     def _add(self, place: str, name: object, entity: str) -> None:
         pieces = (key := _key(name)).split(" ") if isinstance(name, str) and name.strip(" _") else []
@@ -60,14 +75,16 @@ class Aliases:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(self._entities, sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps([self._entities, self.types] if self.types else self._entities, sort_keys=True).encode()
+        ).hexdigest()
 
-    def to_dict(self) -> dict[str, list[str]]:
+    def to_dict(self) -> dict[str, Any]:
         """A mapping from which the same list is built again."""
         names: dict[str, list[str]] = {}
         for key, entity in self._entities.items():
             names.setdefault(entity, []).append(key)
-        return names
+        return names | {entity: {"names": names[entity], "type": kind} for entity, kind in self.types.items()}
 
     def find(self, document: Document) -> list[Name]:
         """In a tokenised document, in the order of mentions."""
@@ -91,7 +108,8 @@ class Aliases:
                 if entity := self._entity(" ".join(stretch[: end - start]), opens):
                     grade = _grade(words, sentences, start, end)
                     if grade is not None and (end > covered or not words[start - 1][:1].isupper()):
-                        names.append(Name(start, end, Grade.DOUBTFUL if start < covered else grade, entity))
+                        grade = Grade.DOUBTFUL if start < covered else grade
+                        names.append(Name(start, end, grade, entity, self.types.get(entity, "")))
                         covered = max(covered, end)
                     break
         return names
@@ -103,6 +121,13 @@ class Aliases:
 
     def _entity(self, key: str, opens: bool) -> str | None:
         return next(filter(None, map(self._entities.get, _spellings(key, opens))), None)
+
+
+def _details(place: str, entity: object, given: Mapping[Any, Any]) -> tuple[object, str, list[object]]:
+    kind, unlike = given.get("type", ""), given.get("different_from", [])
+    if not _DETAILS.issuperset(given) or not isinstance(kind, str) or not isinstance(unlike, list | tuple):
+        raise UsageError(f'{place}: {entity!r:.80} takes lists as "names" and "different_from", and a string as "type"')
+    return given.get("names", []), kind, list(unlike)
 
 
 def _spellings(key: str, opens: bool) -> Iterator[str]:

@@ -62,14 +62,14 @@ def defined_names(document: Document, given: Sequence[Name]) -> list[Name]:
             int(np.searchsorted(document.offsets[:, 1], start, "right")),
             int(np.searchsorted(document.offsets[:, 0], end)),
         )
-        found.append(Name(first, last, Grade.NAME, entities.get(first, called)))
+        found.append(Name(first, last, Grade.NAME, entities.get(first, called), is_defined=True))
         for term in terms:
             places, named = meanings.setdefault(term, ([], []))
             places.append(first)
             named.append(found[-1].entity)
     for use in Aliases(("a defined term", term, ()) for term in meanings).find(document):
         places, named = meanings[use.entity]
-        found.append(use._replace(entity=named[max(bisect_right(places, use.start) - 1, 0)]))
+        found.append(use._replace(entity=named[max(bisect_right(places, use.start) - 1, 0)], is_defined=True))
     return found
 
 

@@ -66,7 +66,7 @@ class Language:
         hashes = np.array(list(rows), dtype=np.uint64)
         self.table = WordTable(hashes)
         self.rows = np.array([[0] * columns.LISTED_COLUMNS, *rows.values()], dtype=np.uint8)
-        self._tokeniser = Tokeniser(hashes, self.rows, bool(lists.get("joins_hyphens")))
+        self.cut = Tokeniser(hashes, self.rows, bool(lists.get("joins_hyphens")))
 
     @classmethod
     def read(cls, path: PathLike = ENGLISH) -> "Language":
@@ -80,7 +80,7 @@ class Language:
             ) from error
 
     def tokenise(self, document: Document) -> Document:
-        return tokenise(document, self._tokeniser)
+        return tokenise(document, self.cut)
 
 
 def _entries(lists: dict[str, Any]) -> list[tuple[list[str], int, int]]:

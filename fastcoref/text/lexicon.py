@@ -94,6 +94,11 @@ class Lexicon:
         quotations = find_quotations(text, document.offsets, sentences, index, lists)
         return Tokens(document, index, words, lists, sentences, quotations, _speaker_hashes(document))
 
+    def vector_rows(self, text: str, offsets: IntArray) -> NDArray[np.int64]:
+        """For each token. The rows stand in order of frequency, and 0 is that of unknown words."""
+        index, words = distinct_words(text, offsets, self._table, self.language.table)
+        return words[:, VECTOR_ROW].view(np.int64).take(index)
+
     def vectors_of(self, words: NDArray[np.uint64]) -> FloatArray:
         return self.vectors[words[:, VECTOR_ROW]] * np.float32(VECTOR_STEP)
 

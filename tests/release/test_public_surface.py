@@ -35,6 +35,8 @@ SECTIONS = {
     "Chunk": ["api.md#results"],
     "Character": ["api.md#books"],
     "Quotation": ["api.md#books"],
+    "EntityTable": ["api.md#entities-across-documents"],
+    "Entity": ["api.md#entities-across-documents"],
     "Edit": ["api.md#replacing-pronouns"],
     "Document": ["api.md#documents"],
     "scores": ["api.md#scoring-training-and-corpora"],
@@ -84,6 +86,8 @@ def objects():
     added = {"Chunk": result.chunks()[0], "Character": result.characters[0], "Quotation": result.quotations[0]}
     chat = fastcoref.load().conversation()
     added |= {"Conversation": chat, "Turn": chat.add("user", "Go.")}
+    entities = fastcoref.link_entities([result])
+    added |= {"EntityTable": entities, "Entity": entities[0]}
     return observe.objects() | {"summary": summary} | added
 
 

@@ -178,18 +178,24 @@ cdef float* describe_persons(const Tokens* tokens, const Form* a, const Form* b,
                and listed(tokens, b.name.tokens[0], LIKELY_GENDER) == MASCULINE)
 
 
+cdef float rarest_extra(const Tokens* tokens, const Name* short, const Name* full) noexcept nogil:
+    cdef float rarest = 0
+    cdef int i, j
+    for j in range(full.count):
+        i = 0
+        while i < short.count and short.words[i] != full.words[j]:
+            i += 1
+        rarest = max(rarest, rarity(tokens, full.tokens[j]) * (i == short.count))
+    return rarest
+
+
 cdef float* describe_usage(Profiles profiles, const Form* a, const Form* b, int32_t full, const uint16_t* encounters,
                            float* out) noexcept nogil:
-    cdef float types = 0, rarest = 0
-    cdef int i, j
+    cdef float types = 0
+    cdef int i
     for i in range(TYPE_CLASSES):
         types += min(a.types[i] / <float>a.count, b.types[i] / <float>b.count)
-    for j in range(b.name.count):
-        i = 0
-        while i < a.name.count and a.name.words[i] != b.name.words[j]:
-            i += 1
-        rarest = max(rarest, rarity(&profiles.tokens, b.name.tokens[j]) * (i == a.name.count))
-    out = put(put(put(out, types), likeness(profiles, a, b)), rarest)
+    out = put(put(put(out, types), likeness(profiles, a, b)), rarest_extra(&profiles.tokens, &a.name, &b.name))
     out = put(put(put(out, a.first < b.first), scaled(abs(a.first - b.first)) / 2), nearness(a, b))
     out = put(put(out, min(b.count / <float>a.fuller_uses, 1) if a.fuller else 0), a.fuller and a.first_fuller == full)
     for i in range(ENCOUNTERS):

@@ -7,6 +7,7 @@ wherever it would join two.
 import numpy as np
 
 from libc.math cimport INFINITY, logf
+from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs, calloc, free
 from libc.string cimport memset
 
@@ -16,7 +17,7 @@ from fastcoref._ext.neural.profiles cimport (
     CALL, CLASSIFIER, COMPOUND, DEFINITE, FEMININE, FIRM_ENDING, GENERATION, INDEFINITE, IS_UNCLOSED, JOB, LINK, MAN,
     MASCULINE, NAME, NAME_WORD, NO_NAME, OBJECT, OF_GIVEN_NAME, OF_SEVERAL, PARTICLE, RANK, RELATIVE, SPEAKER, SUBJECT,
     TAG, TURN_END, TURN_START, WIFE, WOMAN, Profile, Tokens, insert, is_name_part, is_pronoun, listed, mark_gender,
-    sign_at, word,
+    sign_at, view_tokens, word,
 )
 from fastcoref._ext.text.words cimport (
     ARTICLE, BEGINNING, CAPITAL, COORDINATOR, FUNCTION_WORD, HASH, HAS_DIGIT, INITIAL, INNER_CAPITAL, LAST_TWO,
@@ -26,6 +27,7 @@ from fastcoref._ext.text.words cimport (
 
 include "name_parser.pxi"
 include "name_features.pxi"
+include "name_list.pxi"
 
 cdef enum:
     MOST_HIDDEN = 128

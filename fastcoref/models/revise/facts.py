@@ -81,6 +81,10 @@ def apply_facts(editor: Editor) -> None:
     assert editor.clustering.antecedents is not None
     links = int_array(np.where(given != NONE, given, editor.clustering.antecedents))
     editor.clustering = replace(editor.clustering, antecedents=links, constraints=constraints)
+    if facts.types:
+        kinds = {entity: facts.types.get(name) for entity, name in editor.clustering.given_names().items()}
+        own = zip(editor.clustering.labels.tolist(), editor.clustering.types or [""] * len(links), strict=True)
+        editor.clustering = replace(editor.clustering, types=[kinds.get(entity) or kind for entity, kind in own])
 
 
 def _previous(groups: IntArray) -> IntArray:

@@ -85,6 +85,16 @@ def partition(
     return Partition(labels, total, total + gaps, gaps == 0, constraints_added)
 
 
+def searched(weights: Matrix) -> IntArray:
+    """The labels that `partition` has before it calls a solver. They never depend on the clock."""
+    labels, _, cores = kernel.presolve(
+        _symmetric_copy(weights), check_constraints(len(weights), (), ()).groups, math.inf
+    )
+    for items, _, core_labels, _ in cores:
+        labels = _join(labels, items, core_labels)
+    return labels
+
+
 def solve_core(core: Core, solver: str) -> None:
     """Close the core's gap with the named solver, or narrow it until its time is up."""
     if solver == "gurobi":

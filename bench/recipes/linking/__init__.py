@@ -1,0 +1,1 @@
+"""How the weights that link entities across documents are made."""
