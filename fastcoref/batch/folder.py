@@ -215,10 +215,9 @@ class RunFolder:
             return None
         with self._reading(self._manifest) as manifest:
             self._check_version(manifest)
-            if (format := manifest["settings"].get("output_format")) in ("chunks", "text", "html"):
-                raise UsageError(
-                    f"{self.path} was made with --to {format}, and holds no clusters; give its input instead"
-                )
+            format = manifest["settings"].get("output_format")
+        if format in ("chunks", "text", "html"):
+            raise UsageError(f"{self.path} was made with --to {format}, and holds no clusters; give its input instead")
         return list(map(str, self._shards()))
 
     def has_results(self) -> bool:

@@ -43,6 +43,8 @@ def command(inputs: tuple[str, ...], output: str, table: str | None, model: str,
     is_export, is_kept = any(map(is_database, inputs)), Path(output).suffix.lower() in export.DATABASES
     if is_export and len(inputs) > 1:
         raise UsageError("a table is exported by itself; to add documents to it, name it after -o")
+    if is_export and is_database(output):
+        raise UsageError(f"{output} is there already, and two tables cannot be joined; give it the documents instead")
     if output != "-":
         export.check(output, table)
     check_unread(output, inputs, model=model, aliases=options["aliases"])

@@ -1,6 +1,7 @@
 """One run's documents on their way into a table: which are new, which replace others, and which have gone."""
 
 import gc
+import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from fastcoref.text.aliases import Aliases
 
 # A round ends with so many clusters or characters. That bounds the memory, and the work that a kill undoes.
 _CLUSTERS, _CHARACTERS = 40_000, 20_000_000
-_UNNAMED = ("text", "document")  # what a text is called that was given no name
+_UNNAMED = re.compile(r"text|document|stdin(\W\d+)?")  # what a text is called that was given no name
 _REMOVED_AT_ONCE = 2000
 
 
@@ -57,7 +58,7 @@ class Intake:
         self._note_seen()
         with _without_collections(), self._store.transaction():
             self._store.add(self._round)
-            named = {(each.name, each.file) for each in self._round if self._has_earlier and each.name not in _UNNAMED}
+            named = {each[:2] for each in self._round if self._has_earlier and not _UNNAMED.fullmatch(each.name)}
             query = "SELECT id FROM documents WHERE name = ? AND file = ? AND _key NOT IN (SELECT key FROM seen)"
             self._remove([id for row in sorted(named) for (id,) in self._run(query, row)])
         self.added += len(self._round)

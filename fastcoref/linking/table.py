@@ -102,7 +102,8 @@ class EntityTable:
         return f"<EntityTable of {self._summary()}>"
 
     def _summary(self) -> str:
-        return f"{len(self):,} entities in {next(self._rows('SELECT count(*) FROM documents'))[0]:,} documents"
+        count, (documents,) = len(self), next(self._rows("SELECT count(*) FROM documents"))
+        return f"{count:,} {'entity' if count == 1 else 'entities'} in {documents:,} document{'s' * (documents != 1)}"
 
     def get(self, id: int) -> Entity | None:
         """The entity that has this id, or that the one which had it was merged into."""

@@ -21,7 +21,7 @@ VECTORS = DATA / "english.vectors"  # every shipped model reads these, so new we
 NAMING = DATA / "english.naming"  # and these, for the risk of a name and the members of a plural
 
 # Each name that follows the newest weights, with the lasting name of those.
-SHIPPED = {"default": "english-4", "accurate": "accurate-3"}
+SHIPPED = {"default": "english-4", "accurate": "accurate-3", "multilingual": "multilingual-1"}
 # What was stored with earlier weights carries on with the newest of their line.
 _RETIRED = {"english-1": "default", "english-2": "default", "english-3": "default"}
 _RETIRED |= {"accurate-1": "accurate", "accurate-2": "accurate"}

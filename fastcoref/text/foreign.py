@@ -31,7 +31,7 @@ _COUNTS = len(_ENGLISH.split()), len(_OTHERS.split())
 _TABLE = WordTable(hash_words([*_ENGLISH.split(), *_OTHERS.split(), *_PARTICLES.split()]))
 
 
-NOTE = f"{NOT_ENGLISH}, the only language that the model knows, so it makes no links"
+NOTE = f"{NOT_ENGLISH}, the only language that the model knows, so it makes no links; try the model `multilingual`"
 
 
 def is_foreign(tokens: Tokens) -> bool:

@@ -59,6 +59,20 @@ def test_a_wrong_command_writes_nothing(table, more, tmp_path, monkeypatch):
     assert CliRunner().invoke(cli, ["entities", str(table), *more]).exit_code and not os.listdir()
 
 
+def test_one_table_never_overwrites_another(table, tmp_path):
+    link_entities(results()[:1], other := tmp_path / "other.db").close()
+    before = other.read_bytes()
+    assert CliRunner().invoke(cli, ["entities", str(table), "-o", str(other)]).exit_code == 2
+    assert other.read_bytes() == before
+
+
+@pytest.mark.parametrize("form", ["%s left.", '{"text": "%s left."}'])
+def test_one_piped_text_does_not_replace_another(form, tmp_path):
+    for name in ("Ann Lee", "Bob Ray"):
+        CliRunner().invoke(cli, ["entities", "-", "-o", str(tmp_path / "piped.db"), "--workers", "1"], form % name)
+    assert {entity.name for entity in link_entities(tmp_path / "piped.db")} == {"Ann Lee", "Bob Ray"}
+
+
 def test_the_page_in_a_browser(table, tmp_path):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not installed")
     api = pytest.importorskip("playwright.sync_api")

@@ -13,6 +13,8 @@ from fastcoref.models.neural.encoders.transformer.windows import OVERLAP
 from fastcoref.models.neural.training.examples import Dataset
 from fastcoref.models.neural.training.fitting import Schedule, fit, repeatable
 from fastcoref.models.neural.training.network import Design, Network
+from fastcoref.models.neural.training.tuning import tuned
+from fastcoref.models.registry import SHIPPED
 from fastcoref.text.language import Language
 from fastcoref.text.lexicon import Lexicon
 
@@ -22,23 +24,19 @@ _ENCODER = {
     "name": "transformer.v1", "pretrained": _XLM_R, "rank": 64, "depth": 10, "frozen": 5, "overlap": OVERLAP,
     "tight": True,
 }  # fmt: skip
+_LEVEL = 0.88  # about the lowest at which at most 6% of the names are wrong, in `bench.languages`
 DESIGN = Design(_ENCODER, 128, 256, 256, scheme="gum", schemes=corpora.SCHEMES)
 
 Stage = tuple[Schedule, Mapping[str, int]]  # with the thousands of tokens that an epoch takes of each corpus
 _FIRST = {"english": 30, "gap": 3, "norwegian": 36, "french": 7, "french novels": 6, "german": 10, "dutch": 8}
 _SECOND = {
-    "english": 26,
-    "gap": 4,
-    "norwegian": 24,
-    "spanish": 16,
-    "french": 8,
-    "french novels": 6,
-    "german": 14,
-    "dutch": 7,
-}
+    "english": 26, "gap": 4, "norwegian": 24, "spanish": 16, "french": 8, "french novels": 6, "german": 14, "dutch": 7,
+}  # fmt: skip
+_THIRD = _SECOND | {"german patterns": 4}
 STAGES: list[Stage] = [
     (Schedule(8, 400, 9e-4, 7e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2), _FIRST),
     (Schedule(17, 400, 8e-4, 6e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=1), _SECOND),
+    (Schedule(2, 400, 2e-4, 1.5e-4, 0.02, dropout=0.05, ranker_dropout=0.15, link_weight=2, seed=2), _THIRD),
 ]
 
 
@@ -66,6 +64,18 @@ class Build:
             for parts in [self.corpora[name]]
             for each in parts
         ]
+
+    def finished(self) -> NeuralModel:
+        """It answers in GUM's scheme alone."""
+
+        def calibrated() -> NeuralModel:
+            record, language = self.after(len(STAGES)).to_record(), self.lexicon.language
+            arrays = {name: array for name, array in record.arrays.items() if ".schemes." not in name}
+            model = NeuralModel(replace(record, settings=record.settings | {"schemes": {}}, arrays=arrays))
+            model = tuned(model, corpora.dev(self.data, language), "conll")
+            return model.changed(naming=model.to_record().settings["naming"] | {"level": _LEVEL})
+
+        return kept(self.work / f"{SHIPPED['multilingual']}.model", calibrated)
 
     def after(self, stages: int) -> NeuralModel:
         def trained() -> NeuralModel:

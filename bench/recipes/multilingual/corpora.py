@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bench.recipes import gap, sources
 from bench.recipes.corpora import text_records
+from bench.recipes.multilingual import german
 from bench.recipes.multilingual.treebanks import as_written
 from bench.recipes.sources import licensed
 from bench.recipes.swaps import Swapper
@@ -43,12 +44,21 @@ def treebank(data: Path, language: Language, code: str, *parts: str) -> list[Doc
     return [as_written(document, language) for part in parts for document in read(folder / f"{part}.conllu.gz")]
 
 
+def dev(data: Path, language: Language) -> list[Document]:
+    """The licensed dev parts that mark about what GUM marks, singletons too."""
+    english = [as_written(each, language) for each in sources.gum(data, "dev")[::2]]
+    french = text_records(licensed(data, "languages/fr") / "dev.jsonl.gz", language)
+    return [*english, *treebank(data, language, "no", "dev"), *french]
+
+
 def datasets(data: Path, lexicon: Lexicon, labels: Labels) -> dict[str, list[Dataset]]:
     language, french, swap = lexicon.language, licensed(data, "languages/fr"), Swapper(lexicon, 0)
 
     def corpus(documents: Iterable[Document], like: Dataset, unsure: Unsure | None = None) -> list[Dataset]:
         examples = make_examples(documents, lexicon, labels, _LONGEST)
-        own = replace(like, examples=[replace(each, unsure=unsure and unsure(each.tokens.document)) for each in examples])
+        own = replace(
+            like, examples=[replace(each, unsure=unsure and unsure(each.tokens.document)) for each in examples]
+        )
         return [own, replace(own, scheme=None)] if like.scheme in _NEAR_GUM else [own]
 
     snippets = gap.as_documents(gap.read_snippets(licensed(data, "gap") / "gap-development.tsv"), language)
@@ -64,6 +74,7 @@ def datasets(data: Path, lexicon: Lexicon, labels: Labels) -> dict[str, list[Dat
         "french": corpus(text_records(french / "train.jsonl.gz", language), replace(headless, scheme="democrat")),
         "french novels": corpus(novels, replace(headless, mentions=False, all_links=False, scheme="french litbank")),
         "german": corpus(map(_with_german_heads, plays), Dataset(scheme="gerdracor"), _is_capitalised),
+        "german patterns": corpus(german.documents(600, language), Dataset(tags=False)),
         "dutch": corpus(dutch, replace(headless, scheme="openboek")),
     }
 
@@ -89,8 +100,14 @@ def _with_german_heads(document: Document) -> Document:
             is_relative = words[start - 1] == "," and (first in _GERMAN_ARTICLES or first.startswith(_RELATIVES))
             heads.append(NONE if is_relative or first == "sich" else start)
         else:  # every line of verse has a capital too, so a word before a noun is taken for an adjective
-            nouns = [token for token in range(start, end) if (is_noun[token] or words[token].isupper()) and words[token].lower() not in pronouns]
-            heads.append(next((each for each in nouns if each + 1 not in nouns or not words[each].endswith(_ENDINGS)), NONE))
+            nouns = [
+                token
+                for token in range(start, end)
+                if (is_noun[token] or words[token].isupper()) and words[token].lower() not in pronouns
+            ]
+            heads.append(
+                next((each for each in nouns if each + 1 not in nouns or not words[each].endswith(_ENDINGS)), NONE)
+            )
     gold = replace(gold, mentions=replace(gold.mentions, heads=int_array(heads)))
     return replace(document, gold=gold.take(np.flatnonzero(gold.mentions.heads != NONE)))
 

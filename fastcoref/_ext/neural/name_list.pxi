@@ -1,8 +1,8 @@
 # Names that stand in no text, for linking across documents: the same parser, and the features that need no usage.
 
 cpdef enum:  # columns of NameList.parts
-    WORD_COUNT, ALL_WORDS, FIRST_WORD, SECOND_WORD, LAST_BUT_ONE, LAST_WORD, ACRONYM, FIRST_STEM, LAST_STEM, LAST_ENDING,
-    NAME_PARTS
+    WORD_COUNT, ALL_WORDS, FIRST_WORD, SECOND_WORD, LAST_BUT_ONE, LAST_WORD, ACRONYM, FIRST_STEM, LAST_STEM,
+    LAST_ENDING, NAME_PARTS
 
 LIST_FEATURES = (
     *OF_PAIR[:30], *OF_PAIR[-10:-1], "rarest extra word",
@@ -11,7 +11,7 @@ LIST_FEATURES = (
 
 
 cdef class NameList:
-    """``names`` has a row of first token, end and whether it is a person's. ``parts`` has hashes of each one's words."""
+    """``names`` has a row of first token, end and whether it is a person's. ``parts`` has hashes of their words."""
 
     cdef Tokens tokens
     cdef Form* forms
@@ -81,5 +81,6 @@ cdef void write_parts(const Tokens* tokens, const Name* name, uint64_t* parts) n
         parts[ALL_WORDS] = mix(parts[ALL_WORDS], name.words[i])
     parts[FIRST_WORD], parts[SECOND_WORD] = name.words[0], name.words[min(last, 1)]
     parts[LAST_BUT_ONE], parts[LAST_WORD] = name.words[max(last - 1, 0)], name.words[last]
-    parts[FIRST_STEM], parts[LAST_STEM] = word(tokens, name.tokens[0], BEGINNING), word(tokens, name.tokens[last], BEGINNING)
+    parts[FIRST_STEM] = word(tokens, name.tokens[0], BEGINNING)
+    parts[LAST_STEM] = word(tokens, name.tokens[last], BEGINNING)
     parts[LAST_ENDING] = word(tokens, name.tokens[last], LAST_TWO)
