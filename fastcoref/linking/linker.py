@@ -1,6 +1,6 @@
 """Joins new clusters with each other and with the entities so far: candidates, their scores, and then a partition.
 
-Each profile meets a bounded number of others, so the time is linear, however common a name is.
+Each profile meets a bounded number of others, however common a name is.
 """
 
 import math
