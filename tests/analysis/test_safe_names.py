@@ -67,3 +67,9 @@ def test_a_pronoun_that_a_quantifier_binds_gets_no_name_through_it():
 def test_a_quoted_label_is_no_speech():
     chat = fastcoref.resolve('Lena: I pressed "Remind me" and I left.\nTom: Fine.')
     assert 'Lena pressed "Remind me" and Lena left.' in chat.resolved_text(replace=ALL)
+
+
+@pytest.mark.xfail(strict=True, reason="the ranker gives a fifth of its odds to no antecedent, so these miss the level")
+@pytest.mark.parametrize("text", ["Maria sold the farm because she was tired.", "Maria met Tom.\n\nShe thanked him."])
+def test_a_plain_pronoun_reaches_the_default_level(text):
+    assert "Maria" in [edit.new for edit in fastcoref.resolve(text).edits()]

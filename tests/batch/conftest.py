@@ -39,7 +39,7 @@ class InlinePool:
 def inline(monkeypatch):
     """The pools that runs have used. Spares the start of processes where they are not the subject."""
     pools, wait = [], driver.wait
-    monkeypatch.setattr(driver, "_pool", lambda packed_job, *_: pools.append(InlinePool(packed_job)) or pools[-1])
+    monkeypatch.setattr(driver, "open_pool", lambda packed_job, *_: pools.append(InlinePool(packed_job)) or pools[-1])
     monkeypatch.setattr(driver, "wait", lambda *arguments: pools[-1].work() or wait(*arguments))
     return pools
 
