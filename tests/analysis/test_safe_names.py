@@ -70,6 +70,8 @@ def test_a_quoted_label_is_no_speech():
 
 
 @pytest.mark.xfail(strict=True, reason="the ranker gives a fifth of its odds to no antecedent, so these miss the level")
-@pytest.mark.parametrize("text", ["Maria sold the farm because she was tired.", "Maria met Tom.\n\nShe thanked him."])
+@pytest.mark.parametrize(
+    "text", ["Maria sold the farm because she was tired.", "Maria met Tom.\n\nShe thanked him.\n\nRain fell all day."]
+)
 def test_a_plain_pronoun_reaches_the_default_level(text):
     assert "Maria" in [edit.new for edit in fastcoref.resolve(text).edits()]

@@ -230,7 +230,7 @@ def test_a_restart_that_is_killed_at_any_step(tmp_path, out, monkeypatch, kill):
 
 
 def test_a_gpu_gets_one_worker_unless_more_are_asked_for(tmp_path, monkeypatch):
-    asked, pool = [], driver._pool
+    asked, pool = [], driver.open_pool
     monkeypatch.setattr(driver, "open_pool", lambda *arguments: asked.append(arguments[2]) or pool(*arguments))
     folder = folder_of(tmp_path / "in", a_jsonl=RECORDS[:1])
     for number, (device, workers) in enumerate([("cuda", None), ("cuda:1", 2), ("cpu", None)]):

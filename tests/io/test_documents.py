@@ -233,7 +233,9 @@ def test_a_message_is_decoded_and_knows_its_writer_and_addressee(options, tmp_pa
     made = message(**options)
     made.add_attachment(b"%PDF-1.4", "application", "pdf", filename="deed.pdf")
     (tmp_path / "a.eml").write_bytes(bytes(made))
-    (record,) = records("resolve", tmp_path / "a.eml", "--to", "resolved", "--replace", "speakers")
+    (record,) = records(
+        "resolve", tmp_path / "a.eml", "--to", "resolved", "--replace", "speakers", "--min-probability", "0"
+    )
     assert record["text"].endswith("Subject: Das Café\n\nI sold the café. Did you see it?")
     assert record["resolved_text"].endswith("Rosa Müller sold the café. Did Ben Ode see it?")
     assert [record[key] for key in ("from", "to", "date", "subject", "attachments")] == [
@@ -269,7 +271,7 @@ def test_subtitles_are_running_text_with_times_and_speakers(saved, tmp_path):
         (1.0, "Edda Marsh sold the farm in May."),
         (3609.5, "Edda Marsh was tired."),
     ]
-    resolved = fastcoref.resolve(only(tmp_path / "a.vtt")).resolved_text(replace=["speakers"])
+    resolved = fastcoref.resolve(only(tmp_path / "a.vtt")).resolved_text(replace=["speakers"], min_probability=0)
     assert resolved == "Dana Lee: Dana Lee fixed the server.\nLuis: Did Dana Lee test R&D?"
 
 
