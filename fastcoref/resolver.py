@@ -296,3 +296,8 @@ def _given_mentions(document: Document) -> Mentions:
     # In CoNLL-U, a document with no mention can look like one that was never annotated.
     warnings.warn(f"{problem}; `--mentions detect` would find some", FastcorefWarning, stacklevel=4)
     return Mentions(*[int_array([])] * 3)
+
+
+def check_resolver(resolver: object) -> None:
+    if resolver is not None and not isinstance(resolver, Resolver):
+        raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")

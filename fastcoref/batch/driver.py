@@ -33,7 +33,7 @@ from fastcoref.io.inputs import Inputs
 from fastcoref.io.places import STDIN, report_empty, shown
 from fastcoref.io.ranges import Block, Range
 from fastcoref.output.records import OUTPUT_FORMATS
-from fastcoref.resolver import Resolver, load
+from fastcoref.resolver import Resolver, check_resolver, load
 
 DEFAULT_TIMEOUT = 300.0
 ACCURATE_TIMEOUT = 14_400.0  # its encoder takes a quarter of an hour for a novel
@@ -147,8 +147,7 @@ def _check_run(output: Any, resolver: Any, workers: Any, scheduler: Any, timeout
     check_local(output, "the output folder")
     if not isinstance(output, str | os.PathLike) or output in ("", STDIN):
         raise UsageError(f"the output must be a folder on this machine, not {output!r}")
-    if resolver is not None and not isinstance(resolver, Resolver):
-        raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
+    check_resolver(resolver)
     check_workers(workers, scheduler, timeout)
 
 

@@ -1,6 +1,6 @@
 """The options that commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -95,15 +95,11 @@ def resolving_options(callback: Callback) -> Callback:
     Its function takes ``model``, ``input_format``, ``output_format``, ``text_field``, and the rest as ``**options``.
     Those that ``take_style`` leaves are for ``load(model, **options)``.
     """
-    for option in reversed(_OPTIONS):
-        callback = option(callback)
-    return model_options(callback)
+    return model_options(_with(_OPTIONS, callback))
 
 
 def model_options(callback: Callback) -> Callback:
-    for option in reversed(_MODEL_OPTIONS):
-        callback = option(callback)
-    return callback
+    return _with(_MODEL_OPTIONS, callback)
 
 
 def take_style(options: dict[str, Any]) -> dict[str, Any]:
@@ -126,6 +122,10 @@ def worker_options(callback: Callback) -> Callback:
             help=f"The time budget of one document. Default: {DEFAULT_TIMEOUT:g}; {ACCURATE_TIMEOUT:g} for accurate.",
         ),
     )
+    return _with(options, callback)
+
+
+def _with(options: Sequence[Callable[[Any], Any]], callback: Callback) -> Callback:
     for option in reversed(options):
         callback = option(callback)
     return callback

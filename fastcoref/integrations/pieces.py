@@ -10,7 +10,7 @@ from fastcoref.io import read
 from fastcoref.io.inputs import Inputs
 from fastcoref.io.places import shown
 from fastcoref.output.style import OutputStyle
-from fastcoref.resolver import Resolver
+from fastcoref.resolver import Resolver, check_resolver
 from fastcoref.result import Result
 
 _LISTS = ("to", "cc", "attachments")  # of a mail message
@@ -18,8 +18,7 @@ _LISTS = ("to", "cc", "attachments")  # of a mail message
 
 def checked(resolver: Resolver | None, max_characters: int | None, options: dict[str, Any]) -> dict[str, Any]:
     """The options of ``resolved_text`` in full. A mistake shows when a pipeline is built, not when it runs."""
-    if resolver is not None and not isinstance(resolver, Resolver):
-        raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
+    check_resolver(resolver)
     known = OutputStyle().rewriting
     if unknown := [name for name in options if name not in known]:
         raise UsageError(f"there is no option {unknown[0]!r}; choose from max_characters, {', '.join(known)}")

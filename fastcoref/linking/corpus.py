@@ -17,7 +17,7 @@ from fastcoref.linking.database import connect, is_database, reporting
 from fastcoref.linking.intake import Intake
 from fastcoref.linking.store import Arrival
 from fastcoref.linking.table import EntityTable
-from fastcoref.resolver import Resolver, load
+from fastcoref.resolver import Resolver, check_resolver, load
 from fastcoref.result import Result
 from fastcoref.text.aliases import Aliases
 
@@ -48,8 +48,7 @@ def link_entities(
     if table is None and is_database(inputs):
         assert isinstance(inputs, str | os.PathLike)
         return EntityTable(connect(inputs), inputs)
-    if resolver is not None and not isinstance(resolver, Resolver):
-        raise UsageError(f"resolver must come from fastcoref.load, and not be {type(resolver).__name__}")
+    check_resolver(resolver)
     if not isinstance(table, str | os.PathLike | None):
         raise UsageError(f"the table must be a file's path, not {type(table).__name__}")
     is_one = isinstance(inputs, str | os.PathLike | Result | Document) or not isinstance(inputs, Iterable)

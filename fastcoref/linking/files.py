@@ -126,6 +126,7 @@ class _Reading:
         )
         self._damaged, self.whole = damaged, list[str]()
         self._job = FindingJob(resolver, style, frozenset(shards))
+        self._settings = self._job.settings()  # which digests a model that is not shipped
 
     def run(
         self, workers: int | None, scheduler: str | None, timeout: float | None, show: Callable[[int], object]
@@ -134,16 +135,9 @@ class _Reading:
             tasks = _tasks(self._wanted(Path(scratch)))
             if (task := next(tasks, None)) is None:
                 return
-            job, budget = worker.pack(self._job, self._job.settings()), time_budget(timeout, self._job.resolver)
-            with closing(
-                open_pool(
-                    job,
-                    budget,
-                    workers or workers_for(self._job.resolver, scheduler),
-                    scheduler,
-                    RunFolder(Path(scratch)),
-                )
-            ) as pool:
+            job, resolver = worker.pack(self._job, self._settings), self._job.resolver
+            budget, workers = time_budget(timeout, resolver), workers or workers_for(resolver, scheduler)
+            with closing(open_pool(job, budget, workers, scheduler, RunFolder(Path(scratch)))) as pool:
                 pending = deque([self._submit(pool, task)])
                 while pending:  # in the order of the input, so that the table does not depend on the workers
                     while len(pending) < _TASKS_PER_WORKER * max(pool.size(), 1) and (task := next(tasks, None)):
@@ -156,10 +150,8 @@ class _Reading:
         return task, pool.submit(Work([source for source, _, _ in task], len(task), os.devnull))
 
     def _wanted(self, scratch: Path) -> Iterator[_Wanted]:
-        settings = self._job.settings()
-        shaping = hashlib.sha256(
-            json.dumps(settings | {"model": line_of(settings["model"])}, sort_keys=True).encode()
-        ).digest()
+        settings = self._settings | {"model": line_of(self._settings["model"])}
+        shaping = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).digest()
         ids = distinct_ids(self._paths)
         for path in self._paths:
             fault, place = self._damaged.get(path), _place(path)

@@ -19,7 +19,8 @@ _REMOVED_AT_ONCE = 2000
 
 class Intake:
     def __init__(self, connection: sqlite3.Connection, aliases: Aliases | None) -> None:
-        self._run, self._store, self._aliases = connection.execute, Store(connection, aliases), aliases
+        self._run, self._run_many = connection.execute, connection.executemany
+        self._store, self._aliases = Store(connection, aliases), aliases
         self._run("CREATE TEMP TABLE seen (key BLOB PRIMARY KEY, file TEXT) WITHOUT ROWID")
         self._round: list[Arrival] = []
         self._clusters = self._characters = 0
@@ -38,8 +39,7 @@ class Intake:
 
     def _note_seen(self) -> None:
         self._run("SAVEPOINT seen")
-        for row in self._seen.items():
-            self._run("INSERT INTO seen VALUES (?, ?)", row)
+        self._run_many("INSERT INTO seen VALUES (?, ?)", self._seen.items())
         self._run("RELEASE seen")
         self._seen = {}
 

@@ -65,10 +65,9 @@ class Store:
     def _next_id(self, table: str) -> int:
         return (self._run("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)).fetchone() or (0,))[0] + 1
 
-    def add(self, arrivals: Sequence[Arrival]) -> range:
-        """Links them to the table, and gives their ids."""
+    def add(self, arrivals: Sequence[Arrival]) -> None:
+        """Links them to the table."""
         first, first_cluster = self._next_id("documents"), self._next_id("clusters")
-        documents = range(first, first + len(arrivals))
         self._run_many(
             "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)",
             (
@@ -93,7 +92,6 @@ class Store:
         self._run_many("INSERT INTO clusters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", clusters)
         self._recount({profile.entity for profile in changed if profile.absorbed})
         self._run_many("INSERT INTO _quotations VALUES (?, ?, ?, ?, ?, ?, ?)", _said(arrivals, first, first_cluster))
-        return documents
 
     def _save(
         self, changed: dict[Profile, Keys], owned: Sequence[tuple[int, str, Named]]
